@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(wavelane VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WAVELANE_CUDA "Build the CUDA plugin where nvcc is found" ON)
+option(WAVELANE_TESTS "Build the tests" OFF)
+option(WAVELANE_BENCHMARKS "Build the benchmarks, which need hypre and MPI" OFF)
+option(WAVELANE_WERROR "Treat compiler warnings as errors" OFF)
+option(WAVELANE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_library(wavelane SHARED src/api/version.cpp)
+add_library(wavelane::wavelane ALIAS wavelane)
+target_compile_definitions(wavelane PRIVATE WAVELANE_VERSION="${PROJECT_VERSION}")
+target_compile_features(wavelane PUBLIC cxx_std_20)
+target_include_directories(wavelane PUBLIC include)
+target_link_libraries(wavelane PRIVATE wavelane_internal)
+
+add_subdirectory(src/io)
+add_subdirectory(src/generators)
+add_subdirectory(src)
+add_subdirectory(backends)
+add_subdirectory(cli)
+add_subdirectory(examples)
+
+if(WAVELANE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WAVELANE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

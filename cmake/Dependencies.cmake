@@ -1,0 +1,12 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(hwy REQUIRED)
+
+# SuiteSparse ships CMake packages only from version 6.
+find_path(KLU_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(KLU_LIBRARY klu REQUIRED)
+add_library(wavelane_klu INTERFACE)
+target_include_directories(wavelane_klu SYSTEM INTERFACE ${KLU_INCLUDE_DIR})
+target_link_libraries(wavelane_klu INTERFACE ${KLU_LIBRARY})

@@ -1,0 +1,31 @@
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# Warnings and sanitizers, for every target of the project.
+add_library(wavelane_flags INTERFACE)
+set(flags -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+          -fno-semantic-interposition -fno-math-errno)
+if(WAVELANE_WERROR)
+  list(APPEND flags -Werror)
+endif()
+if(WAVELANE_SANITIZE)
+  list(APPEND flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(wavelane_flags INTERFACE -fsanitize=address,undefined)
+endif()
+target_compile_options(wavelane_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+
+# For code that may see the private headers: the library and its tests.
+add_library(wavelane_internal INTERFACE)
+target_include_directories(wavelane_internal INTERFACE ${PROJECT_SOURCE_DIR}/include
+                                                       ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(wavelane_internal INTERFACE wavelane_flags fmt::fmt)

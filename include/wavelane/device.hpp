@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "wavelane/matrix.hpp"
+
+namespace wavelane {
+
+namespace device {
+class Executor;
+}
+
+struct DeviceInfo {
+    std::string id;  ///< What Device::open takes, such as "cpu" or "cuda:0".
+    std::string name;
+};
+
+struct MissingBackend {
+    std::string backend;
+    std::string reason;
+};
+
+struct DeviceList {
+    std::vector<DeviceInfo> devices;
+    std::vector<MissingBackend> missing;
+};
+
+/// The devices of this machine and, for each backend that has none, why.
+DeviceList list_devices();
+
+struct DeviceOptions {
+    int threads = 0;                ///< CPU threads; 0 takes OpenMP's default.
+    bool portable_kernels = false;  ///< Run no kernel that is tuned for one backend.
+    bool profile = false;           ///< Time every kernel, which slows a GPU down.
+};
+
+/// The timings of one kernel at one size.
+struct KernelProfile {
+    std::string name;
+    std::int64_t size = 0;  ///< Rows, or other items, in a launch.
+    std::int64_t calls = 0;
+    double mean_seconds = 0;
+    double deviation_seconds = 0;
+    double gigabytes_per_second = 0;
+    double gigaflops = 0;
+};
+
+/// A started device. Copies share it, and one thread at a time may use it.
+class Device {
+public:
+    /// Starts "cpu", "cuda" or "cuda:N". Throws DeviceError if that device is missing, and
+    /// InputError if `id` cannot name one.
+    static Device open(const std::string& id, const DeviceOptions& options = {});
+
+    /// Starts a GPU if there is one and the matrix is large enough to repay that, else the CPU.
+    static Device best_for(const CsrView& matrix, const DeviceOptions& options = {});
+
+    [[nodiscard]] const DeviceInfo& info() const;
+    [[nodiscard]] double startup_seconds() const;
+
+    /// The kernels run so far, most total time first. Empty without DeviceOptions::profile.
+    [[nodiscard]] std::vector<KernelProfile> profile() const;
+
+private:
+    friend class Solver;
+    explicit Device(std::shared_ptr<device::Executor> executor);
+
+    std::shared_ptr<device::Executor> executor_;
+};
+
+}  // namespace wavelane

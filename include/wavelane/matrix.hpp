@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace wavelane {
+
+/// A row or column number, counted from zero.
+using Index = std::int32_t;
+/// A position among the entries of a matrix.
+using Offset = std::int64_t;
+
+/// The most rows or columns that a matrix may have.
+inline constexpr Index max_rows = 2'000'000'000;
+
+/// A square matrix in compressed sparse rows, in arrays that the caller owns.
+struct CsrView {
+    std::span<const Offset> row_offsets;  ///< One more than there are rows, starting at zero.
+    std::span<const Index> columns;
+    std::span<const double> values;
+
+    [[nodiscard]] Index rows() const {
+        return row_offsets.empty() ? 0 : static_cast<Index>(row_offsets.size() - 1);
+    }
+    [[nodiscard]] Offset nonzeros() const { return static_cast<Offset>(values.size()); }
+};
+
+/// A sparse matrix that owns its arrays. Within a row, columns ascend and none repeats.
+struct CsrMatrix {
+    Index column_count = 0;
+    std::vector<Offset> row_offsets{0};
+    std::vector<Index> columns;
+    std::vector<double> values;
+
+    [[nodiscard]] Index rows() const { return view().rows(); }
+    [[nodiscard]] Offset nonzeros() const { return view().nonzeros(); }
+    [[nodiscard]] CsrView view() const { return {row_offsets, columns, values}; }
+};
+
+/// Vectors of one length, stored one after the other.
+struct Vectors {
+    Index rows = 0;
+    Index count = 0;
+    std::vector<double> values;
+
+    [[nodiscard]] bool empty() const { return count == 0; }
+    [[nodiscard]] std::span<double> column(Index k) {
+        return std::span(values).subspan(start(k), static_cast<std::size_t>(rows));
+    }
+    [[nodiscard]] std::span<const double> column(Index k) const {
+        return std::span(values).subspan(start(k), static_cast<std::size_t>(rows));
+    }
+
+private:
+    [[nodiscard]] std::size_t start(Index k) const {
+        return static_cast<std::size_t>(k) * static_cast<std::size_t>(rows);
+    }
+};
+
+}  // namespace wavelane

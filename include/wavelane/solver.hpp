@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wavelane/device.hpp"
+#include "wavelane/matrix.hpp"
+
+namespace wavelane {
+
+enum class Method : std::uint8_t { automatic, cg, gmres, direct };
+enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none };
+enum class Smoother : std::uint8_t { chebyshev, jacobi };
+/// `mixed` keeps the multigrid hierarchy in float; the iteration around it is always in double.
+enum class Precision : std::uint8_t { mixed, full };
+enum class Status : std::uint8_t { converged, stalled, max_iterations, breakdown };
+
+/// The command line's spelling, such as "auto", "double" or "max-iterations".
+std::string_view to_string(Method method);
+std::string_view to_string(Preconditioner preconditioner);
+std::string_view to_string(Smoother smoother);
+std::string_view to_string(Precision precision);
+std::string_view to_string(Status status);
+
+struct MultigridOptions {
+    Smoother smoother = Smoother::chebyshev;
+    int degree = 0;      ///< Smoothing steps before and after the coarse correction; 0 chooses.
+    int max_levels = 0;  ///< 0 coarsens until the last level is small.
+    Precision precision = Precision::mixed;
+    int block_size = 0;      ///< Consecutive unknowns to a mesh node; 0 infers it from the below.
+    Vectors near_nullspace;  ///< Vectors that the matrix nearly annihilates.
+    Vectors coordinates;     ///< Of the nodes, an axis to a vector; gives the rigid-body modes.
+};
+
+struct SolverOptions {
+    Method method = Method::automatic;
+    Preconditioner preconditioner = Preconditioner::automatic;
+    double tolerance = 1e-8;  ///< For the true ‖b − Ax‖₂ / ‖b‖₂.
+    int max_iterations = 10'000;
+    MultigridOptions multigrid;
+    /// Called as a solve advances, with the iterations so far and the estimated residual.
+    std::function<void(int, double)> on_progress;
+};
+
+struct LevelReport {
+    Index rows = 0;
+    Offset nonzeros = 0;
+    std::int64_t bytes = 0;  ///< Device memory of the level's matrices and vectors.
+};
+
+/// The method in use. A solve that has to move on to a safer method changes it.
+struct SetupReport {
+    Method method = Method::automatic;
+    Preconditioner preconditioner = Preconditioner::automatic;
+    Precision precision = Precision::full;
+    bool symmetric = false;
+    std::string reason;                 ///< Why this method, in one line.
+    std::vector<std::string> warnings;  ///< Likely mistakes in the input, and hidden costs.
+    std::vector<LevelReport> levels;    ///< Finest first; empty without multigrid.
+    double upload_seconds = 0;          ///< The plain copy of the matrix to the device.
+    double setup_seconds = 0;           ///< Of the constructor, or of the last update_values.
+};
+
+struct SolveReport {
+    Status status = Status::breakdown;
+    int iterations = 0;                  ///< Over all the methods tried.
+    double residual = 0;                 ///< ‖b − Ax‖₂ / ‖b‖₂, recomputed from the caller's matrix.
+    std::vector<double> history;         ///< Relative residuals, from iteration 0.
+    std::string diagnosis;               ///< Why the solve did not converge; empty if it did.
+    std::vector<std::string> fallbacks;  ///< One line for each method that was given up.
+    double transfer_seconds = 0;         ///< Plain copies of b and x to and from the device.
+    double setup_seconds = 0;            ///< Setting up the methods that were fallen back on.
+    double solve_seconds = 0;            ///< The iterations and the true residual.
+
+    [[nodiscard]] bool converged() const { return status == Status::converged; }
+};
+
+/// Solves A x = b: set up once, then solve for any number of right-hand sides.
+/// The matrix is not copied on the host, so its arrays must outlive the solver.
+class Solver {
+public:
+    /// Sets up on Device::best_for(matrix). Throws InputError for a malformed matrix or option.
+    explicit Solver(const CsrView& matrix, SolverOptions options = {});
+    Solver(const CsrView& matrix, SolverOptions options, const Device& device);
+    Solver(const Solver&) = delete;
+    Solver& operator=(const Solver&) = delete;
+    Solver(Solver&& other) noexcept;
+    Solver& operator=(Solver&& other) noexcept;
+    ~Solver();
+
+    /// `x` holds the starting guess, and receives the best solution found whatever the status.
+    SolveReport solve(std::span<const double> b, std::span<double> x);
+
+    /// Takes new values for the same pattern, reusing what it can of the set-up.
+    /// `values` may be the old array, changed in place; it must outlive the solver too.
+    void update_values(std::span<const double> values);
+
+    [[nodiscard]] const SetupReport& setup() const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace wavelane

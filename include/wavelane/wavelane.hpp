@@ -1,0 +1,8 @@
+#pragma once
+
+#include "wavelane/device.hpp"
+#include "wavelane/error.hpp"
+#include "wavelane/matrix.hpp"
+#include "wavelane/problem.hpp"
+#include "wavelane/solver.hpp"
+#include "wavelane/version.hpp"

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+function(wavelane_add_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE wavelane wavelane_internal GTest::gmock GTest::gtest_main)
+  # Test code gains nothing from optimisation, and compiles in half the time without it.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+add_subdirectory(io)
+add_subdirectory(kernels)
+add_subdirectory(solver)
+add_subdirectory(cli)
