@@ -1,0 +1,2 @@
+add_executable(example_solve_csr solve_csr.cpp)
+target_link_libraries(example_solve_csr PRIVATE wavelane::wavelane wavelane_flags)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace wavelane::cli {
+
+enum class ExitCode : std::uint8_t {
+    success = 0,
+    not_converged = 1,
+    bad_input = 2,
+    /// A device, memory or an output failed.
+    resource_failure = 3,
+};
+
+/// A command's flags, and what to do once they are parsed.
+struct Command {
+    CLI::App* parser;
+    std::function<ExitCode()> run;
+};
+
+Command add_solve_command(CLI::App& program);
+Command add_generate_command(CLI::App& program);
+Command add_devices_command(CLI::App& program);
+
+}  // namespace wavelane::cli

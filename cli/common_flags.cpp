@@ -1,0 +1,42 @@
+#include "common_flags.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "spelling.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::cli {
+
+void add_common_flags(CLI::App& command, CommonFlags& flags) {
+    constexpr int max_threads = 1024;
+    command.option_defaults()->group("Every command");
+    command.add_option("--device", flags.device, "auto (a GPU where it pays), cpu, cuda or cuda:N")
+        ->option_text("D");
+    command.add_option("--threads", flags.device_options.threads, "CPU threads (default: all)")
+        ->check(CLI::Range(1, max_threads))
+        ->option_text("N");
+    command.add_flag("--portable-kernels", flags.device_options.portable_kernels,
+                     "Run no kernel that is tuned for one backend");
+    command.add_flag("--profile", flags.device_options.profile, "Time every kernel");
+    command.add_flag("--json", flags.json, "Print one JSON object in place of the report");
+}
+
+std::optional<Device> open_named_device(const CommonFlags& flags) {
+    const std::string id = lower_case(flags.device);
+    if (id == "auto") {
+        return std::nullopt;
+    }
+    try {
+        return Device::open(id, flags.device_options);
+    } catch (const InputError& error) {
+        const std::string backend = id.substr(0, id.find(':'));
+        throw InputError(error.what() + did_you_mean(backend, {"auto", "cuda", "cpu"}));
+    }
+}
+
+Device open_named_device_or_cpu(const CommonFlags& flags) {
+    const std::optional<Device> named = open_named_device(flags);
+    return named ? *named : Device::open("cpu", flags.device_options);
+}
+
+}  // namespace wavelane::cli

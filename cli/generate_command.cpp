@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <memory>
+
+#include "command.hpp"
+#include "common_flags.hpp"
+#include "console.hpp"
+#include "json_output.hpp"
+#include "output_file.hpp"
+#include "stopwatch.hpp"
+#include "text_output.hpp"
+#include "wavelane/error.hpp"
+#include "wavelane/problem.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+constexpr const char* examples = R"(Generators, for a grid of N points or cells a side:
+  laplace2d:N  laplace3d:N  brick3d:N       constant coefficients
+  varcoef3d:N  aniso2d:N    checker3d:N     varying, anisotropic and jumping coefficients
+  elasticity3d:N                            comes with its rigid-body modes
+  groundwater:N                             comes with a right-hand side
+
+Examples:
+  wavelane generate laplace3d:128 -o laplace.mtx
+  wavelane generate groundwater:100 -o aquifer.mtx --rhs-output sources.npy
+  wavelane generate elasticity3d:32 -o cube.petsc --near-nullspace-output modes.txt)";
+
+struct GenerateFlags {
+    CommonFlags common;
+    std::string source;
+    std::string matrix_output;
+    std::string rhs_output;
+    std::string near_nullspace_output;
+};
+
+/// Vectors that may come with a matrix, and the file they are asked for in, if any.
+struct Companion {
+    std::string_view name;
+    const Vectors& vectors;
+    const std::string& output;
+};
+
+ExitCode generate(const GenerateFlags& flags) {
+    check_output(flags.matrix_output, {".mtx", ".mtx.gz", ".petsc"});
+    check_output(flags.rhs_output, vector_endings);
+    check_output(flags.near_nullspace_output, vector_endings);
+    const Device device = open_named_device_or_cpu(flags.common);
+
+    show_progress("Generating the matrix");
+    Stopwatch stopwatch;
+    const Problem problem = load_problem(flags.source);
+    const double read_seconds = stopwatch.lap();
+    for (const std::string& warning : problem.warnings) {
+        print_warning(warning);
+    }
+    const std::array companions{
+        Companion{"right-hand side", problem.rhs, flags.rhs_output},
+        Companion{"near-null space", problem.near_nullspace, flags.near_nullspace_output}};
+    for (const auto& [name, vectors, output] : companions) {
+        if (!output.empty() && vectors.empty()) {
+            throw InputError(fmt::format("{} comes with no {} to write to {}. Leave that flag out.",
+                                         flags.source, name, output));
+        }
+    }
+
+    show_progress("Writing the matrix");
+    write_matrix(flags.matrix_output, problem.matrix);
+    std::string report =
+        labelled_line("Wrote", fmt::format("{}: {}, {}", flags.matrix_output,
+                                           format_count(problem.matrix.rows(), "row"),
+                                           format_count(problem.matrix.nonzeros(), "nonzero")));
+    for (const auto& [name, vectors, output] : companions) {
+        if (!output.empty()) {
+            write_vectors(output, vectors);
+            report += labelled_line("Wrote", fmt::format("{}: the {}", output, name));
+        }
+    }
+
+    Json json = common_json(flags.common, device);
+    json["seconds"].update({{"read", read_seconds}, {"write", stopwatch.lap()}});
+    json.update({{"source", flags.source},
+                 {"rows", problem.matrix.rows()},
+                 {"nonzeros", problem.matrix.nonzeros()},
+                 {"block_size", problem.block_size}});
+    print_output(flags.common.json ? json_text(json) : report);
+    return ExitCode::success;
+}
+
+}  // namespace
+
+Command add_generate_command(CLI::App& program) {
+    const auto flags = std::make_shared<GenerateFlags>();
+    CLI::App* command = program.add_subcommand("generate", "Write a test problem to a file");
+    command->footer(examples);
+    command->add_option("SOURCE", flags->source, "A generator, or a matrix file to convert")
+        ->required()
+        ->option_text(" ");
+    command->add_option("-o,--output", flags->matrix_output, "The matrix: .mtx, .mtx.gz or .petsc")
+        ->required()
+        ->option_text("FILE");
+    command
+        ->add_option("--rhs-output", flags->rhs_output, "Its right-hand side: .mtx, .npy or .txt")
+        ->option_text("FILE");
+    command
+        ->add_option("--near-nullspace-output", flags->near_nullspace_output,
+                     "Its near-null space, likewise")
+        ->option_text("FILE");
+    add_common_flags(*command, flags->common);
+    return {command, [flags] { return generate(*flags); }};
+}
+
+}  // namespace wavelane::cli

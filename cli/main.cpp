@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <new>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "usage_error.hpp"
+#include "wavelane/error.hpp"
+#include "wavelane/version.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  wavelane solve stiffness.mtx --rhs loads.npy -o displacements.npy
+  wavelane solve laplace3d:100 --plot convergence.svg
+  wavelane generate brick3d:40 -o brick.mtx
+  wavelane solve --help)";
+
+ExitCode run(int argc, const char* const* argv) {
+    CLI::App program("Solves large sparse linear systems on CPUs and GPUs.", "wavelane");
+    program.set_version_flag("--version", fmt::format("wavelane {}", version()));
+    program.require_subcommand(1);
+    program.footer(examples);
+    program.get_formatter()->column_width(34);
+    const std::array commands{add_solve_command(program), add_generate_command(program),
+                              add_devices_command(program)};
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::CallForVersion& request) {
+        print_output(fmt::format("{}\n", request.what()));
+        return ExitCode::success;
+    } catch (const CLI::CallForHelp&) {
+        print_output(program.help());
+        return ExitCode::success;
+    } catch (const CLI::ParseError& error) {
+        throw InputError(explain_usage_error(program, error.what()));
+    }
+    const auto was_named = [](const Command& command) { return command.parser->parsed(); };
+    return std::ranges::find_if(commands, was_named)->run();
+}
+
+ExitCode run_and_report_errors(int argc, const char* const* argv) {
+    try {
+        return run(argc, argv);
+    } catch (const InputError& error) {
+        print_error(error.what());
+        return ExitCode::bad_input;
+    } catch (const std::bad_alloc&) {
+        print_error(
+            "out of memory. Free some, raise this process's limit or use a smaller problem.");
+        return ExitCode::resource_failure;
+    } catch (const std::exception& error) {
+        print_error(error.what());
+        return ExitCode::resource_failure;
+    }
+}
+
+}  // namespace
+}  // namespace wavelane::cli
+
+int main(int argc, char** argv) {
+    // A closed pipe or a file size limit then fails the write, instead of ending the process.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    return static_cast<int>(wavelane::cli::run_and_report_errors(argc, argv));
+}

@@ -1,0 +1,48 @@
+#include "output_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+
+#include "spelling.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::cli {
+
+void check_output(const std::filesystem::path& path, const std::vector<std::string>& endings) {
+    if (path.empty()) {
+        return;
+    }
+    const std::string name = lower_case(path.filename().string());
+    if (std::ranges::none_of(endings, [&](const auto& ending) { return name.ends_with(ending); })) {
+        throw InputError(fmt::format("{}: the ending tells which format to write. Use {}.",
+                                     path.string(), fmt::join(endings, " or ")));
+    }
+    const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
+    if (access((folder / "").c_str(), W_OK) != 0) {
+        throw OutputError(fmt::format("{}: cannot write in the folder '{}': {}", path.string(),
+                                      folder.string(), std::strerror(errno)));
+    }
+    if (std::filesystem::is_directory(path)) {
+        throw OutputError(fmt::format("{}: this is a folder. Name a file.", path.string()));
+    }
+}
+
+void write_text_file(const std::filesystem::path& path, std::string_view text) {
+    const std::filesystem::path draft = path.parent_path() / fmt::format(".wavelane-{}", getpid());
+    std::ofstream file(draft);
+    file << text;
+    file.close();
+    if (!file || std::rename(draft.c_str(), path.c_str()) != 0) {
+        const std::string cause = std::strerror(errno);
+        std::remove(draft.c_str());
+        throw OutputError(fmt::format("{}: cannot write: {}", path.string(), cause));
+    }
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,106 @@
+#include "solve/flags.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "spelling.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+/// A flag that takes the name of one of `values`, in any letter case.
+template <typename Enum>
+void add_choice(CLI::App& command, const std::string& flag, Enum& target,
+                const std::vector<Enum>& values) {
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const Enum value : values) {
+        names.emplace_back(to_string(value));
+    }
+    const std::string list = fmt::format("{}", fmt::join(names, ", "));
+    const auto choose = [=, &target](const std::string& word) {
+        const auto found = std::ranges::find(names, lower_case(word));
+        if (found == names.end()) {
+            throw CLI::ValidationError(flag, fmt::format("unknown value '{}'.{} The values are {}.",
+                                                         word, did_you_mean(word, names), list));
+        }
+        target = values[found - names.begin()];
+    };
+    command.add_option_function<std::string>(flag, choose, list)->option_text("NAME");
+}
+
+void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
+               int least = 1) {
+    command.add_option(flag, target, help)
+        ->check(CLI::Range(least, std::numeric_limits<int>::max()))
+        ->option_text("N");
+}
+
+CLI::Option* add_file(CLI::App& command, const std::string& flag, std::string& target,
+                      const std::string& help) {
+    // An empty name, as from an unset shell variable, must not pass for an absent flag.
+    const auto refuse_empty = [](const std::string& name) -> std::string {
+        return name.empty() ? "the file name is empty" : "";
+    };
+    return command.add_option(flag, target, help)->check(refuse_empty)->option_text("FILE");
+}
+
+void add_tolerance(CLI::App& command, double& target) {
+    const auto set = [&target](double tolerance) {
+        if (!std::isfinite(tolerance) || tolerance <= 0) {
+            throw CLI::ValidationError("--tol", "it must be a number above zero, such as 1e-8.");
+        }
+        target = tolerance;
+    };
+    command
+        .add_option_function<double>(
+            "--tol", set, fmt::format("For the true |b - Ax| / |b| (default: {})", target))
+        ->option_text("X");
+}
+
+}  // namespace
+
+void add_solve_flags(CLI::App& command, SolveFlags& flags) {
+    command
+        .add_option("SOURCE", flags.source, "A matrix file, - for standard input, or a generator")
+        ->required()
+        ->option_text(" ");
+    add_file(command, "--rhs", flags.rhs, "Or ones, row-sums, random (default: stored, else ones)");
+    add_file(command, "--x0", flags.starting_guess, "The starting guess (default: zero)");
+    add_file(command, "-o,--output", flags.output, "Write the solution: .mtx, .npy or .txt");
+    add_file(command, "--plot", flags.plot, "Draw the convergence: .svg");
+    add_count(command, "--repeat", flags.repeats, "Set up and solve N times; report the medians");
+
+    SolverOptions& options = flags.options;
+    command.option_defaults()->group("Method (the first value is the default)");
+    add_tolerance(command, options.tolerance);
+    add_count(command, "--max-iters", options.max_iterations,
+              fmt::format("The most iterations (default: {})", options.max_iterations), 0);
+    add_choice(command, "--solver", options.method,
+               {Method::automatic, Method::cg, Method::gmres, Method::direct});
+    add_choice(command, "--precond", options.preconditioner,
+               {Preconditioner::automatic, Preconditioner::amg, Preconditioner::jacobi,
+                Preconditioner::none});
+
+    MultigridOptions& multigrid = options.multigrid;
+    command.option_defaults()->group("Multigrid");
+    add_choice(command, "--smoother", multigrid.smoother, {Smoother::chebyshev, Smoother::jacobi});
+    add_choice(command, "--precision", multigrid.precision, {Precision::mixed, Precision::full});
+    add_count(command, "--degree", multigrid.degree,
+              "Smoothing steps on each side of a correction");
+    add_count(command, "--levels", multigrid.max_levels, "The most levels");
+    add_count(command, "--block-size", multigrid.block_size, "Consecutive unknowns to a mesh node");
+    CLI::Option* near_nullspace = add_file(command, "--near-nullspace", flags.near_nullspace,
+                                           "Vectors that the matrix nearly annihilates");
+    add_file(command, "--coordinates", flags.coordinates, "Of the nodes, for rigid-body modes")
+        ->excludes(near_nullspace);
+
+    add_common_flags(command, flags.common);
+}
+
+}  // namespace wavelane::cli

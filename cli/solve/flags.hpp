@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "common_flags.hpp"
+#include "wavelane/solver.hpp"
+
+namespace wavelane::cli {
+
+/// What `wavelane solve` was asked. A file that was not named is an empty string.
+struct SolveFlags {
+    CommonFlags common;
+    SolverOptions options;
+    std::string source;
+    std::string rhs;
+    std::string starting_guess;
+    std::string near_nullspace;
+    std::string coordinates;
+    std::string output;
+    std::string plot;
+    int repeats = 1;
+};
+
+void add_solve_flags(CLI::App& command, SolveFlags& flags);
+
+}  // namespace wavelane::cli

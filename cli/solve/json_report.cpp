@@ -1,0 +1,52 @@
+#include "json_output.hpp"
+#include "solve/reports.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+Json column_json(const SolveReport& report) {
+    return {{"status", to_string(report.status)},
+            {"iterations", report.iterations},
+            {"residual", report.residual},
+            {"diagnosis", report.diagnosis},
+            {"history", report.history}};
+}
+
+}  // namespace
+
+std::string json_report(const FinishedSolve& solve) {
+    const auto& [flags, system, device, outcome] = solve;
+    Json json = common_json(flags.common, device);
+    json["seconds"].update({{"read", system.read_seconds},
+                            {"upload", outcome.seconds.upload},
+                            {"setup", outcome.seconds.setup},
+                            {"solve", outcome.seconds.solve}});
+    json.update({{"source", flags.source},
+                 {"rows", system.matrix.rows()},
+                 {"nonzeros", system.matrix.nonzeros()},
+                 {"symmetric", outcome.setup.symmetric},
+                 {"rhs", system.rhs_origin},
+                 {"tolerance", system.options.tolerance},
+                 {"solver", to_string(outcome.setup.method)},
+                 {"preconditioner", to_string(outcome.setup.preconditioner)},
+                 {"precision", to_string(outcome.setup.precision)},
+                 {"reason", outcome.setup.reason},
+                 {"fallbacks", outcome.fallbacks()},
+                 {"warnings", outcome.warnings},
+                 {"levels", Json::array()}});
+    for (const LevelReport& level : outcome.setup.levels) {
+        json["levels"].push_back(
+            {{"rows", level.rows}, {"nonzeros", level.nonzeros}, {"bytes", level.bytes}});
+    }
+    if (!outcome.setup.levels.empty()) {
+        json["operator_complexity"] = outcome.operator_complexity();
+        json["grid_complexity"] = outcome.grid_complexity();
+    }
+    json.update(column_json(outcome.worst()));
+    for (const SolveReport& column : outcome.columns) {
+        json["columns"].push_back(column_json(column));
+    }
+    return json_text(json);
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,123 @@
+#include "solve/outcome.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+#include "console.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+/// Shows the latest iteration, no faster than it can be read.
+class IterationProgress {
+public:
+    void operator()(int iteration, double residual) {
+        const auto now = std::chrono::steady_clock::now();
+        if (now >= next_update_) {
+            next_update_ = now + std::chrono::milliseconds(100);
+            show_progress(fmt::format("Iteration {}, residual {:.1e}", iteration, residual));
+        }
+    }
+
+private:
+    std::chrono::steady_clock::time_point next_update_;
+};
+
+void print_new_warnings(const std::vector<std::string>& warnings, std::vector<std::string>& shown) {
+    for (const std::string& warning : warnings) {
+        if (std::ranges::find(shown, warning) == shown.end()) {
+            print_warning(warning);
+            shown.push_back(warning);
+        }
+    }
+}
+
+void start_from(const Vectors& guess, Index column, std::span<double> x) {
+    if (guess.empty()) {
+        std::ranges::fill(x, 0.0);
+    } else {
+        std::ranges::copy(guess.column(guess.count == 1 ? 0 : column), x.begin());
+    }
+}
+
+PhaseSeconds solve_once(const System& system, const Device& device, Outcome& outcome) {
+    SolverOptions options = system.options;
+    if (progress_is_shown()) {
+        options.on_progress = IterationProgress();
+    }
+    show_progress("Setting up");
+    Solver solver(system.matrix.view(), std::move(options), device);
+    print_new_warnings(solver.setup().warnings, outcome.warnings);
+    PhaseSeconds seconds{solver.setup().upload_seconds, solver.setup().setup_seconds};
+
+    outcome.columns.clear();
+    for (Index column = 0; column < system.rhs.count; ++column) {
+        const std::span<double> x = outcome.solution.column(column);
+        start_from(system.starting_guess, column, x);
+        const SolveReport& report =
+            outcome.columns.emplace_back(solver.solve(system.rhs.column(column), x));
+        print_new_warnings(solver.setup().warnings, outcome.warnings);
+        seconds.upload += report.transfer_seconds;
+        seconds.setup += report.setup_seconds;
+        seconds.solve += report.solve_seconds;
+    }
+    outcome.setup = solver.setup();
+    return seconds;
+}
+
+double median(std::vector<PhaseSeconds> runs, double PhaseSeconds::*phase) {
+    std::ranges::sort(runs, {}, phase);
+    return (runs[(runs.size() - 1) / 2].*phase + runs[runs.size() / 2].*phase) / 2;
+}
+
+template <typename Count>
+double complexity(const std::vector<LevelReport>& levels, Count LevelReport::*count) {
+    double total = 0;
+    for (const LevelReport& level : levels) {
+        total += static_cast<double>(level.*count);
+    }
+    return total / static_cast<double>(levels.front().*count);
+}
+
+}  // namespace
+
+const SolveReport& Outcome::worst() const {
+    return *std::ranges::max_element(columns, {}, [](const SolveReport& column) {
+        return std::tuple(!column.converged(), std::isnan(column.residual), column.residual);
+    });
+}
+
+std::vector<std::string> Outcome::fallbacks() const {
+    std::vector<std::string> all;
+    for (const SolveReport& column : columns) {
+        all.insert(all.end(), column.fallbacks.begin(), column.fallbacks.end());
+    }
+    return all;
+}
+
+double Outcome::operator_complexity() const {
+    return complexity(setup.levels, &LevelReport::nonzeros);
+}
+
+double Outcome::grid_complexity() const {
+    return complexity(setup.levels, &LevelReport::rows);
+}
+
+Outcome solve_system(const System& system, const Device& device, int repeats) {
+    Outcome outcome{.solution = system.rhs};
+    print_new_warnings(system.warnings, outcome.warnings);
+    std::vector<PhaseSeconds> runs(repeats);
+    for (PhaseSeconds& run : runs) {
+        run = solve_once(system, device, outcome);
+    }
+    outcome.seconds = {median(runs, &PhaseSeconds::upload), median(runs, &PhaseSeconds::setup),
+                       median(runs, &PhaseSeconds::solve)};
+    return outcome;
+}
+
+}  // namespace wavelane::cli

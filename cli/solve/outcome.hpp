@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "solve/system.hpp"
+
+namespace wavelane::cli {
+
+struct PhaseSeconds {
+    double upload = 0;
+    double setup = 0;
+    double solve = 0;
+};
+
+/// What came of solving a system for all its right-hand sides.
+struct Outcome {
+    Vectors solution;
+    SetupReport setup;                 ///< The method that the last column ended with.
+    std::vector<SolveReport> columns;  ///< One for each right-hand side.
+    std::vector<std::string> warnings;
+    PhaseSeconds seconds;  ///< Summed over the columns; medians over the repeats.
+
+    /// The column with the largest residual, which is a failed one if any failed.
+    [[nodiscard]] const SolveReport& worst() const;
+    [[nodiscard]] std::vector<std::string> fallbacks() const;
+    /// The nonzeros, and the rows, of all levels over those of the finest.
+    [[nodiscard]] double operator_complexity() const;
+    [[nodiscard]] double grid_complexity() const;
+};
+
+/// Sets up afresh and solves, `repeats` times. Shows warnings and progress as they come.
+Outcome solve_system(const System& system, const Device& device, int repeats);
+
+}  // namespace wavelane::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "solve/flags.hpp"
+#include "solve/outcome.hpp"
+#include "solve/system.hpp"
+
+namespace wavelane::cli {
+
+/// All that there is to report on.
+struct FinishedSolve {
+    const SolveFlags& flags;
+    const System& system;
+    const Device& device;
+    const Outcome& outcome;
+};
+
+/// Such as "cg with amg in mixed precision".
+std::string describe_method(const SetupReport& setup);
+/// Such as "converged, 13 iterations, true residual 4.2e-09".
+std::string describe_result(const SolveReport& report);
+
+std::string text_report(const FinishedSolve& solve);
+std::string json_report(const FinishedSolve& solve);
+/// An SVG chart of each column's residual by iteration.
+std::string convergence_plot(const FinishedSolve& solve);
+
+}  // namespace wavelane::cli

@@ -1,0 +1,122 @@
+#include "solve/system.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "spelling.hpp"
+#include "stopwatch.hpp"
+#include "text_output.hpp"
+#include "wavelane/error.hpp"
+#include "wavelane/problem.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+const std::vector<std::string> rhs_keywords{"ones", "row-sums", "random"};
+
+bool is_rhs_keyword(const std::string& word) {
+    return std::ranges::find(rhs_keywords, lower_case(word)) != rhs_keywords.end();
+}
+
+/// Finds what it can before the matrix, which may take long, is read.
+void check_vector_sources(const SolveFlags& flags) {
+    const std::array sources{flags.source, flags.rhs, flags.starting_guess, flags.near_nullspace,
+                             flags.coordinates};
+    if (std::ranges::count(sources, "-") > 1) {
+        throw InputError("standard input can be read only once. Put the other input in a file.");
+    }
+    const bool rhs_is_file = !flags.rhs.empty() && flags.rhs != "-" && !is_rhs_keyword(flags.rhs);
+    std::error_code unreachable;
+    if (rhs_is_file && !std::filesystem::exists(flags.rhs, unreachable) && !unreachable) {
+        throw InputError(fmt::format("--rhs: there is no file '{}'.{} Name a file, or one of {}.",
+                                     flags.rhs, did_you_mean(flags.rhs, rhs_keywords),
+                                     fmt::join(rhs_keywords, ", ")));
+    }
+}
+
+Vectors make_rhs(const std::string& keyword, const CsrMatrix& matrix) {
+    Vectors rhs{matrix.rows(), 1, std::vector<double>(matrix.rows(), 1.0)};
+    if (keyword == "row-sums") {
+        const auto entries = matrix.values.begin();
+        for (Index row = 0; row < matrix.rows(); ++row) {
+            rhs.values[row] = std::accumulate(entries + matrix.row_offsets[row],
+                                              entries + matrix.row_offsets[row + 1], 0.0);
+        }
+    } else if (keyword == "random") {
+        // The standard fixes this engine's output, but not that of its distributions.
+        std::mt19937_64 engine;
+        for (double& value : rhs.values) {
+            value = static_cast<double>(engine() >> 11) * 0x1p-52 - 1;
+        }
+    }
+    return rhs;
+}
+
+void choose_rhs(const std::string& flag, Vectors stored, System& system) {
+    if (flag.empty() && !stored.empty()) {
+        system.rhs_origin = "stored";
+        system.rhs = std::move(stored);
+    } else if (flag.empty() || is_rhs_keyword(flag)) {
+        system.rhs_origin = flag.empty() ? "ones" : lower_case(flag);
+        system.rhs = make_rhs(system.rhs_origin, system.matrix);
+    } else {
+        system.rhs_origin = flag;
+        system.rhs = read_vectors(flag, system.matrix.rows());
+    }
+}
+
+Vectors read_starting_guess(const std::string& source, const Vectors& rhs) {
+    Vectors guess = read_vectors(source, rhs.rows);
+    if (guess.count != 1 && guess.count != rhs.count) {
+        throw InputError(
+            fmt::format("{}: holds {} starting guesses for {}. Give one for each, or one for all.",
+                        source, guess.count, format_count(rhs.count, "right-hand side")));
+    }
+    return guess;
+}
+
+}  // namespace
+
+System load_system(const SolveFlags& flags) {
+    check_vector_sources(flags);
+    Stopwatch stopwatch;
+    Problem problem = load_problem(flags.source);
+    const Index rows = problem.matrix.rows();
+    if (rows != problem.matrix.column_count) {
+        throw InputError(fmt::format(
+            "{}: the matrix is not square: it has {} and {}. A solve needs as many equations as "
+            "unknowns.",
+            flags.source, format_count(rows, "row"),
+            format_count(problem.matrix.column_count, "column")));
+    }
+
+    System system{.matrix = std::move(problem.matrix),
+                  .options = flags.options,
+                  .warnings = std::move(problem.warnings)};
+    choose_rhs(flags.rhs, std::move(problem.rhs), system);
+    if (!flags.starting_guess.empty()) {
+        system.starting_guess = read_starting_guess(flags.starting_guess, system.rhs);
+    }
+
+    MultigridOptions& multigrid = system.options.multigrid;
+    if (!flags.near_nullspace.empty()) {
+        multigrid.near_nullspace = read_vectors(flags.near_nullspace, rows);
+    } else if (!flags.coordinates.empty()) {
+        multigrid.coordinates = read_vectors(flags.coordinates);
+    } else {
+        multigrid.near_nullspace = std::move(problem.near_nullspace);
+    }
+    if (multigrid.block_size == 0 && problem.block_size > 1) {
+        multigrid.block_size = problem.block_size;
+    }
+    system.read_seconds = stopwatch.lap();
+    return system;
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <memory>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "output_file.hpp"
+#include "solve/reports.hpp"
+#include "wavelane/error.hpp"
+#include "wavelane/problem.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+constexpr const char* examples =
+    R"(Matrices are read from Matrix Market, Harwell-Boeing, Rutherford-Boeing and PETSc binary files,
+gzipped or not; vectors from .npy and plain columns too. 'wavelane generate --help' lists the
+generators.
+
+Examples:
+  wavelane solve stiffness.mtx --rhs loads.npy -o displacements.npy
+  wavelane solve stiffness.mtx --rhs loads.npy --coordinates nodes.txt
+  wavelane solve laplace3d:128 --device cuda --repeat 5 --json
+  xzcat flow.mtx.xz | wavelane solve - --solver gmres --tol 1e-6 --plot flow.svg
+
+Exit codes: 0 converged, 1 did not converge, 2 bad usage or input, 3 device, memory or output.)";
+
+void check_outputs(const SolveFlags& flags) {
+    check_output(flags.output, vector_endings);
+    check_output(flags.plot, {".svg"});
+    std::error_code either_is_missing;
+    if (std::filesystem::equivalent(flags.source, flags.output, either_is_missing)) {
+        throw InputError(fmt::format(
+            "{}: the solution would replace the matrix. Name another file.", flags.output));
+    }
+}
+
+ExitCode solve(const SolveFlags& flags) {
+    check_outputs(flags);
+    const std::optional<Device> named_device = open_named_device(flags.common);
+
+    show_progress("Reading the matrix");
+    const System system = load_system(flags);
+    const Device device = named_device
+                              ? *named_device
+                              : Device::best_for(system.matrix.view(), flags.common.device_options);
+    const Outcome outcome = solve_system(system, device, flags.repeats);
+
+    const FinishedSolve finished{flags, system, device, outcome};
+    if (!flags.output.empty()) {
+        show_progress("Writing the solution");
+        write_vectors(flags.output, outcome.solution);
+    }
+    if (!flags.plot.empty()) {
+        write_text_file(flags.plot, convergence_plot(finished));
+    }
+    print_output(flags.common.json ? json_report(finished) : text_report(finished));
+    if (!outcome.worst().converged()) {
+        print_error("not converged: " + outcome.worst().diagnosis);
+        return ExitCode::not_converged;
+    }
+    return ExitCode::success;
+}
+
+}  // namespace
+
+Command add_solve_command(CLI::App& program) {
+    const auto flags = std::make_shared<SolveFlags>();
+    CLI::App* command = program.add_subcommand("solve", "Solve A x = b");
+    command->footer(examples);
+    add_solve_flags(*command, *flags);
+    return {command, [flags] { return solve(*flags); }};
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wavelane/device.hpp"
+
+namespace wavelane::cli {
+
+/// "1,234,567"
+std::string format_count(std::int64_t count);
+/// "1 row", "2,500 rows"
+std::string format_count(std::int64_t count, std::string_view noun);
+/// "12.3 ms"
+std::string format_seconds(double seconds);
+/// "456 MB"
+std::string format_bytes(std::int64_t bytes);
+
+/// One line of a report, with `text` in the column where every line has it.
+std::string labelled_line(std::string_view label, std::string_view text);
+
+std::string profile_table(const std::vector<KernelProfile>& kernels);
+
+}  // namespace wavelane::cli
