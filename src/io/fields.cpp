@@ -1,0 +1,44 @@
+#include "io/fields.hpp"
+
+#include <fmt/core.h>
+
+namespace wavelane::io {
+
+double finite_value(const InputStream& input, std::string_view word) {
+    if (word.empty()) {
+        input.fail("a value is missing", "complete the line");
+    }
+    const std::optional<double> value = parse_real(word);
+    if (!value) {
+        input.fail(fmt::format("{} is not a number", quote(word)),
+                   "write values like -1.5 or 2e-3");
+    }
+    if (!std::isfinite(*value)) {
+        input.fail(fmt::format("{} is not a finite number", quote(word)),
+                   "remove NaN, infinity and values beyond 1.8e308 where the file is made");
+    }
+    return *value;
+}
+
+std::int64_t whole_number(const InputStream& input, std::string_view word, std::string_view what,
+                          std::int64_t lowest, std::int64_t highest) {
+    if (word.empty()) {
+        input.fail(fmt::format("the {} is missing", what), "complete the line");
+    }
+    // Array tools save every column as real, such as 3.000e+00. All limits are exact in a double.
+    const std::optional<double> number = parse_real(word);
+    if (!number || *number != std::floor(*number)) {
+        input.fail(fmt::format("the {} {} is not a whole number", what, quote(word)),
+                   "write plain numbers with blanks between them");
+    }
+    if (*number < static_cast<double>(lowest) || *number > static_cast<double>(highest)) {
+        input.fail(
+            fmt::format("the {} {} is out of range ({} to {})", what, quote(word), lowest, highest),
+            *number == 0 && what.ends_with("index")
+                ? "this format counts from 1, so add 1 to every index"
+                : "check it and the sizes in the header");
+    }
+    return static_cast<std::int64_t>(*number);
+}
+
+}  // namespace wavelane::io

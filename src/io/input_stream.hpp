@@ -1,0 +1,94 @@
+#pragma once
+
+#include <zlib.h>
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wavelane::io {
+
+/// A file or standard input, unpacked if it is gzip, read once from start to end.
+/// A view that it returns lasts until the next call that reads.
+class InputStream {
+public:
+    /// `source` is a path, or "-" for standard input.
+    explicit InputStream(const std::string& source);
+
+    /// The next `count` bytes, or all that are left. Memory grows only as data arrives.
+    std::string_view peek(std::size_t count) {
+        while (unread_.size() < count && refill(count)) {
+        }
+        return unread_.substr(0, count);
+    }
+
+    std::string_view take(std::size_t count) {
+        const std::string_view bytes = peek(count);
+        unread_.remove_prefix(bytes.size());
+        return bytes;
+    }
+
+    /// Steps over a byte-order mark and settles what ends a line. Call it before `next_line`.
+    void begin_text();
+
+    /// The next line, which may still end in a carriage return.
+    std::optional<std::string_view> next_line() {
+        const std::size_t length = unread_.find(line_end_);
+        return length == std::string_view::npos ? next_line_beyond_buffer() : take_line(length);
+    }
+
+    /// Reads what is left of a gzip stream, because its checksum comes last.
+    void verify_checksum();
+
+    [[nodiscard]] char line_end() const { return line_end_; }
+    [[nodiscard]] std::int64_t line_number() const { return line_number_; }
+    /// Whether the line just read ran into the end of the file.
+    [[nodiscard]] bool line_is_unfinished() const { return line_is_unfinished_; }
+
+    /// Throws InputError, naming the file and the line just read or, in binary data, the byte.
+    [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const;
+    [[noreturn]] void fail_at_line(std::int64_t line, std::string_view cause,
+                                   std::string_view remedy) const;
+    /// For a fault that has no one place.
+    [[noreturn]] void fail_file(std::string_view cause, std::string_view remedy) const;
+    /// For a file that ends after `found` of the `claimed` `items`.
+    [[noreturn]] void fail_truncated(std::int64_t found, std::int64_t claimed,
+                                     std::string_view items) const;
+
+    /// Notes something that the reader had to assume.
+    void warn(std::string_view assumption);
+    /// A file cut inside its last number looks whole but for the missing line break.
+    void warn_if_line_is_unfinished();
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+private:
+    struct Close {
+        void operator()(gzFile file) const { gzclose(file); }
+    };
+
+    std::string_view take_line(std::size_t length) {
+        const std::string_view line(unread_.data(), length);
+        unread_.remove_prefix(length + 1);
+        ++line_number_;
+        return line;
+    }
+    std::optional<std::string_view> next_line_beyond_buffer();
+    /// Reads more, growing a full buffer toward `wanted` bytes. False at the end of the file.
+    bool refill(std::size_t wanted);
+
+    std::string name_;
+    std::unique_ptr<gzFile_s, Close> file_;
+    std::vector<char> buffer_;
+    std::string_view unread_;
+    std::int64_t bytes_loaded_ = 0;
+    std::int64_t line_number_ = 0;
+    char line_end_ = '\n';
+    bool line_is_unfinished_ = false;
+    std::vector<std::string> warnings_;
+};
+
+}  // namespace wavelane::io
