@@ -12,6 +12,9 @@ namespace wavelane::io {
 
 enum class Symmetry { general, symmetric, skew };
 
+inline constexpr std::string_view complex_cause =
+    "the values are complex, and only real systems are solved";
+inline constexpr std::string_view complex_remedy = "write it as a real system of twice the size";
 inline constexpr std::string_view pattern_warning =
     "the file holds a pattern without values; every entry was taken as 1";
 

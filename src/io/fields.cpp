@@ -4,18 +4,22 @@
 
 namespace wavelane::io {
 
-double finite_value(const InputStream& input, std::string_view word) {
+void fail_as_value(const InputStream& input, std::int64_t line, std::string_view word) {
     if (word.empty()) {
-        input.fail("a value is missing", "complete the line");
+        input.fail_at_line(line, "a value is missing", "complete the line");
     }
+    if (!parse_real(word)) {
+        input.fail_at_line(line, fmt::format("{} is not a number", quote(word)),
+                           "write values like -1.5 or 2e-3");
+    }
+    input.fail_at_line(line, fmt::format("{} is not a finite number", quote(word)),
+                       "remove NaN, infinity and values beyond 1.8e308 where the file is made");
+}
+
+double finite_value(const InputStream& input, std::string_view word) {
     const std::optional<double> value = parse_real(word);
-    if (!value) {
-        input.fail(fmt::format("{} is not a number", quote(word)),
-                   "write values like -1.5 or 2e-3");
-    }
-    if (!std::isfinite(*value)) {
-        input.fail(fmt::format("{} is not a finite number", quote(word)),
-                   "remove NaN, infinity and values beyond 1.8e308 where the file is made");
+    if (!value || !std::isfinite(*value)) {
+        fail_as_value(input, input.line_number(), word);
     }
     return *value;
 }

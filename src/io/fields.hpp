@@ -12,6 +12,9 @@
 
 namespace wavelane::io {
 
+/// Fails, saying why `word` on that line is no usable value.
+[[noreturn]] void fail_as_value(const InputStream& input, std::int64_t line, std::string_view word);
+
 /// The finite number that `word` spells; anything else fails at the stream's current line.
 double finite_value(const InputStream& input, std::string_view word);
 

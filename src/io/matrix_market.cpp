@@ -41,8 +41,7 @@ std::string take_keyword(const InputStream& input, std::string_view& banner,
     const std::string_view word = take_word(banner);
     std::string keyword = lower_case(word);
     if (keyword == "complex") {
-        input.fail("the values are complex, and only real systems are solved",
-                   "write it as a real system of twice the size");
+        input.fail(complex_cause, complex_remedy);
     }
     if (std::ranges::find(known, keyword) == known.end()) {
         input.fail(word.empty() ? "the banner is incomplete"

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "io/input_stream.hpp"
+#include "io/output_file.hpp"
+
+namespace wavelane::io {
+
+/// The number in the first sizeof(Number) of `bytes`.
+template <typename Number>
+Number decode(std::string_view bytes, std::endian order) {
+    std::array<char, sizeof(Number)> copy{};
+    std::copy_n(bytes.data(), copy.size(), copy.begin());
+    if (order != std::endian::native) {
+        std::ranges::reverse(copy);
+    }
+    return std::bit_cast<Number>(copy);
+}
+
+template <typename Number>
+void write_binary(OutputFile& output, Number number, std::endian order) {
+    auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(number);
+    if (order != std::endian::native) {
+        std::ranges::reverse(bytes);
+    }
+    output.write({bytes.data(), bytes.size()});
+}
+
+/// How a file stores its values: their width and how to turn one into a double.
+struct ValueType {
+    std::size_t bytes;
+    double (*to_double)(std::string_view bytes, std::endian order);
+};
+
+template <typename Number>
+inline constexpr ValueType value_type{sizeof(Number),
+                                      [](std::string_view bytes, std::endian order) {
+                                          return static_cast<double>(decode<Number>(bytes, order));
+                                      }};
+
+/// Reads the `claimed` values that a header announces. Fails unless all are there and finite.
+std::vector<double> read_values(InputStream& input, std::int64_t claimed, ValueType type,
+                                std::endian order);
+
+}  // namespace wavelane::io

@@ -1,0 +1,73 @@
+#include "io/format.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "io/harwell_boeing.hpp"
+#include "io/matrix_market.hpp"
+#include "io/npy.hpp"
+#include "io/petsc.hpp"
+#include "io/text.hpp"
+
+namespace wavelane::io {
+namespace {
+
+constexpr std::size_t telling_bytes = 1024;
+
+/// A kind of file that people pass by mistake.
+struct Foreign {
+    std::size_t position;
+    std::string_view signature;
+    std::string_view kind;
+    std::string_view remedy;
+};
+
+constexpr std::array foreign_files{
+    Foreign{257, "ustar", "a tar archive", "unpack it with 'tar xf' and name the file inside"},
+    Foreign{0, "PK\x03\x04", "a zip archive (or .npz, .xlsx)", "unpack or export its data"},
+    Foreign{0, "\x1f\x8b", "compressed twice", "unpack it once with gunzip"},
+    Foreign{4, "1AY&SY", "bzip2 data", "unpack it with bunzip2"},
+    Foreign{0, "\3757zXZ", "xz data", "unpack it with unxz"},
+    Foreign{0, "\x28\xb5\x2f\xfd", "zstd data", "unpack it with unzstd"},
+    Foreign{0, "\x89HDF", "an HDF5 file", "export it as Matrix Market"},
+    Foreign{10, " MAT-file", "a MATLAB file", "export it as Matrix Market"},
+    Foreign{0, "\xff\xfe", "UTF-16 text", "save it as UTF-8"},
+    Foreign{0, "\xfe\xff", "UTF-16 text", "save it as UTF-8"},
+    Foreign{0, "version https://git-lfs", "a Git LFS pointer", "run 'git lfs pull'"},
+};
+
+}  // namespace
+
+Format detect_format(InputStream& input) {
+    std::string_view start = input.peek(telling_bytes);
+    if (is_petsc(start)) {
+        return Format::petsc;
+    }
+    if (is_npy(start)) {
+        return Format::npy;
+    }
+    for (const Foreign& foreign : foreign_files) {
+        if (start.substr(std::min(foreign.position, start.size())).starts_with(foreign.signature)) {
+            input.fail_file(fmt::format("this is {}", foreign.kind), foreign.remedy);
+        }
+    }
+
+    input.begin_text();
+    start = input.peek(telling_bytes);
+    if (is_matrix_market(start)) {
+        return Format::matrix_market;
+    }
+    if (is_harwell_boeing(start, input.line_end())) {
+        return Format::harwell_boeing;
+    }
+    if (start.find('\0') != std::string_view::npos) {
+        input.fail_file(fmt::format("this is binary data in no known format: {}", quote(start)),
+                        "export it as Matrix Market");
+    }
+    return Format::other_text;
+}
+
+}  // namespace wavelane::io

@@ -1,0 +1,151 @@
+#include "io/fortran_records.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "io/fields.hpp"
+#include "io/text.hpp"
+
+namespace wavelane::io {
+namespace {
+
+/// Removes a leading integer and the `suffix` after it, if both are there.
+std::optional<int> take_number(std::string_view& text, std::string_view suffix = "") {
+    std::int16_t number = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const std::string_view rest(stop, text.data() + text.size());
+    if (error != std::errc() || !rest.starts_with(suffix)) {
+        return std::nullopt;
+    }
+    text = rest.substr(suffix.size());
+    return number;
+}
+
+/// Removes any of `characters` from the start, and says whether there was one.
+bool skip(std::string_view& text, std::string_view characters) {
+    const std::size_t length = std::min(text.find_first_not_of(characters), text.size());
+    text.remove_prefix(length);
+    return length > 0;
+}
+
+/// Fortran ignores blanks inside a field, and lets a sign alone begin the exponent.
+std::string in_c_spelling(std::string_view field) {
+    std::string spelled;
+    for (const char c : field) {
+        const bool follows_digit = !spelled.empty() && (digits.find(spelled.back()) != digits.npos);
+        if ((c == '+' || c == '-') && follows_digit) {
+            spelled += 'e';
+        }
+        if (!is_blank(c)) {
+            spelled += c;
+        }
+    }
+    return spelled;
+}
+
+}  // namespace
+
+std::vector<std::string> parenthesised_groups(std::string_view line) {
+    constexpr std::size_t most = 16;
+    std::vector<std::string> groups;
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t i = 0; i < line.size() && groups.size() < most; ++i) {
+        if (line[i] == '(' && depth++ == 0) {
+            start = i;
+        } else if (line[i] == ')' && depth > 0 && --depth == 0) {
+            groups.emplace_back(line.substr(start, i + 1 - start));
+        }
+    }
+    return groups;
+}
+
+FortranFormat parse_fortran_format(const InputStream& input, std::string_view text) {
+    std::string compact = lower_case(text);
+    std::erase_if(compact, is_blank);
+    std::string_view rest = compact;
+    FortranFormat format;
+
+    skip(rest, "(");
+    format.scale = take_number(rest, "p").value_or(0);
+    skip(rest, ",");
+    format.fields_per_line = take_number(rest).value_or(1);
+    skip(rest, "(");
+    const int gap = take_number(rest, "x").value_or(0);
+    skip(rest, ",");
+    format.scale = take_number(rest, "p").value_or(format.scale);
+    skip(rest, ",");
+    const bool has_letter = skip(rest, "iedfgsn");
+    format.width = gap + take_number(rest).value_or(-gap);
+    skip(rest, ".e0123456789)");
+
+    if (!has_letter || !rest.empty() || format.fields_per_line < 1 || format.width < 1) {
+        input.fail(fmt::format("the Fortran format {} is not understood", quote(text)),
+                   "write it like (16I5) or (4E20.12)");
+    }
+    return format;
+}
+
+std::int64_t FortranRecords::integer(std::string_view what, std::int64_t lowest,
+                                     std::int64_t highest) {
+    return whole_number(input_, next_field(), what, lowest, highest);
+}
+
+double FortranRecords::real() {
+    const std::string_view field = next_field();
+    if (const std::optional<double> value = parse_real(field);
+        value && std::isfinite(*value) &&
+        (format_.scale == 0 || field.find_first_of("EeDd") != std::string_view::npos)) {
+        return *value;
+    }
+    std::string spelled = in_c_spelling(field);
+    if (format_.scale != 0 && !spelled.empty() &&
+        spelled.find_first_not_of("+-.0123456789") == std::string::npos) {
+        spelled += fmt::format("e{}", -format_.scale);
+    }
+    return finite_value(input_, spelled);
+}
+
+std::string_view FortranRecords::next_field() {
+    if (next_ == fields_.size()) {
+        split_next_line();
+    }
+    ++found_;
+    return fields_[next_++];
+}
+
+void FortranRecords::split_next_line() {
+    std::optional<std::string_view> line;
+    do {
+        line = input_.next_line();
+        if (!line) {
+            input_.fail_truncated(found_, count_, items_);
+        }
+    } while (trimmed(*line).empty());
+    const auto expected =
+        static_cast<std::size_t>(std::min<std::int64_t>(format_.fields_per_line, count_ - found_));
+    fields_.clear();
+    next_ = 0;
+
+    // Some writers, SciPy's among them, miss the width that they declare. So blanks decide
+    // wherever they give the right count, and the columns only where fields touch.
+    std::string_view rest = *line;
+    while (fields_.size() < expected && !trimmed(rest).empty()) {
+        fields_.push_back(take_word(rest));
+    }
+    if (fields_.size() == expected && trimmed(rest).empty()) {
+        return;
+    }
+    fields_.clear();
+    for (rest = *line; fields_.size() < expected;) {
+        const std::string_view field = rest.substr(0, static_cast<std::size_t>(format_.width));
+        rest.remove_prefix(field.size());
+        fields_.push_back(trimmed(field));
+    }
+}
+
+}  // namespace wavelane::io

@@ -1,0 +1,166 @@
+#include "io/npy.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/binary.hpp"
+#include "io/entries.hpp"
+#include "io/fields.hpp"
+#include "io/text.hpp"
+
+namespace wavelane::io {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::string_view save_again = "save the array again with numpy.save";
+
+double half_to_double(std::string_view bytes, std::endian order) {
+    const auto bits = decode<std::uint16_t>(bytes, order);
+    const int exponent = bits >> 10 & 0x1f;
+    const int fraction = bits & 0x3ff;
+    const double sign = bits >> 15 == 0 ? 1 : -1;
+    if (exponent == 0x1f) {
+        return fraction == 0 ? sign * std::numeric_limits<double>::infinity()
+                             : std::numeric_limits<double>::quiet_NaN();
+    }
+    return sign * (exponent == 0 ? std::ldexp(fraction, -24)
+                                 : std::ldexp(0x400 + fraction, exponent - 25));
+}
+
+constexpr std::array<std::pair<std::string_view, ValueType>, 12> value_types{{
+    {"f8", value_type<double>},
+    {"f4", value_type<float>},
+    {"f2", {2, half_to_double}},
+    {"i8", value_type<std::int64_t>},
+    {"i4", value_type<std::int32_t>},
+    {"i2", value_type<std::int16_t>},
+    {"i1", value_type<std::int8_t>},
+    {"u8", value_type<std::uint64_t>},
+    {"u4", value_type<std::uint32_t>},
+    {"u2", value_type<std::uint16_t>},
+    {"u1", value_type<std::uint8_t>},
+    {"b1", value_type<std::uint8_t>},
+}};
+
+std::string_view take_header_bytes(InputStream& input, std::size_t count) {
+    const std::string_view bytes = input.take(count);
+    if (bytes.size() < count) {
+        input.fail("the file ends inside the .npy header", "it is truncated, so copy it again");
+    }
+    return bytes;
+}
+
+/// The header's text: a Python dictionary.
+std::string read_dictionary(InputStream& input) {
+    constexpr std::size_t longest = 0xffff;
+    const char major_version = take_header_bytes(input, magic.size() + 2)[magic.size()];
+    const std::size_t length =
+        major_version == 1
+            ? decode<std::uint16_t>(take_header_bytes(input, 2), std::endian::little)
+            : decode<std::uint32_t>(take_header_bytes(input, 4), std::endian::little);
+    if (length > longest) {
+        input.fail(fmt::format("the .npy header claims to be {} bytes long", length), save_again);
+    }
+    std::string dictionary(take_header_bytes(input, length));
+    std::ranges::replace(dictionary, '"', '\'');
+    return dictionary;
+}
+
+/// The dictionary from the start of the value of `key` onward.
+std::string_view value_of(const InputStream& input, std::string_view dictionary,
+                          std::string_view key) {
+    const std::size_t colon = dictionary.find(':', dictionary.find(fmt::format("'{}'", key)));
+    if (colon == std::string_view::npos) {
+        input.fail_file(fmt::format("the .npy header lacks '{}'", key), save_again);
+    }
+    return trimmed(dictionary.substr(colon + 1));
+}
+
+std::pair<ValueType, std::endian> parse_type(const InputStream& input, std::string_view text) {
+    if (!text.starts_with('\'')) {
+        input.fail_file("the array holds records, not numbers", "save one field of it");
+    }
+    const std::string_view type = text.substr(1, text.find('\'', 1) - 1);
+    const std::string_view code =
+        type.substr(std::min(type.find_first_not_of("<>|="), type.size()));
+    for (const auto& [known, stored_as] : value_types) {
+        if (code == known) {
+            return {stored_as, type.starts_with('>') ? std::endian::big : std::endian::little};
+        }
+    }
+    if (code.starts_with('c')) {
+        input.fail_file(complex_cause, complex_remedy);
+    }
+    input.fail_file(fmt::format("the array's type {} is not read", quote(type)),
+                    "convert it with astype(float)");
+}
+
+/// The rows and the columns.
+std::array<Index, 2> parse_shape(const InputStream& input, std::string_view text) {
+    std::string tuple(text.substr(0, text.find(')')));
+    if (!tuple.starts_with('(')) {
+        input.fail_file(fmt::format("the shape {} is no tuple", quote(tuple)), save_again);
+    }
+    // Python 2 wrote an L after long integers.
+    std::ranges::replace_if(
+        tuple, [](char c) { return c == '(' || c == ',' || c == 'L'; }, ' ');
+    Fields lengths(input, tuple);
+    std::array<Index, 2> shape{1, 1};
+    for (Index& length : shape) {
+        if (!lengths.empty()) {
+            length = static_cast<Index>(lengths.integer("array length", 1, max_rows));
+        }
+    }
+    if (!lengths.empty()) {
+        input.fail_file("the array has more than two dimensions",
+                        "reshape it to (rows,) or (rows, vectors)");
+    }
+    return shape;
+}
+
+}  // namespace
+
+bool is_npy(std::string_view start) {
+    return start.starts_with(magic);
+}
+
+Vectors read_npy(InputStream& input) {
+    const std::string dictionary = read_dictionary(input);
+    const auto [type, order] = parse_type(input, value_of(input, dictionary, "descr"));
+    const auto [rows, count] = parse_shape(input, value_of(input, dictionary, "shape"));
+    const bool by_column = value_of(input, dictionary, "fortran_order").starts_with("True");
+    std::vector<double> values = read_values(input, Offset{rows} * count, type, order);
+    if (!input.peek(1).empty()) {
+        input.fail(
+            fmt::format("more data follows the {} values that the header claims", values.size()),
+            "save one array to a file");
+    }
+    return by_column ? Vectors{rows, count, std::move(values)}
+                     : vectors_from_rows(rows, count, std::move(values));
+}
+
+void write_npy(OutputFile& output, const Vectors& vectors) {
+    const std::string shape = vectors.count == 1
+                                  ? fmt::format("({},)", vectors.rows)
+                                  : fmt::format("({}, {})", vectors.rows, vectors.count);
+    const std::string dictionary =
+        fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", shape);
+    // With the ten bytes before it, this puts the data at a multiple of 64, as the format asks.
+    constexpr std::uint16_t padded_length = 118;
+    output.write(magic);
+    output.write({"\x01\x00", 2});
+    write_binary(output, padded_length, std::endian::little);
+    output.write(fmt::format("{:<{}}\n", dictionary, padded_length - 1));
+    for (Index i = 0; i < vectors.rows; ++i) {
+        for (Index k = 0; k < vectors.count; ++k) {
+            write_binary(output, vectors.column(k)[i], std::endian::little);
+        }
+    }
+}
+
+}  // namespace wavelane::io

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/input_stream.hpp"
+#include "io/output_file.hpp"
+#include "wavelane/matrix.hpp"
+
+namespace wavelane::io {
+
+/// Whether `start` begins a NumPy array file.
+bool is_npy(std::string_view start);
+
+/// Reads an array of shape (rows,) or (rows, count).
+Vectors read_npy(InputStream& input);
+
+/// Writes shape (rows,) for one vector and (rows, count) for several.
+void write_npy(OutputFile& output, const Vectors& vectors);
+
+}  // namespace wavelane::io

@@ -1,0 +1,182 @@
+#include "io/plain_columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/decimal_comma.hpp"
+#include "io/entries.hpp"
+#include "io/text.hpp"
+
+namespace wavelane::io {
+namespace {
+
+constexpr int max_heading_lines = 20;
+constexpr std::size_t sampled_bytes = std::size_t{64} << 10;
+constexpr std::string_view padding = " \t\r,;\"";
+
+/// The next line that holds more than padding, without its comment.
+std::optional<std::string_view> next_filled_line(InputStream& input) {
+    while (const std::optional<std::string_view> line = input.next_line()) {
+        const std::string_view text = trimmed(line->substr(0, line->find('#')));
+        if (!text.starts_with('%') && text.find_first_not_of(padding) != std::string_view::npos) {
+            return text;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Whether a filled line is a title or names the columns. A misspelt number is neither.
+bool is_heading(std::string_view line) {
+    // pandas names columns by number, after an empty name for its row labels.
+    if (line == ",0" || line == ",0,1" || line.starts_with(",0,1,2")) {
+        return true;
+    }
+    line.remove_prefix(line.find_first_not_of(padding));
+    const std::string first = lower_case(line.substr(0, line.find_first_of(padding)));
+    const bool begins_with_letter = first[0] >= 'a' && first[0] <= 'z';
+    const bool has_digit = first.find_first_of(digits) != std::string::npos;
+    return (begins_with_letter || !has_digit) && !parse_real(first) && first != "na";
+}
+
+/// Splits lines at blanks, semicolons and perhaps commas, but not inside quotes.
+class Splitter {
+public:
+    explicit Splitter(bool at_commas) : at_commas_(at_commas) {}
+
+    /// The cells up to the last filled one. Runs of blanks make no empty cells; the others do.
+    const std::vector<std::string_view>& split(std::string_view line) {
+        cells_.clear();
+        while (!(line = trimmed(line)).empty()) {
+            const std::size_t closing = line[0] == '"' ? line.find('"', 1) : std::string_view::npos;
+            if (closing != std::string_view::npos) {
+                cells_.push_back(trimmed(line.substr(1, closing - 1)));
+                line.remove_prefix(closing + 1);
+            } else {
+                cells_.emplace_back(line.begin(), std::ranges::find_if(line, [this](char c) {
+                                        return is_blank(c) || is_separator(c);
+                                    }));
+                line.remove_prefix(cells_.back().size());
+            }
+            line = trimmed(line);
+            if (!line.empty() && is_separator(line[0])) {
+                line.remove_prefix(1);
+            }
+        }
+        while (!cells_.empty() && cells_.back().empty()) {
+            cells_.pop_back();
+        }
+        return cells_;
+    }
+
+private:
+    [[nodiscard]] bool is_separator(char c) const { return c == ';' || (at_commas_ && c == ','); }
+
+    bool at_commas_;
+    std::vector<std::string_view> cells_;
+};
+
+/// Gathers rows of equal width.
+class Table {
+public:
+    Table(const InputStream& input, bool commas_separate)
+        : input_(input), splitter_(commas_separate), parser_(input) {}
+
+    void add_row(std::string_view text, std::int64_t line) {
+        const std::vector<std::string_view>& cells = splitter_.split(text);
+        if (rows_ == 0) {
+            width_ = cells.size();
+            indent_ = static_cast<std::size_t>(
+                std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin());
+            if (text.find(';') != std::string_view::npos) {
+                parser_.trust_commas();
+            }
+        }
+        const auto first_filled = std::ranges::find_if_not(cells, &std::string_view::empty);
+        if (cells.size() != width_ || first_filled < cells.begin() + indent_) {
+            input_.fail_at_line(line,
+                                fmt::format("the row {} does not have the first row's {} values",
+                                            quote(text), width_ - indent_),
+                                "give every row one value for each vector");
+        }
+        if (rows_ == max_rows) {
+            input_.fail(fmt::format("there are more than {} rows", max_rows), "split the system");
+        }
+        for (std::size_t k = indent_; k < width_; ++k) {
+            values_.push_back(parser_.parse(cells[k], line));
+        }
+        ++rows_;
+    }
+
+    Vectors finish(std::string_view heading) {
+        parser_.finish();
+        Vectors vectors =
+            vectors_from_rows(rows_, static_cast<Index>(width_ - indent_), std::move(values_));
+        if (has_row_labels(heading, vectors)) {
+            vectors.values.erase(vectors.values.begin(), vectors.values.begin() + vectors.rows);
+            --vectors.count;
+        }
+        return vectors;
+    }
+
+private:
+    /// pandas and R number the rows in a first column that the heading does not name.
+    bool has_row_labels(std::string_view heading, const Vectors& vectors) {
+        const auto names = std::ranges::count_if(
+            splitter_.split(heading), [](std::string_view cell) { return !cell.empty(); });
+        const std::span<const double> first = vectors.column(0);
+        return names > 0 && names == vectors.count - 1 && (first[0] == 0 || first[0] == 1) &&
+               std::ranges::adjacent_find(first, [](double a, double b) { return b != a + 1; }) ==
+                   first.end();
+    }
+
+    const InputStream& input_;
+    Splitter splitter_;
+    CellParser parser_;
+    Index rows_ = 0;
+    std::size_t width_ = 0;
+    std::size_t indent_ = 0;  ///< Empty columns on the left, as a spreadsheet may have.
+    std::vector<double> values_;
+};
+
+}  // namespace
+
+Vectors read_plain_columns(InputStream& input) {
+    std::string heading;
+    std::optional<std::string_view> line = next_filled_line(input);
+    for (int count = 0; line && count < max_heading_lines && is_heading(*line); ++count) {
+        heading = *line;
+        line = next_filled_line(input);
+    }
+    if (!line) {
+        input.fail("the file ends before its first number", "write one value on each line");
+    }
+
+    std::vector<SampledRow> sample;
+    for (std::size_t bytes = 0; line && bytes < sampled_bytes; line = next_filled_line(input)) {
+        sample.push_back({input.line_number(), std::string(*line)});
+        bytes += line->size();
+    }
+    Table table(input, commas_separate_columns(input, heading, sample));
+    for (const SampledRow& row : sample) {
+        table.add_row(row.text, row.line);
+    }
+    for (; line; line = next_filled_line(input)) {
+        table.add_row(*line, input.line_number());
+    }
+    return table.finish(heading);
+}
+
+void write_plain_columns(OutputFile& output, const Vectors& vectors) {
+    for (Index i = 0; i < vectors.rows; ++i) {
+        for (Index k = 0; k < vectors.count; ++k) {
+            output.write_number(vectors.column(k)[i], k + 1 < vectors.count ? ' ' : '\n');
+        }
+    }
+}
+
+}  // namespace wavelane::io
