@@ -146,6 +146,16 @@ void check_shape(const InputStream& input, const Entries& entries) {
     }
 }
 
+void check_vector_length(const InputStream& input, Index rows, Index count,
+                         std::optional<Index> known_rows) {
+    if (known_rows && rows != known_rows && (rows != 1 || count != known_rows)) {
+        input.fail(fmt::format("wrong vector length: the file has {} rows, but the matrix has {}",
+                               rows, *known_rows),
+                   count == known_rows ? "transpose it, so that each vector is a column"
+                                       : "give one row for each row of the matrix");
+    }
+}
+
 CsrMatrix to_matrix(InputStream& input, Entries entries) {
     const Offset stored = std::ssize(entries.values);
     const Offset rows_reached = entries.symmetry == Symmetry::general ? stored : 2 * stored;

@@ -39,6 +39,11 @@ struct Entries {
 /// Fails unless the shape allows the symmetry.
 void check_shape(const InputStream& input, const Entries& entries);
 
+/// Fails unless a table of this shape holds vectors of `known_rows`, if that is given. One vector
+/// may also be a row.
+void check_vector_length(const InputStream& input, Index rows, Index count,
+                         std::optional<Index> known_rows);
+
 /// Mirrors, sorts and sums the entries. Faults and assumptions are reported through `input`.
 CsrMatrix to_matrix(InputStream& input, Entries entries);
 

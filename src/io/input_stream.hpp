@@ -3,7 +3,6 @@
 #include <zlib.h>
 
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,6 +40,17 @@ public:
         return length == std::string_view::npos ? next_line_beyond_buffer() : take_line(length);
     }
 
+    /// What has been read ahead, for a parser that finds the end of the line by itself.
+    [[nodiscard]] std::string_view buffered() const { return unread_; }
+
+    /// Takes a buffered line of known length, and the character that ends it.
+    std::string_view take_line(std::size_t length) {
+        const std::string_view line(unread_.data(), length);
+        unread_.remove_prefix(length + 1);
+        ++line_number_;
+        return line;
+    }
+
     /// Reads what is left of a gzip stream, because its checksum comes last.
     void verify_checksum();
 
@@ -70,12 +80,6 @@ private:
         void operator()(gzFile file) const { gzclose(file); }
     };
 
-    std::string_view take_line(std::size_t length) {
-        const std::string_view line(unread_.data(), length);
-        unread_.remove_prefix(length + 1);
-        ++line_number_;
-        return line;
-    }
     std::optional<std::string_view> next_line_beyond_buffer();
     /// Reads more, growing a full buffer toward `wanted` bytes. False at the end of the file.
     bool refill(std::size_t wanted);

@@ -10,6 +10,7 @@
 #include "io/entries.hpp"
 #include "io/fields.hpp"
 #include "io/limits.hpp"
+#include "io/plain_entry.hpp"
 #include "io/text.hpp"
 
 namespace wavelane::io {
@@ -144,7 +145,19 @@ void expect_end_of_file(InputStream& input, const Header& header) {
 [[gnu::flatten]] Entries read_sparse(InputStream& input, const Header& header) {
     const Index base = header.amgx.counts_from_zero ? 0 : 1;
     Entries entries = header.no_entries();
+    const bool has_three_fields = !header.is_vector && !header.is_pattern;
+    const auto is_index = [base](Offset index, Index count) {
+        return index >= base && index - base < count;
+    };
     for (Offset k = 0; k < header.stored; ++k) {
+        const std::optional<PlainEntry> plain =
+            has_three_fields ? parse_plain_entry(input.buffered()) : std::nullopt;
+        if (plain && is_index(plain->row, header.rows) && is_index(plain->column, header.columns)) {
+            input.take_line(plain->length);
+            entries.add(header.stored, static_cast<Index>(plain->row - base),
+                        static_cast<Index>(plain->column - base), plain->value);
+            continue;
+        }
         Fields fields = next_entry(input, header, k);
         const Offset row = fields.integer("row index", base, header.rows - 1 + base);
         const Offset column = header.is_vector
@@ -214,6 +227,7 @@ Problem read_matrix_market(InputStream& input) {
 
 Vectors read_matrix_market_vectors(InputStream& input, std::optional<Index> known_rows) {
     const Header header = read_header(input);
+    check_vector_length(input, header.rows, header.columns, known_rows);
     if (!header.is_dense || header.symmetry != Symmetry::general) {
         Entries entries = read_entries(input, header);
         expect_end_of_file(input, header);

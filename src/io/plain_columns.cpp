@@ -22,7 +22,12 @@ constexpr std::string_view padding = " \t\r,;\"";
 /// The next line that holds more than padding, without its comment.
 std::optional<std::string_view> next_filled_line(InputStream& input) {
     while (const std::optional<std::string_view> line = input.next_line()) {
-        const std::string_view text = trimmed(line->substr(0, line->find('#')));
+        // A spreadsheet's #N/A or #DIV/0! stands for a value, and must not pass as a comment.
+        const std::size_t mark = line->find('#');
+        const std::string_view comment = line->substr(std::min(mark, line->size()));
+        const std::string_view word = comment.substr(0, comment.find_first_of(padding));
+        const bool is_cell = word == "#N/A" || (word.size() > 2 && word.ends_with('!'));
+        const std::string_view text = trimmed(is_cell ? *line : line->substr(0, mark));
         if (!text.starts_with('%') && text.find_first_not_of(padding) != std::string_view::npos) {
             return text;
         }
@@ -40,7 +45,9 @@ bool is_heading(std::string_view line) {
     const std::string first = lower_case(line.substr(0, line.find_first_of(padding)));
     const bool begins_with_letter = first[0] >= 'a' && first[0] <= 'z';
     const bool has_digit = first.find_first_of(digits) != std::string::npos;
-    return (begins_with_letter || !has_digit) && !parse_real(first) && first != "na";
+    const bool is_missing_value =
+        first[0] == '#' || first == "na" || first == "n/a" || first == "null" || first == "none";
+    return (begins_with_letter || !has_digit) && !is_missing_value && !parse_real(first);
 }
 
 /// Splits lines at blanks, semicolons and perhaps commas, but not inside quotes.

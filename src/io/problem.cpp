@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "generators/generators.hpp"
+#include "io/entries.hpp"
 #include "io/format.hpp"
 #include "io/harwell_boeing.hpp"
 #include "io/matrix_market.hpp"
@@ -94,14 +95,9 @@ Problem load_problem(const std::string& source) {
 Vectors read_vectors(const std::string& source, std::optional<Index> rows) {
     io::InputStream input(source);
     Vectors vectors = read_any_vectors(input, rows);
-    if (vectors.rows == 1 && vectors.count == rows) {
+    io::check_vector_length(input, vectors.rows, vectors.count, rows);
+    if (rows && vectors.rows != rows) {
         std::swap(vectors.rows, vectors.count);  // One vector, saved as a row.
-    }
-    if (rows && vectors.rows != *rows) {
-        input.fail_file(fmt::format("wrong vector length: it has {} rows, but the matrix has {}",
-                                    vectors.rows, *rows),
-                        vectors.count == *rows ? "transpose it, so that each vector is a column"
-                                               : "give one row for each row of the matrix");
     }
     return vectors;
 }
