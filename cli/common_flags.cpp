@@ -1,20 +1,36 @@
 #include "common_flags.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "spelling.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {
 
+void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
+               CountRange range) {
+    const auto set = [=, &target](const std::string& word) {
+        const char* last = word.data() + word.size();
+        const auto [stop, error] = std::from_chars(word.data(), last, target);
+        if (error != std::errc() || stop != last || target < range.least || target > range.most) {
+            throw CLI::ValidationError(
+                flag, fmt::format("give a whole number from {} to {} in plain digits, not '{}'.",
+                                  range.least, range.most, word));
+        }
+    };
+    command.add_option_function<std::string>(flag, set, help)->option_text("N");
+}
+
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
     constexpr int max_threads = 1024;
     command.option_defaults()->group("Every command");
     command.add_option("--device", flags.device, "auto (a GPU where it pays), cpu, cuda or cuda:N")
         ->option_text("D");
-    command.add_option("--threads", flags.device_options.threads, "CPU threads (default: all)")
-        ->check(CLI::Range(1, max_threads))
-        ->option_text("N");
+    add_count(command, "--threads", flags.device_options.threads, "CPU threads (default: all)",
+              {.most = max_threads});
     command.add_flag("--portable-kernels", flags.device_options.portable_kernels,
                      "Run no kernel that is tuned for one backend");
     command.add_flag("--profile", flags.device_options.profile, "Time every kernel");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,15 @@ struct CommonFlags {
     DeviceOptions device_options;
     bool json = false;
 };
+
+struct CountRange {
+    int least = 1;
+    int most = std::numeric_limits<int>::max();
+};
+
+/// A flag that takes a whole number.
+void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
+               CountRange range = {});
 
 void add_common_flags(CLI::App& command, CommonFlags& flags);
 

@@ -135,10 +135,10 @@ std::string convergence_plot(const FinishedSolve& solve) {
         "font-family='sans-serif' font-size='12' fill='#222'>\n"
         "<rect width='{0}' height='{1}' fill='white'/>\n",
         width, height);
-    svg +=
-        label(left, 28, "font-size='16' font-weight='bold'",
-              fmt::format("{}, {}", std::filesystem::path(solve.flags.source).filename().string(),
-                          format_count(solve.system.matrix.rows(), "row")));
+    svg += label(
+        left, 28, "font-size='16' font-weight='bold'",
+        fmt::format("{}, {}", std::filesystem::path(solve.flags.source_name()).filename().string(),
+                    format_count(solve.system.matrix.rows(), "row")));
     svg += label(left, 48, "",
                  fmt::format("{}{}: {}", describe_method(outcome.setup),
                              outcome.columns.size() > 1 ? ", worst column" : "",

@@ -5,7 +5,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "spelling.hpp"
@@ -32,13 +31,6 @@ void add_choice(CLI::App& command, const std::string& flag, Enum& target,
         target = values[found - names.begin()];
     };
     command.add_option_function<std::string>(flag, choose, list)->option_text("NAME");
-}
-
-void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
-               int least = 1) {
-    command.add_option(flag, target, help)
-        ->check(CLI::Range(least, std::numeric_limits<int>::max()))
-        ->option_text("N");
 }
 
 CLI::Option* add_file(CLI::App& command, const std::string& flag, std::string& target,
@@ -70,7 +62,8 @@ void add_solve_flags(CLI::App& command, SolveFlags& flags) {
         .add_option("SOURCE", flags.source, "A matrix file, - for standard input, or a generator")
         ->required()
         ->option_text(" ");
-    add_file(command, "--rhs", flags.rhs, "Or ones, row-sums, random (default: stored, else ones)");
+    add_file(command, "--rhs", flags.rhs,
+             "A file, ones, row-sums or random (default: stored, else ones)");
     add_file(command, "--x0", flags.starting_guess, "The starting guess (default: zero)");
     add_file(command, "-o,--output", flags.output, "Write the solution: .mtx, .npy or .txt");
     add_file(command, "--plot", flags.plot, "Draw the convergence: .svg");
@@ -80,7 +73,8 @@ void add_solve_flags(CLI::App& command, SolveFlags& flags) {
     command.option_defaults()->group("Method (the first value is the default)");
     add_tolerance(command, options.tolerance);
     add_count(command, "--max-iters", options.max_iterations,
-              fmt::format("The most iterations (default: {})", options.max_iterations), 0);
+              fmt::format("The most iterations (default: {})", options.max_iterations),
+              {.least = 0});
     add_choice(command, "--solver", options.method,
                {Method::automatic, Method::cg, Method::gmres, Method::direct});
     add_choice(command, "--precond", options.preconditioner,

@@ -19,6 +19,10 @@ struct SolveFlags {
     std::string output;
     std::string plot;
     int repeats = 1;
+
+    [[nodiscard]] std::string source_name() const {
+        return source == "-" ? "standard input" : source;
+    }
 };
 
 void add_solve_flags(CLI::App& command, SolveFlags& flags);

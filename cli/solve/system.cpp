@@ -92,7 +92,7 @@ System load_system(const SolveFlags& flags) {
         throw InputError(fmt::format(
             "{}: the matrix is not square: it has {} and {}. A solve needs as many equations as "
             "unknowns.",
-            flags.source, format_count(rows, "row"),
+            flags.source_name(), format_count(rows, "row"),
             format_count(problem.matrix.column_count, "column")));
     }
 

@@ -72,10 +72,10 @@ std::string describe_result(const SolveReport& report) {
 std::string text_report(const FinishedSolve& solve) {
     const auto& [flags, system, device, outcome] = solve;
     std::string report = labelled_line(
-        "Matrix",
-        fmt::format("{}: {}, {}, {}", flags.source, format_count(system.matrix.rows(), "row"),
-                    format_count(system.matrix.nonzeros(), "nonzero"),
-                    outcome.setup.symmetric ? "symmetric" : "not symmetric"));
+        "Matrix", fmt::format("{}: {}, {}, {}", flags.source_name(),
+                              format_count(system.matrix.rows(), "row"),
+                              format_count(system.matrix.nonzeros(), "nonzero"),
+                              outcome.setup.symmetric ? "symmetric" : "not symmetric"));
     report += labelled_line("Right side", system.rhs_origin);
     report += labelled_line("Device", fmt::format("{}: {}", device.info().id, device.info().name));
     for (const std::string& fallback : outcome.fallbacks()) {

@@ -193,9 +193,9 @@ protected:
         const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
         const std::vector<std::pair<std::string, std::string>> faults{
             {"", "empty"},
-            {banner + "2 2 2\n1 1 1\n2 2", "bad.mtx:4"},
-            {banner + "2 2 2\n1 1 1\n3 2 1\n", "bad.mtx:4"},
-            {banner + "2 2 2\n1 1 nan\n2 2 1\n", "bad.mtx:3"},
+            {banner + "2 2 2\n1 1 1\n2 2", "bad.mtx, line 4"},
+            {banner + "2 2 2\n1 1 1\n3 2 1\n", "bad.mtx, line 4"},
+            {banner + "2 2 2\n1 1 nan\n2 2 1\n", "bad.mtx, line 3"},
             {banner + "1000000000 1000000000 9000000000\n1 1 1\n", "bad.mtx"},
             {banner + "2 3 2\n1 1 1\n2 2 1\n", "not square"}};
         const std::string solve = shell_setup + "wavelane solve --json -o x.txt --plot p.svg ";

@@ -20,8 +20,8 @@ TEST_F(Usage, VersionIsTheLibrarys) {
 }
 
 TEST_F(Usage, EveryHelpHasExamples) {
-    for (const std::string command : {"", "solve ", "generate ", "devices "}) {
-        const Finished help = run("wavelane " + command + "--help");
+    for (const std::string command : {"", "solve", "generate", "devices"}) {
+        const Finished help = run("wavelane " + command + " --help");
         EXPECT_EQ(help.exit_code, 0);
         EXPECT_THAT(help.out, HasSubstr("Examples:\n  wavelane " + command));
     }
