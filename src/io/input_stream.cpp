@@ -27,9 +27,7 @@ std::string system_reason() {
 }  // namespace
 
 InputStream::InputStream(const std::string& source)
-    : name_(source == "-" ? "standard input" : source),
-      buffer_(block_bytes),
-      unread_(buffer_.data(), 0) {
+    : name_(source == "-" ? "standard input" : source), buffer_(block_bytes) {
     std::error_code ignored;
     if (source != "-" && std::filesystem::is_directory(source, ignored)) {
         fail_file("this is a folder", "name a file inside it");
@@ -47,7 +45,9 @@ InputStream::InputStream(const std::string& source)
 
 bool InputStream::refill(std::size_t wanted) {
     const std::size_t kept = unread_.size();
-    std::memmove(buffer_.data(), unread_.data(), kept);
+    if (kept > 0) {
+        std::memmove(buffer_.data(), unread_.data(), kept);
+    }
     if (kept == buffer_.size()) {
         resize_large(buffer_, std::min(wanted, 2 * kept));
     }
@@ -120,7 +120,7 @@ void InputStream::fail_at_line(std::int64_t line, std::string_view cause,
                                std::string_view remedy) const {
     if (line == line_number_ && line_is_unfinished_) {
         throw InputError(fmt::format(
-            "{}, line {}: {}; the file ends inside this line, so it may be truncated; if not, {}",
+            "{}, line {}: {}; the line is unfinished, so the file may be truncated; if not, {}",
             name_, line, cause, remedy));
     }
     throw InputError(fmt::format("{}, line {}: {}; {}", name_, line, cause, remedy));

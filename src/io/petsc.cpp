@@ -184,7 +184,7 @@ void write_with_integers(OutputFile& output, const CsrMatrix& matrix) {
 }  // namespace
 
 bool is_petsc(std::string_view start) {
-    const std::optional<Offset> first = integer_in(start, integer_width(start));
+    const Offset first = integer_in(start, integer_width(start)).value_or(0);
     return first == matrix_class || first == vector_class;
 }
 
