@@ -1,0 +1,29 @@
+add_library(wavelane_cpu OBJECT cpu/backend.cpp cpu/memory.cpp cpu/tuned/galerkin.cpp
+                                cpu/tuned/block_galerkin.cpp cpu/tuned/rows.cpp)
+target_include_directories(wavelane_cpu PRIVATE .)
+target_link_libraries(wavelane_cpu PRIVATE wavelane_internal OpenMP::OpenMP_CXX hwy::hwy)
+target_link_libraries(wavelane PRIVATE wavelane_cpu)
+
+if(NOT WAVELANE_CUDA)
+  return()
+endif()
+find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT CMAKE_CUDA_COMPILER)
+  if(WAVELANE_CUDA STREQUAL "REQUIRED")
+    message(FATAL_ERROR "nvcc was not found, and the CUDA plugin is required.")
+  endif()
+  message(NOTICE "nvcc was not found: building for the CPU only.")
+  return()
+endif()
+
+# Code for Hopper, and PTX that the driver compiles for any other card from Ampere on.
+set(CMAKE_CUDA_ARCHITECTURES "80-virtual;90-real" CACHE STRING "CUDA architectures")
+enable_language(CUDA)
+add_library(wavelane_cuda MODULE cuda/backend.cu)
+target_include_directories(wavelane_cuda PRIVATE . ${PROJECT_SOURCE_DIR}/include
+                                                 ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(wavelane_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden
+                                               CUDA_RUNTIME_LIBRARY Static)
+# The standard is named here because CMake before 3.25.2 does not know nvcc's flag for it.
+target_compile_options(wavelane_cuda PRIVATE -std=c++20 --expt-relaxed-constexpr
+                       -Xcompiler=-Wall,-Wextra $<$<BOOL:${WAVELANE_WERROR}>:-Werror=all-warnings>)

@@ -1,0 +1,111 @@
+#include <omp.h>
+
+#include <cstdio>
+#include <cstring>
+#include <numeric>
+
+#include "cpu/launch.hpp"
+#include "cpu/memory.hpp"
+#include "cpu/tuned/tuned.hpp"
+#include "device/plugin.hpp"
+#include "kernels/all.hpp"
+
+namespace wavelane::cpu {
+namespace {
+
+using device::Code;
+
+template <class Kernel>
+void launch_kernel(const void* arguments, Index n, const device::BackendOptions& options) {
+    Kernel kernel = *static_cast<const Kernel*>(arguments);
+    if (!kernels::prepare(kernel)) {
+        return;
+    }
+    const Team team(options.threads, kernel, n);
+    if constexpr (has_tuned_version<Kernel>) {
+        if (!options.portable_kernels) {
+            launch_tuned(team, kernel);
+            return;
+        }
+    }
+    launch_portable(team, kernel, n);
+}
+
+template <class... Kernels>
+constexpr auto make_launch_table(kernels::List<Kernels...> /*list*/) {
+    return std::array{&launch_kernel<Kernels>...};
+}
+
+void describe(int threads, device::Text* name) {
+    std::snprintf(name->data(), name->size(), "CPU, %d thread%s, %s", threads,
+                  threads == 1 ? "" : "s", simd_name());
+}
+
+class CpuBackend final : public device::Backend {
+public:
+    explicit CpuBackend(device::BackendOptions options) : options_(options) {
+        options_.threads = options.threads > 0 ? options.threads : omp_get_max_threads();
+    }
+
+    [[nodiscard]] device::Traits traits() const noexcept override {
+        device::Traits traits{.shares_host_memory = true, .serial_workers = options_.threads};
+        describe(options_.threads, &traits.name);
+        return traits;
+    }
+    [[nodiscard]] const char* last_error() const noexcept override { return "out of memory"; }
+
+    Code allocate(std::size_t bytes, void** memory) noexcept override {
+        *memory = cpu::allocate(bytes);
+        return *memory != nullptr ? Code::ok : Code::out_of_memory;
+    }
+    void release(void* memory, std::size_t bytes) noexcept override { cpu::release(memory, bytes); }
+    Code zero(void* memory, std::size_t bytes) noexcept override {
+        std::memset(memory, 0, bytes);
+        return Code::ok;
+    }
+    Code copy(void* to, const void* from, std::size_t bytes) noexcept override {
+        std::memcpy(to, from, bytes);
+        return Code::ok;
+    }
+
+    Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
+        static constexpr auto table = make_launch_table(kernels::AllKernels{});
+        const double start = seconds != nullptr ? omp_get_wtime() : 0;
+        try {
+            table[id](kernel, n, options_);
+        } catch (const std::bad_alloc&) {
+            return Code::out_of_memory;
+        }
+        if (seconds != nullptr) {
+            *seconds = omp_get_wtime() - start;
+        }
+        return Code::ok;
+    }
+    Code scan(Offset* counts, Index n) noexcept override {
+        counts[n] = 0;
+        std::exclusive_scan(counts, counts + n + 1, counts, Offset{0});
+        return Code::ok;
+    }
+    Code wait() noexcept override { return Code::ok; }
+
+private:
+    device::BackendOptions options_;
+};
+
+}  // namespace
+}  // namespace wavelane::cpu
+
+namespace wavelane::device {
+
+const Plugin& cpu_plugin() {
+    static constexpr Plugin plugin{
+        plugin_interface_version, kernels::AllKernels::signature(),
+        [](Text* /*reason*/) noexcept { return 1; },
+        [](int /*ordinal*/, Text* name) noexcept { cpu::describe(omp_get_max_threads(), name); },
+        [](int /*ordinal*/, const BackendOptions* options, Text* /*reason*/) noexcept -> Backend* {
+            return new (std::nothrow) cpu::CpuBackend(*options);
+        }};
+    return plugin;
+}
+
+}  // namespace wavelane::device

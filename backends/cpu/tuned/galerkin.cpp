@@ -1,0 +1,181 @@
+// PᵀAP a row at a time: first the row of PᵀA, then its product with P, each summed in a dense
+// array (Gustavson, 1978). Terms go in four at a time, all loads before any store, since a load
+// that follows a store to a computed address may have to wait for it.
+
+#include <array>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "cpu/tuned/galerkin_support.hpp"
+#include "cpu/tuned/tuned.hpp"
+
+namespace wavelane::cpu {
+namespace {
+
+using kernels::prolongator_width;
+
+/// Adds terms under distinct keys, and lists the keys whose sum was zero. A sum that cancels may
+/// be listed twice, so whoever reads a sum clears it. Returns the list's new end.
+template <int Count, class Value>
+[[gnu::always_inline]] inline Index* add_terms(double* sums, Index* list, const Index* keys,
+                                               const Value* values, double factor) {
+    std::array<Offset, Count> places{};
+    std::array<double, Count> old{};
+    std::array<double, Count> next{};
+    for (int k = 0; k < Count; ++k) {
+        places[k] = keys[k];
+        old[k] = sums[places[k]];
+        next[k] = old[k] + factor * values[k];
+    }
+    for (int k = 0; k < Count; ++k) {
+        sums[places[k]] = next[k];
+        if (std::bit_cast<std::uint64_t>(old[k]) == 0) {
+            *list++ = static_cast<Index>(places[k]);
+        }
+    }
+    return list;
+}
+
+class RowProduct {
+public:
+    explicit RowProduct(const kernels::GalerkinProduct& kernel)
+        : kernel_(kernel),
+          left_sums_(make_zeroed<double>(kernel.matrix.rows)),
+          whole_sums_(make_zeroed<double>(Offset{kernel.coarse_rows} + 1)) {
+        // Unused sources add zero under key −1, which this keeps off the list.
+        *whole_sums_ = 1;
+    }
+
+    void operator()(Index aggregate) { store(aggregate, multiply(restrict_rows(aggregate))); }
+
+    /// An aggregate's rows lie in too many streams for the hardware to fetch them ahead. This asks
+    /// for the entries of the next aggregate's rows, and for what locates those of the one after.
+    [[gnu::always_inline]] void prefetch(Index aggregate) const {
+        const kernels::Restriction& restriction = kernel_.restriction;
+        const kernels::Csr& matrix = kernel_.matrix;
+        if (aggregate + 2 >= kernel_.coarse_rows) {
+            return;
+        }
+        const Offset* offsets = restriction.offsets + aggregate;
+        for (Offset entry = offsets[2]; entry < offsets[3]; ++entry) {
+            const Offset i = restriction.support[entry];
+            __builtin_prefetch(matrix.offsets + i);
+            __builtin_prefetch(restriction.prolongator.sources + i);
+            __builtin_prefetch(restriction.prolongator.weights + i * prolongator_width);
+        }
+        for (Offset entry = offsets[1]; entry < offsets[2]; ++entry) {
+            const kernels::Csr::Row row = matrix.row(restriction.support[entry]);
+            for (Index k = 0; k < row.length; k += 8) {
+                __builtin_prefetch(row.columns + k);
+                __builtin_prefetch(row.values + k);
+            }
+        }
+    }
+
+private:
+    static Index* with_room(std::vector<Index>& list, Offset size) {
+        if (std::ssize(list) < size) {
+            list.resize(2 * size);
+        }
+        return list.data();
+    }
+
+    std::span<const Index> restrict_rows(Index aggregate) {
+        const kernels::Restriction::Row support = kernel_.restriction.row(aggregate);
+        const kernels::Prolongator& p = support.p;
+        weighted_rows_.resize(std::max<std::size_t>(weighted_rows_.size(), support.length));
+        Offset terms = 0;
+        for (Index k = 0; k < support.length; ++k) {
+            const Index i = support.nodes[k];
+            kernels::Csr::Row row = kernel_.matrix.row(i);
+            row.scale *= p.weights[Offset{i} * prolongator_width + p.sources[i].find(aggregate)];
+            weighted_rows_[k] = row;
+            terms += row.length;
+        }
+        double* sums = left_sums_.get();
+        Index* end = with_room(left_keys_, terms + 1);
+        for (const kernels::Csr::Row row : std::span(weighted_rows_).first(support.length)) {
+            Index k = 0;
+            for (; k + 4 <= row.length; k += 4) {
+                end = add_terms<4>(sums, end, row.columns + k, row.values + k, row.scale);
+            }
+            if (row.length - k == 3) {
+                end = add_terms<3>(sums, end, row.columns + k, row.values + k, row.scale);
+            } else if (row.length - k == 2) {
+                end = add_terms<2>(sums, end, row.columns + k, row.values + k, row.scale);
+            } else if (row.length - k == 1) {
+                end = add_terms<1>(sums, end, row.columns + k, row.values + k, row.scale);
+            }
+        }
+        return {left_keys_.data(), end};
+    }
+
+    std::span<Index> multiply(std::span<const Index> columns) {
+        const kernels::Prolongator p = kernel_.restriction.prolongator;
+        double* left = left_sums_.get();
+        double* sums = whole_sums_.get() + 1;
+        Index* end = with_room(whole_keys_, std::ssize(columns) * prolongator_width + 1);
+        for (const Index j : columns) {
+            const double factor = left[j];
+            end = add_terms<prolongator_width>(sums, end, p.sources[j].aggregates.data(),
+                                               p.weights + Offset{j} * prolongator_width, factor);
+            left[j] = 0;
+        }
+        return {whole_keys_.data(), end};
+    }
+
+    void store(Index aggregate, std::span<Index> keys) {
+        double* sums = whole_sums_.get() + 1;
+        values_.resize(std::max(values_.size(), keys.size()));
+        std::size_t length = 0;
+        for (const Index key : keys) {
+            const double sum = sums[key];
+            sums[key] = 0;
+            keys[length] = key;
+            values_[length] = sum;
+            length += sum != 0 ? 1 : 0;
+        }
+        const kernels::StagedRows& out = kernel_.out;
+        const Offset start = kernels::atomic_add(out.used, static_cast<Offset>(length));
+        out.starts[aggregate] = start;
+        out.lengths[aggregate] = static_cast<Offset>(length);
+        if (start + out.lengths[aggregate] > out.capacity) {
+            return;
+        }
+        for (std::size_t k = 0; k < length; ++k) {
+            sums[keys[k]] = values_[k];
+        }
+        Index* columns = out.columns + start;
+        sort_keys(keys.first(length), columns);
+        for (std::size_t k = 0; k < length; ++k) {
+            out.values[start + k] = std::exchange(sums[columns[k]], 0);
+        }
+    }
+
+    kernels::GalerkinProduct kernel_;
+    Zeroed<double> left_sums_;
+    Zeroed<double> whole_sums_;
+    std::vector<kernels::Csr::Row> weighted_rows_;
+    std::vector<Index> left_keys_;
+    std::vector<Index> whole_keys_;
+    std::vector<double> values_;
+};
+
+}  // namespace
+
+void multiply_scalars(const kernels::GalerkinProduct& kernel, Part aggregates) {
+    RowProduct product(kernel);
+    for (Index aggregate = aggregates.first; aggregate < aggregates.end; ++aggregate) {
+        product.prefetch(aggregate);
+        product(aggregate);
+    }
+}
+
+void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel) {
+    const kernels::Prolongator& p = kernel.restriction.prolongator;
+    const auto multiply = p.block == 1 && p.modes == 1 ? multiply_scalars : multiply_blocks;
+    team.run(kernel.coarse_rows / p.modes, [&](Part part) { multiply(kernel, part); });
+}
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,168 @@
+// Highway includes this file once for each instruction set, and picks one at run time.
+
+#include <array>
+#include <utility>
+
+#include "cpu/launch.hpp"
+#include "cpu/tuned/tuned.hpp"
+#include "kernels/all.hpp"
+
+// Accumulators are kept in arrays, which needs vectors of a fixed size.
+#define HWY_DISABLED_TARGETS \
+    (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/tuned/rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace wavelane::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using kernels::slice_lanes;
+using kernels::SliceForm;
+
+template <class Wanted, class D, class T>
+HWY_INLINE auto load_as(D /*d*/, const T* from) {
+    const hn::Rebind<Wanted, D> wanted;
+    if constexpr (std::is_same_v<Wanted, T>) {
+        return hn::LoadU(wanted, from);
+    } else {
+        return hn::PromoteTo(wanted, hn::LoadU(hn::Rebind<T, D>(), from));
+    }
+}
+
+/// Scalar loads and inserts: on AMD's cores, and on Intel's with current microcode, they beat the
+/// gather instructions.
+template <class D, class Real, class Place, std::size_t... Lane>
+HWY_INLINE auto gather(D d, const Real* base, const Place* places,
+                       std::index_sequence<Lane...> /*lanes*/) {
+    using Packed [[gnu::vector_size(sizeof...(Lane) * sizeof(Real))]] = Real;
+    const Packed packed{base[places[Lane]]...};
+    return hn::LoadU(d, reinterpret_cast<const Real*>(&packed));
+}
+
+/// The sums of a slice's lanes.
+template <SliceForm Form, bool Tails, class Stored, class Real>
+HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::Slice& slice,
+                          const Real* x, Real* sums) {
+    const hn::CappedTag<Real, slice_lanes> d;
+    using Whole = hwy::MakeSigned<Real>;
+    constexpr int lanes = hn::MaxLanes(d);
+    constexpr std::make_index_sequence<lanes> each_lane;
+    constexpr int vectors = slice_lanes / lanes;
+    hn::Vec<decltype(d)> totals[vectors];
+    for (auto& total : totals) {
+        total = hn::Zero(d);
+    }
+    const Offset first_slot = Offset{slice.first_step} * slice_lanes;
+    for (Index step = 0; step < slice.width; ++step) {
+        const Real* base = Form == SliceForm::wide ? x : x + matrix.bases[slice.first_step + step];
+#pragma GCC unroll 8
+        for (int v = 0; v < vectors; ++v) {
+            const Offset slot = Offset{step} * slice_lanes + v * lanes;
+            auto values = load_as<Real>(d, matrix.values + first_slot + slot);
+            if constexpr (Tails) {
+                const auto tails = load_as<Whole>(d, matrix.tails + first_slot + slot);
+                values =
+                    hn::BitCast(d, hn::BitCast(hn::RebindToSigned<decltype(d)>(), values) + tails);
+            }
+            hn::Vec<decltype(d)> factors;
+            if constexpr (Form == SliceForm::diagonal) {
+                factors = hn::LoadU(d, base + v * lanes);
+            } else if constexpr (Form == SliceForm::narrow) {
+                factors = gather(d, base, matrix.narrow_offsets(slice) + slot, each_lane);
+            } else {
+                factors = gather(d, base, matrix.wide_columns(slice) + slot, each_lane);
+            }
+            totals[v] = hn::MulAdd(values, factors, totals[v]);
+        }
+    }
+    for (int v = 0; v < vectors; ++v) {
+        hn::Store(totals[v], d, sums + v * lanes);
+    }
+}
+
+template <bool Tails, class Kernel>
+double run_slices(const Kernel kernel, Part part) {
+    const auto& matrix = kernel.matrix;
+    alignas(64) std::array<typename Kernel::Real, slice_lanes> sums{};
+    alignas(64) std::array<double, slice_lanes> totals{};
+    const int slice_rows = slice_lanes >> matrix.lane_shift;
+    for (Index number = part.first; number < part.end; ++number) {
+        const kernels::Slice slice = matrix.slices[number];
+        if (slice.form == SliceForm::diagonal) {
+            sum_lanes<SliceForm::diagonal, Tails>(matrix, slice, kernel.x, sums.data());
+        } else if (slice.form == SliceForm::narrow) {
+            sum_lanes<SliceForm::narrow, Tails>(matrix, slice, kernel.x, sums.data());
+        } else {
+            sum_lanes<SliceForm::wide, Tails>(matrix, slice, kernel.x, sums.data());
+        }
+        for (int left = slice_lanes / 2; left >= slice_rows; left /= 2) {
+            for (int lane = 0; lane < left; ++lane) {
+                sums[lane] = sums[2 * lane] + sums[2 * lane + 1];
+            }
+        }
+        const Index first = number * slice_rows;
+        const Index count = std::min(slice_rows, matrix.rows - first);
+#pragma omp simd
+        for (Index k = 0; k < count; ++k) {
+            const double share = kernels::finish_row(kernel, first + k, sums[k]);
+            if constexpr (kernels::sums_rows<Kernel>) {
+                totals[k] += share;
+            }
+        }
+    }
+    double total = 0;
+    for (const double share : totals) {
+        total += share;
+    }
+    return total;
+}
+
+template <class Kernel>
+double run_any_slices(const void* arguments, Part part) {
+    if constexpr (Kernel::shape == kernels::Shape::rows) {
+        const auto& kernel = *static_cast<const Kernel*>(arguments);
+        if constexpr (std::is_same_v<Kernel, kernels::Multiply<float>>) {
+            if (kernel.matrix.tails != nullptr) {
+                return run_slices<true>(kernel, part);
+            }
+        }
+        return run_slices<false>(kernel, part);
+    }
+    return 0;
+}
+
+template <class... Kernels>
+constexpr auto make_table(kernels::List<Kernels...> /*list*/) {
+    return std::array{&run_any_slices<Kernels>...};
+}
+
+double run_part(int id, const void* kernel, Part part) {
+    static constexpr auto table = make_table(kernels::AllKernels{});
+    return table[id](kernel, part);
+}
+
+const char* target_name() {
+    return hwy::TargetName(HWY_TARGET);
+}
+
+}  // namespace wavelane::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wavelane::cpu {
+
+HWY_EXPORT(run_part);
+HWY_EXPORT(target_name);
+
+double run_slices_with_simd(int id, const void* kernel, Part part) {
+    return HWY_DYNAMIC_DISPATCH(run_part)(id, kernel, part);
+}
+
+const char* simd_name() {
+    return HWY_DYNAMIC_DISPATCH(target_name)();
+}
+
+}  // namespace wavelane::cpu
+#endif

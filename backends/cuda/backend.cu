@@ -1,0 +1,212 @@
+#include <cuda_runtime.h>
+
+#include <cstdio>
+#include <cub/device/device_scan.cuh>
+#include <memory>
+#include <new>
+
+#include "cuda/launch.cuh"
+#include "device/plugin.hpp"
+#include "kernels/all.hpp"
+
+namespace wavelane::cuda {
+namespace {
+
+using device::Code;
+using device::Text;
+
+template <class... Kernels>
+constexpr auto make_launch_table(kernels::List<Kernels...> /*list*/) {
+    return std::array{&launch<Kernels>...};
+}
+
+template <class... Kernels>
+cudaError_t load_all(kernels::List<Kernels...> /*list*/) {
+    cudaError_t error = cudaSuccess;
+    ((error = error == cudaSuccess ? load<Kernels>() : error), ...);
+    return error;
+}
+
+void set_text(Text* text, const char* words) {
+    std::snprintf(text->data(), text->size(), "%s", words);
+}
+
+class CudaBackend final : public device::Backend {
+public:
+    explicit CudaBackend(int ordinal) : ordinal_(ordinal) {}
+
+    ~CudaBackend() override {
+        if (queue_.stream != nullptr && select()) {
+            cudaStreamSynchronize(queue_.stream);
+            cudaFree(queue_.partials.values);
+            cudaFree(queue_.partials.finished_blocks);
+            cudaEventDestroy(started_);
+            cudaEventDestroy(ended_);
+            cudaStreamDestroy(queue_.stream);
+            cudaMemPoolDestroy(pool_);
+        }
+    }
+
+    bool start(const device::BackendOptions& options) {
+        cudaDeviceProp card{};
+        if (!(select() && ok(cudaGetDeviceProperties(&card, ordinal_)))) {
+            return false;
+        }
+        set_text(&traits_.name, card.name);
+        traits_.busy_lanes = card.multiProcessorCount * card.maxThreadsPerMultiProcessor;
+        queue_.multiprocessors = card.multiProcessorCount;
+        queue_.portable_kernels = options.portable_kernels;
+
+        cudaMemPoolProps pool{};
+        pool.allocType = cudaMemAllocationTypePinned;
+        pool.location.type = cudaMemLocationTypeDevice;
+        pool.location.id = ordinal_;
+        std::uint64_t keep_everything = UINT64_MAX;
+        const std::size_t partial_bytes =
+            largest_value_bytes * max_blocks_per_multiprocessor * card.multiProcessorCount;
+        return ok(load_all(kernels::AllKernels{})) &&
+               ok(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking)) &&
+               ok(cudaMemPoolCreate(&pool_, &pool)) &&
+               ok(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold,
+                                          &keep_everything)) &&
+               ok(cudaEventCreate(&started_)) && ok(cudaEventCreate(&ended_)) &&
+               ok(cudaMalloc(&queue_.partials.values, partial_bytes)) &&
+               ok(cudaMalloc(&queue_.partials.finished_blocks, sizeof(unsigned))) &&
+               zero(queue_.partials.finished_blocks, sizeof(unsigned)) == Code::ok;
+    }
+
+    [[nodiscard]] device::Traits traits() const noexcept override { return traits_; }
+    [[nodiscard]] const char* last_error() const noexcept override {
+        return cudaGetErrorString(error_);
+    }
+
+    Code allocate(std::size_t bytes, void** memory) noexcept override {
+        return code(select() && ok(cudaMallocFromPoolAsync(memory, bytes, pool_, queue_.stream)));
+    }
+    void release(void* memory, std::size_t /*bytes*/) noexcept override {
+        if (select()) {
+            ok(cudaFreeAsync(memory, queue_.stream));
+        }
+    }
+    Code zero(void* memory, std::size_t bytes) noexcept override {
+        return code(select() && ok(cudaMemsetAsync(memory, 0, bytes, queue_.stream)));
+    }
+    Code copy(void* to, const void* from, std::size_t bytes) noexcept override {
+        return code(select() &&
+                    ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream)) &&
+                    ok(cudaStreamSynchronize(queue_.stream)));
+    }
+
+    Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
+        static constexpr auto table = make_launch_table(kernels::AllKernels{});
+        if (!select() || (seconds != nullptr && !ok(cudaEventRecord(started_, queue_.stream)))) {
+            return code(false);
+        }
+        table[id](queue_, kernel, n);
+        return code(ok(cudaGetLastError()) && (seconds == nullptr || stop_timing(seconds)));
+    }
+    Code scan(Offset* counts, Index n) noexcept override {
+        std::size_t bytes = 0;
+        void* scratch = nullptr;
+        const auto run = [&] {
+            return ok(cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, n + 1, queue_.stream));
+        };
+        if (zero(counts + n, sizeof(Offset)) != Code::ok || !run() ||
+            allocate(bytes, &scratch) != Code::ok) {
+            return code(false);
+        }
+        const bool scanned = run();
+        release(scratch, bytes);
+        return code(scanned);
+    }
+    Code wait() noexcept override { return code(ok(cudaStreamSynchronize(queue_.stream))); }
+
+    bool begin_recording() noexcept override {
+        return select() &&
+               ok(cudaStreamBeginCapture(queue_.stream, cudaStreamCaptureModeThreadLocal));
+    }
+    Code end_recording(void** recording) noexcept override {
+        cudaGraph_t graph = nullptr;
+        if (!ok(cudaStreamEndCapture(queue_.stream, &graph))) {
+            return code(false);
+        }
+        cudaGraphExec_t executable = nullptr;
+        const bool built = ok(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+        cudaGraphDestroy(graph);
+        *recording = executable;
+        return code(built);
+    }
+    Code replay(void* recording) noexcept override {
+        return code(select() &&
+                    ok(cudaGraphLaunch(static_cast<cudaGraphExec_t>(recording), queue_.stream)));
+    }
+    void discard(void* recording) noexcept override {
+        cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(recording));
+    }
+
+private:
+    /// The current card is a setting of the calling thread, which others may have changed.
+    bool select() { return ok(cudaSetDevice(ordinal_)); }
+
+    bool ok(cudaError_t error) {
+        if (error != cudaSuccess) {
+            error_ = error;
+            cudaGetLastError();  // Or the next launch would report it again.
+        }
+        return error == cudaSuccess;
+    }
+    [[nodiscard]] Code code(bool succeeded) const {
+        if (succeeded) {
+            return Code::ok;
+        }
+        return error_ == cudaErrorMemoryAllocation ? Code::out_of_memory : Code::failed;
+    }
+
+    bool stop_timing(double* seconds) {
+        float milliseconds = 0;
+        const bool timed = ok(cudaEventRecord(ended_, queue_.stream)) &&
+                           ok(cudaEventSynchronize(ended_)) &&
+                           ok(cudaEventElapsedTime(&milliseconds, started_, ended_));
+        *seconds = 1e-3 * milliseconds;
+        return timed;
+    }
+
+    int ordinal_;
+    device::Traits traits_;
+    Queue queue_{};
+    cudaMemPool_t pool_ = nullptr;
+    cudaEvent_t started_ = nullptr;
+    cudaEvent_t ended_ = nullptr;
+    cudaError_t error_ = cudaSuccess;
+};
+
+int count_devices(Text* reason) noexcept {
+    int driver = 0;
+    int count = 0;
+    cudaDriverGetVersion(&driver);
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    set_text(reason, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
+    return error == cudaSuccess ? count : 0;
+}
+
+void device_name(int ordinal, Text* name) noexcept {
+    cudaDeviceProp card{};
+    const cudaError_t error = cudaGetDeviceProperties(&card, ordinal);
+    set_text(name, error == cudaSuccess ? card.name : cudaGetErrorString(error));
+}
+
+device::Backend* open(int ordinal, const device::BackendOptions* options, Text* reason) noexcept {
+    std::unique_ptr<CudaBackend> backend(new (std::nothrow) CudaBackend(ordinal));
+    if (backend && backend->start(*options)) {
+        return backend.release();
+    }
+    set_text(reason, backend ? backend->last_error() : "out of memory");
+    return nullptr;
+}
+
+}  // namespace
+}  // namespace wavelane::cuda
+
+extern "C" __attribute__((visibility("default"))) const wavelane::device::Plugin wavelane_plugin{
+    wavelane::device::plugin_interface_version, wavelane::kernels::AllKernels::signature(),
+    wavelane::cuda::count_devices, wavelane::cuda::device_name, wavelane::cuda::open};

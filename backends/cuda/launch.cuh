@@ -1,0 +1,216 @@
+#pragma once
+
+// How each launch shape maps onto a CUDA grid.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "cuda/tuned/rows.cuh"
+#include "kernels/sparse/sliced.hpp"
+
+namespace wavelane::cuda {
+
+inline constexpr int warp_lanes = 32;
+inline constexpr int block_lanes = 256;
+inline constexpr int block_warps = block_lanes / warp_lanes;
+inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
+inline constexpr std::size_t largest_value_bytes = 128;
+
+/// Where the blocks of a reduction leave their parts for the last one to join.
+struct Partials {
+    void* values;
+    unsigned* finished_blocks;
+};
+
+struct Queue {
+    cudaStream_t stream;
+    Partials partials;
+    int multiprocessors;
+    bool portable_kernels;
+};
+
+inline constexpr int max_blocks_per_multiprocessor = 2048 / block_lanes;
+
+template <class Value>
+__device__ Value shuffle_down(const Value& value, int distance) {
+    auto words = std::bit_cast<std::array<unsigned, sizeof(Value) / sizeof(unsigned)>>(value);
+    for (unsigned& word : words) {
+        word = __shfl_down_sync(whole_warp, word, distance);
+    }
+    return std::bit_cast<Value>(words);
+}
+
+/// The join of a block's values, valid in its first thread.
+template <class Joining, class Value>
+__device__ Value join_block(Value value) {
+    __shared__ alignas(Value) unsigned char storage[block_warps * sizeof(Value)];
+    auto* by_warp = reinterpret_cast<Value*>(storage);
+    for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+        value = Joining::join(value, shuffle_down(value, distance));
+    }
+    if (threadIdx.x % warp_lanes == 0) {
+        by_warp[threadIdx.x / warp_lanes] = value;
+    }
+    __syncthreads();
+    for (int warp = 1; warp < block_warps && threadIdx.x == 0; ++warp) {
+        value = Joining::join(value, by_warp[warp]);
+    }
+    return value;
+}
+
+/// The block that finishes last joins all parts, in the order of the blocks.
+template <class Joining, class Value>
+__device__ void join_grid(Value value, Partials partials, Value* result) {
+    static_assert(sizeof(Value) <= largest_value_bytes);
+    __shared__ bool last;
+    auto* by_block = static_cast<Value*>(partials.values);
+    value = join_block<Joining>(value);
+    if (threadIdx.x == 0) {
+        by_block[blockIdx.x] = value;
+        __threadfence();
+        last = atomicInc(partials.finished_blocks, gridDim.x - 1) == gridDim.x - 1;
+        __threadfence();
+    }
+    __syncthreads();
+    if (last) {
+        value = Value{};
+        for (unsigned block = threadIdx.x; block < gridDim.x; block += block_lanes) {
+            value = Joining::join(value, by_block[block]);
+        }
+        value = join_block<Joining>(value);
+        if (threadIdx.x == 0) {
+            *result = value;
+        }
+    }
+}
+
+struct Adding {
+    __device__ static double join(double a, double b) { return a + b; }
+};
+
+struct BlockGroup {
+    __device__ static int lane() { return static_cast<int>(threadIdx.x); }
+    __device__ static int size() { return static_cast<int>(blockDim.x); }
+    __device__ static void sync() { __syncthreads(); }
+    __device__ static void* scratch() {
+        extern __shared__ double2 shared[];
+        return shared;
+    }
+};
+
+template <class Kernel>
+__global__ void __launch_bounds__(block_lanes) run_indices(Kernel kernel, Index n) {
+    const unsigned i = blockIdx.x * block_lanes + threadIdx.x;
+    if (i < static_cast<unsigned>(n) && kernels::prepare(kernel)) {
+        kernel(static_cast<Index>(i));
+    }
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(block_lanes)
+    reduce_indices(Kernel kernel, Index n, Partials partials) {
+    if (!kernels::prepare(kernel)) {
+        return;
+    }
+    typename Kernel::Value value{};
+    for (Index i = blockIdx.x * block_lanes + threadIdx.x; i < n; i += gridDim.x * block_lanes) {
+        value = Kernel::join(value, kernel(i));
+    }
+    join_grid<Kernel>(value, partials, kernel.result);
+}
+
+/// A warp takes a slice, and fetches the next one's header while it works.
+template <class Kernel, bool Tuned>
+__global__ void __launch_bounds__(block_lanes) run_slices(Kernel kernel, Partials partials) {
+    if (!kernels::prepare(kernel)) {
+        return;
+    }
+    const auto& matrix = kernel.matrix;
+    const int lane = threadIdx.x % warp_lanes;
+    const int row_lanes = 1 << matrix.lane_shift;
+    const Index stride = gridDim.x * block_warps;
+    const Index last = matrix.slice_count - 1;
+    double total = 0;
+    Index number = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
+    kernels::Slice next = matrix.slices[min(number, last)];
+    for (; number <= last; number += stride) {
+        const kernels::Slice slice = next;
+        next = matrix.slices[min(number + stride, last)];
+        typename Kernel::Real sum = Tuned ? unrolled_lane_sum(matrix, slice, lane, kernel.x)
+                                          : matrix.lane_sum(slice, lane, kernel.x);
+        for (int distance = row_lanes / 2; distance > 0; distance /= 2) {
+            sum += __shfl_down_sync(whole_warp, sum, distance);
+        }
+        const Index row = (number << (5 - matrix.lane_shift)) + (lane >> matrix.lane_shift);
+        if ((lane & (row_lanes - 1)) == 0 && row < matrix.rows) {
+            total += kernels::finish_row(kernel, row, sum);
+        }
+    }
+    if constexpr (kernels::sums_rows<Kernel>) {
+        join_grid<Adding>(total, partials, kernel.result);
+    }
+}
+
+template <class Kernel>
+__global__ void run_groups(Kernel kernel) {
+    if (kernels::prepare(kernel)) {
+        kernel(BlockGroup{}, static_cast<Index>(blockIdx.x));
+    }
+}
+
+/// Enough blocks for the items, but no more than are resident at once.
+template <auto Function>
+int resident_blocks(const Queue& queue, Index items, int items_per_block) {
+    static const int per_multiprocessor = [] {
+        int blocks = 1;
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, Function, block_lanes, 0);
+        return std::clamp(blocks, 1, max_blocks_per_multiprocessor);
+    }();
+    return std::clamp((items + items_per_block - 1) / items_per_block, 1,
+                      per_multiprocessor * queue.multiprocessors);
+}
+
+template <class Kernel, bool Tuned>
+void launch_slices(const Queue& queue, const Kernel& kernel) {
+    const int blocks =
+        resident_blocks<run_slices<Kernel, Tuned>>(queue, kernel.matrix.slice_count, block_warps);
+    run_slices<Kernel, Tuned><<<blocks, block_lanes, 0, queue.stream>>>(kernel, queue.partials);
+}
+
+template <class Kernel>
+void launch(const Queue& queue, const void* arguments, Index n) {
+    using kernels::Shape;
+    const Kernel& kernel = *static_cast<const Kernel*>(arguments);
+    if constexpr (Kernel::shape == Shape::reduction) {
+        const int blocks = resident_blocks<reduce_indices<Kernel>>(queue, n, block_lanes);
+        reduce_indices<<<blocks, block_lanes, 0, queue.stream>>>(kernel, n, queue.partials);
+    } else if constexpr (Kernel::shape == Shape::rows) {
+        queue.portable_kernels ? launch_slices<Kernel, false>(queue, kernel)
+                               : launch_slices<Kernel, true>(queue, kernel);
+    } else if (n > 0) {
+        if constexpr (Kernel::shape == Shape::index) {
+            run_indices<<<(n - 1) / block_lanes + 1, block_lanes, 0, queue.stream>>>(kernel, n);
+        } else {
+            run_groups<<<n, kernel.lanes, kernel.scratch_bytes(), queue.stream>>>(kernel);
+        }
+    }
+}
+
+/// Loads a kernel's code now, which CUDA would put off until its first launch.
+template <class Kernel>
+cudaError_t load() {
+    using kernels::Shape;
+    cudaFuncAttributes attributes{};
+    if constexpr (Kernel::shape == Shape::reduction) {
+        return cudaFuncGetAttributes(&attributes, reduce_indices<Kernel>);
+    } else if constexpr (Kernel::shape == Shape::rows) {
+        return cudaFuncGetAttributes(&attributes, run_slices<Kernel, true>);
+    } else if constexpr (Kernel::shape == Shape::index) {
+        return cudaFuncGetAttributes(&attributes, run_indices<Kernel>);
+    } else {
+        return cudaFuncGetAttributes(&attributes, run_groups<Kernel>);
+    }
+}
+
+}  // namespace wavelane::cuda

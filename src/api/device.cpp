@@ -1,0 +1,43 @@
+#include "wavelane/device.hpp"
+
+#include "device/registry.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane {
+
+DeviceList list_devices() {
+    return device::find_devices();
+}
+
+Device::Device(std::shared_ptr<device::Executor> executor) : executor_(std::move(executor)) {}
+
+Device Device::open(const std::string& id, const DeviceOptions& options) {
+    return Device(device::start(id, options));
+}
+
+Device Device::best_for(const CsrView& matrix, const DeviceOptions& options) {
+    // Below this size a CPU has finished by the time that a GPU has started.
+    constexpr Offset gpu_nonzeros = 10'000'000;
+    if (matrix.nonzeros() >= gpu_nonzeros) {
+        try {
+            return open("cuda", options);
+        } catch (const DeviceError&) {
+            return open("cpu", options);
+        }
+    }
+    return open("cpu", options);
+}
+
+const DeviceInfo& Device::info() const {
+    return executor_->info();
+}
+
+double Device::startup_seconds() const {
+    return executor_->startup_seconds();
+}
+
+std::vector<KernelProfile> Device::profile() const {
+    return executor_->profiler().report();
+}
+
+}  // namespace wavelane

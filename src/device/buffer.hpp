@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "device/executor.hpp"
+
+namespace wavelane::device {
+
+/// An array in device memory. It starts uninitialised, and must not outlive its executor.
+template <class T>
+class Buffer {
+public:
+    Buffer() = default;
+    Buffer(Executor& device, Offset size)
+        : memory_(device.allocate(size * sizeof(T))), size_(size) {}
+    Buffer(Executor& device, std::span<const T> host) : Buffer(device, std::ssize(host)) {
+        device.copy(data(), host.data(), host.size());
+    }
+
+    static Buffer zeros(Executor& device, Offset size) {
+        Buffer buffer(device, size);
+        device.zero(buffer.data(), size);
+        return buffer;
+    }
+
+    [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+    [[nodiscard]] Offset size() const { return memory_ ? size_ : 0; }
+    [[nodiscard]] Offset bytes() const { return size() * Offset{sizeof(T)}; }
+
+private:
+    Executor::Memory memory_;
+    Offset size_ = 0;
+};
+
+template <class T>
+std::vector<T> to_host(Executor& device, const T* on_device, Offset size) {
+    std::vector<T> host(size);
+    device.copy(host.data(), on_device, host.size());
+    return host;
+}
+
+/// A host array as the device sees it: the array itself where they share memory, else a copy.
+template <class T>
+class Mirror {
+public:
+    Mirror() = default;
+    Mirror(Executor& device, std::span<T> host) : data_(host.data()) {
+        if (!device.traits().shares_host_memory) {
+            copy_ = Buffer<std::remove_const_t<T>>(device, host);
+            data_ = copy_.data();
+        }
+    }
+
+    [[nodiscard]] T* data() const { return data_; }
+
+    void copy_back(Executor& device, std::span<T> host) const {
+        device.copy(host.data(), copy_.data(), copy_.size());
+    }
+
+private:
+    Buffer<std::remove_const_t<T>> copy_;
+    T* data_ = nullptr;
+};
+
+}  // namespace wavelane::device

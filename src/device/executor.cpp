@@ -1,0 +1,62 @@
+#include "device/executor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+#include "wavelane/error.hpp"
+
+namespace wavelane::device {
+
+Executor::Executor(std::unique_ptr<Backend> backend, std::string id, bool profile,
+                   double startup_seconds)
+    : backend_(std::move(backend)),
+      traits_(backend_->traits()),
+      info_{std::move(id), traits_.name.data()},
+      profiling_(profile),
+      startup_seconds_(startup_seconds),
+      result_(allocate(result_bytes)) {}
+
+Offset Executor::scan(Offset* counts, Index n) {
+    check(backend_->scan(counts, n));
+    return read(counts + n);
+}
+
+Executor::Memory Executor::allocate(std::size_t bytes) {
+    bytes = std::max<std::size_t>(bytes, 1);
+    void* memory = nullptr;
+    check(backend_->allocate(bytes, &memory));
+    return {memory, Release{backend_.get(), bytes}};
+}
+
+std::function<void()> Executor::record(std::function<void()> launches) {
+    if (profiling_ || !backend_->begin_recording()) {
+        return launches;
+    }
+    void* handle = nullptr;
+    try {
+        launches();
+    } catch (...) {
+        if (backend_->end_recording(&handle) == Code::ok) {
+            backend_->discard(handle);
+        }
+        throw;
+    }
+    check(backend_->end_recording(&handle));
+    const std::shared_ptr<void> recording(handle, [this](void* old) { backend_->discard(old); });
+    return [this, recording] { check(backend_->replay(recording.get())); };
+}
+
+void Executor::fail(Code code) const {
+    if (code == Code::failed) {
+        throw DeviceError(fmt::format("{} failed: {}", info_.id, backend_->last_error()));
+    }
+    if (traits_.shares_host_memory) {
+        throw std::bad_alloc();
+    }
+    throw DeviceError(
+        fmt::format("{} is out of memory; use a larger device, or the CPU", info_.id));
+}
+
+}  // namespace wavelane::device

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "device/plugin.hpp"
+#include "device/profiler.hpp"
+#include "kernels/all.hpp"
+#include "wavelane/device.hpp"
+
+namespace wavelane::device {
+
+/// The host's side of a started device. It turns a backend's codes into exceptions.
+class Executor {
+public:
+    Executor(std::unique_ptr<Backend> backend, std::string id, bool profile,
+             double startup_seconds);
+
+    [[nodiscard]] const DeviceInfo& info() const { return info_; }
+    [[nodiscard]] const Traits& traits() const { return traits_; }
+    [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
+    [[nodiscard]] const Profiler& profiler() const { return profiler_; }
+
+    template <class Kernel>
+    void launch(Index n, const Kernel& kernel) {
+        constexpr int id = kernels::AllKernels::find<Kernel>();
+        static_assert(id >= 0, "add the kernel to its module's list");
+        static_assert(std::is_trivially_copyable_v<Kernel>);
+        double seconds = 0;
+        check(backend_->launch(id, &kernel, n, profiling_ ? &seconds : nullptr));
+        if (profiling_) {
+            profiler_.add(Kernel::name, n, seconds, kernel.cost(n));
+        }
+    }
+
+    /// Launches a kernel of Shape::rows over its matrix.
+    template <class Kernel>
+    void launch(const Kernel& kernel) {
+        launch(kernel.matrix.rows, kernel);
+    }
+
+    /// Launches a reduction and waits for its result.
+    template <class Kernel>
+    typename Kernel::Value reduce(Index n, Kernel kernel) {
+        static_assert(sizeof(typename Kernel::Value) <= result_bytes);
+        kernel.result = static_cast<typename Kernel::Value*>(result_.get());
+        launch(n, kernel);
+        return read(kernel.result);
+    }
+
+    template <class T>
+    T read(const T* on_device) {
+        T value{};
+        copy(&value, on_device, 1);
+        return value;
+    }
+    template <class T>
+    void write(T* on_device, const T& value) {
+        copy(on_device, &value, 1);
+    }
+    template <class T>
+    void copy(T* to, const T* from, std::size_t count) {
+        if (count > 0) {
+            check(backend_->copy(to, from, count * sizeof(T)));
+        }
+    }
+    template <class T>
+    void zero(T* memory, std::size_t count) {
+        check(backend_->zero(memory, count * sizeof(T)));
+    }
+
+    /// Turns n counts into n + 1 offsets, and returns the last.
+    Offset scan(Offset* counts, Index n);
+    void wait() { check(backend_->wait()); }
+
+    struct Release {
+        Backend* backend;
+        std::size_t bytes;
+        void operator()(void* memory) const { backend->release(memory, bytes); }
+    };
+    using Memory = std::unique_ptr<void, Release>;
+    Memory allocate(std::size_t bytes);
+
+    /// A function that does what `launches` does, by replaying it where that is quicker.
+    /// `launches` must launch the same kernels each time, and neither allocate nor wait.
+    std::function<void()> record(std::function<void()> launches);
+
+private:
+    static constexpr std::size_t result_bytes = 256;
+
+    void check(Code code) const {
+        if (code != Code::ok) {
+            fail(code);
+        }
+    }
+    [[noreturn]] void fail(Code code) const;
+
+    std::unique_ptr<Backend> backend_;
+    Traits traits_;
+    DeviceInfo info_;
+    bool profiling_;
+    double startup_seconds_;
+    Profiler profiler_;
+    Memory result_;
+};
+
+}  // namespace wavelane::device

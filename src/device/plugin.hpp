@@ -1,0 +1,77 @@
+#pragma once
+
+// The boundary between the library and a backend. Only plain data and codes cross it.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "wavelane/matrix.hpp"
+
+namespace wavelane::device {
+
+inline constexpr std::uint32_t plugin_interface_version = 1;
+
+enum class Code : std::uint8_t { ok, out_of_memory, failed };
+
+using Text = std::array<char, 256>;
+
+struct BackendOptions {
+    int threads = 0;
+    bool portable_kernels = false;
+};
+
+/// What algorithms may ask of a device.
+struct Traits {
+    Text name{};
+    /// Kernels can read and write the host's arrays.
+    bool shares_host_memory = false;
+    /// Threads that are each fast at a long serial loop; 0 where there are none.
+    int serial_workers = 0;
+    /// Lanes that a launch needs to keep the device busy; 0 where threads run lanes in turn.
+    Index busy_lanes = 0;
+};
+
+/// A started device with one queue. Work may finish after the call that asked for it.
+class Backend {
+public:
+    Backend() = default;
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    virtual ~Backend() = default;
+
+    [[nodiscard]] virtual Traits traits() const noexcept = 0;
+    /// The cause of the last code that was not `ok`.
+    [[nodiscard]] virtual const char* last_error() const noexcept = 0;
+
+    virtual Code allocate(std::size_t bytes, void** memory) noexcept = 0;
+    virtual void release(void* memory, std::size_t bytes) noexcept = 0;
+    virtual Code zero(void* memory, std::size_t bytes) noexcept = 0;
+    /// Either side may be on the host, and can be used as soon as this returns.
+    virtual Code copy(void* to, const void* from, std::size_t bytes) noexcept = 0;
+
+    /// Runs the kernel with that place in AllKernels. Given `seconds`, it waits and times it.
+    virtual Code launch(int id, const void* kernel, Index n, double* seconds) noexcept = 0;
+    /// Replaces n counts by their exclusive prefix sums, and puts the total after them.
+    virtual Code scan(Offset* counts, Index n) noexcept = 0;
+    virtual Code wait() noexcept = 0;
+
+    /// Starts to record launches in place of running them. False if replaying would gain nothing.
+    virtual bool begin_recording() noexcept { return false; }
+    virtual Code end_recording(void** /*recording*/) noexcept { return Code::failed; }
+    virtual Code replay(void* /*recording*/) noexcept { return Code::failed; }
+    virtual void discard(void* /*recording*/) noexcept {}
+};
+
+/// What a plugin's `wavelane_plugin` symbol holds.
+struct Plugin {
+    std::uint32_t interface_version;
+    std::uint64_t kernel_signature;
+    /// The number of devices. If there is none, `reason` says why.
+    int (*count_devices)(Text* reason) noexcept;
+    void (*device_name)(int ordinal, Text* name) noexcept;
+    /// A backend that the caller deletes, or null and a reason.
+    Backend* (*open)(int ordinal, const BackendOptions* options, Text* reason) noexcept;
+};
+
+}  // namespace wavelane::device

@@ -1,0 +1,79 @@
+#pragma once
+
+// What every kernel is made of. A kernel is a struct of pointers and numbers with a `name`, a
+// `shape`, a `cost(n)` and one body. It may have `bool prepare()`, which runs on a private copy
+// before the body, to load device scalars; false makes the launch do nothing.
+
+#include <cstdint>
+
+#include "wavelane/matrix.hpp"
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define HOST_DEVICE [[gnu::always_inline]] inline
+#endif
+
+namespace wavelane::kernels {
+
+enum class Shape : std::uint8_t {
+    /// `operator()(i)` for every i, in any order.
+    index,
+    /// `operator()(i)` gives a `Value`. They are combined by `join`, starting from `Value{}`, in
+    /// an order that is fixed for a device, and left in `*result`.
+    reduction,
+    /// Each row of the sliced `matrix` is multiplied by `x`, and the sum given to
+    /// `finish(row, sum)`. If that returns a number, the numbers are added up in `*result`.
+    rows,
+    /// `operator()(group, i)` is run by up to `lanes` cooperating lanes that share
+    /// `scratch_bytes()` of memory. A group has `lane()`, `size()`, `sync()` and `scratch()`.
+    group,
+};
+
+/// The bytes that a launch must move, each array counted once, and its arithmetic.
+struct Cost {
+    double bytes = 0;
+    double flops = 0;
+};
+
+constexpr Cost per_item(Index items, double bytes, double flops = 0) {
+    return {items * bytes, items * flops};
+}
+
+constexpr Cost operator+(Cost a, Cost b) {
+    return {a.bytes + b.bytes, a.flops + b.flops};
+}
+
+template <class Kernel>
+HOST_DEVICE bool prepare(Kernel& kernel) {
+    if constexpr (requires { kernel.prepare(); }) {
+        return kernel.prepare();
+    } else {
+        return true;
+    }
+}
+
+template <class T>
+HOST_DEVICE T larger(T a, T b) {
+    return a < b ? b : a;
+}
+
+template <class T>
+HOST_DEVICE T smaller(T a, T b) {
+    return b < a ? b : a;
+}
+
+/// Mixes bits by multiplying and folding, for repeatable pseudo-random choices.
+HOST_DEVICE std::uint32_t scramble(std::uint32_t bits) {
+    bits *= 0x9E3779B1U;
+    bits ^= bits >> 15U;
+    bits *= 0x85EBCA77U;
+    return bits ^ (bits >> 13U);
+}
+
+/// A repeatable number in [-1, 1).
+HOST_DEVICE double noise(std::uint32_t seed) {
+    return static_cast<std::int32_t>(scramble(seed)) * 0x1p-31;
+}
+
+}  // namespace wavelane::kernels

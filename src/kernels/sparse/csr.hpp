@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernels/kernel.hpp"
+
+namespace wavelane::kernels {
+
+/// Compressed sparse rows on a device, with ascending columns. Entries read as scale × stored.
+struct Csr {
+    const Offset* offsets;
+    const Index* columns;
+    const double* values;
+    Offset nonzeros;
+    Index rows;
+    double scale = 1;
+
+    struct Row {
+        const Index* columns;
+        const double* values;
+        Index length;
+        double scale;
+
+        [[nodiscard]] HOST_DEVICE Index column(Index k) const { return columns[k]; }
+        [[nodiscard]] HOST_DEVICE double value(Index k) const { return scale * values[k]; }
+    };
+
+    [[nodiscard]] HOST_DEVICE Row row(Index i) const {
+        const Offset first = offsets[i];
+        return {columns + first, values + first, static_cast<Index>(offsets[i + 1] - first), scale};
+    }
+
+    /// One pass over the rows, reading so many bytes of each entry.
+    [[nodiscard]] Cost pass(double bytes = 12, double flops = 0) const {
+        const auto entries = static_cast<double>(nonzeros);
+        return per_item(rows, sizeof(Offset)) + Cost{entries * bytes, entries * flops};
+    }
+};
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "kernels/sparse/csr.hpp"
+#include "kernels/sparse/vector.hpp"
+
+namespace wavelane::kernels {
+
+/// What one pass over a matrix finds out.
+struct Findings {
+    static constexpr Index none = INT32_MAX;
+
+    Index first_malformed_row = none;  ///< Offsets or columns out of range, or a value not finite.
+    Index first_unsorted_row = none;
+    Index positive_diagonals = 0;
+    Index negative_diagonals = 0;
+    Index empty_rows = 0;
+    Index unbalanced_rows = 0;  ///< Rows whose entries do not add up to zero.
+    Index inexact_rows = 0;     ///< Rows with a value that has more digits than a float.
+    Index rows_reaching_left = 0;
+    Index rows_reaching_right = 0;
+    Index opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
+    double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
+    double largest_diagonal = 0;
+    double largest_row = 0;      ///< Sum of magnitudes.
+    double largest_ratio = 0;    ///< Of a row's couplings to its diagonal.
+    double couplings = 0;        ///< Sum of all off-diagonal magnitudes.
+    double asymmetry_probe = 0;  ///< Σ a_ij w_ij for pseudo-random w_ij = −w_ji.
+};
+
+/// Checks a caller's arrays, reading nothing outside them, and gathers what `auto` decides by.
+struct Inspect {
+    static constexpr const char* name = "inspect";
+    static constexpr Shape shape = Shape::reduction;
+    using Value = Findings;
+    Csr matrix;
+    Findings* result;
+
+    HOST_DEVICE static Findings join(const Findings& a, const Findings& b) {
+        return {smaller(a.first_malformed_row, b.first_malformed_row),
+                smaller(a.first_unsorted_row, b.first_unsorted_row),
+                a.positive_diagonals + b.positive_diagonals,
+                a.negative_diagonals + b.negative_diagonals,
+                a.empty_rows + b.empty_rows,
+                a.unbalanced_rows + b.unbalanced_rows,
+                a.inexact_rows + b.inexact_rows,
+                a.rows_reaching_left + b.rows_reaching_left,
+                a.rows_reaching_right + b.rows_reaching_right,
+                a.opposing_rows + b.opposing_rows,
+                smaller(a.smallest_diagonal, b.smallest_diagonal),
+                larger(a.largest_diagonal, b.largest_diagonal),
+                larger(a.largest_row, b.largest_row),
+                larger(a.largest_ratio, b.largest_ratio),
+                a.couplings + b.couplings,
+                a.asymmetry_probe + b.asymmetry_probe};
+    }
+
+    HOST_DEVICE Findings operator()(Index i) const {
+        Findings found;
+        const Offset first = matrix.offsets[i];
+        const Offset end = matrix.offsets[i + 1];
+        if (first < 0 || end < first || end > matrix.nonzeros) {
+            found.first_malformed_row = i;
+            return found;
+        }
+        constexpr std::uint64_t beyond_float = (std::uint64_t{1} << 29U) - 1;
+        std::uint64_t bits = 0;
+        std::uint32_t highest = 0;
+        Index previous = -1;
+        bool unsorted = false;
+        double diagonal = 0;
+        double left = 0;
+        double right = 0;
+        double sum = 0;
+        for (Offset entry = first; entry < end; ++entry) {
+            const Index j = matrix.columns[entry];
+            const double value = matrix.values[entry];
+            highest = larger(highest, static_cast<std::uint32_t>(j));
+            unsorted |= j <= previous;
+            previous = j;
+            bits |= std::bit_cast<std::uint64_t>(value);
+            sum += value;
+            if (j < i) {
+                left += std::fabs(value);
+                found.asymmetry_probe += value * pair_weight(j, i);
+            } else if (j > i) {
+                right += std::fabs(value);
+                found.asymmetry_probe -= value * pair_weight(i, j);
+            } else {
+                diagonal = value;
+            }
+        }
+        found.couplings = left + right;
+        found.largest_diagonal = std::fabs(diagonal);
+        found.largest_row = found.couplings + found.largest_diagonal;
+        if (highest >= static_cast<std::uint32_t>(matrix.rows) ||
+            !std::isfinite(found.largest_row)) {
+            found.first_malformed_row = i;
+        }
+        found.first_unsorted_row = unsorted ? i : Findings::none;
+        found.positive_diagonals = diagonal > 0 ? 1 : 0;
+        found.negative_diagonals = diagonal < 0 ? 1 : 0;
+        found.empty_rows = found.largest_row == 0 ? 1 : 0;
+        found.unbalanced_rows = std::fabs(sum) > 1e-14 * found.largest_row ? 1 : 0;
+        found.inexact_rows = (bits & beyond_float) != 0 ? 1 : 0;
+        found.rows_reaching_left = left > 0 ? 1 : 0;
+        found.rows_reaching_right = right > 0 ? 1 : 0;
+        const double along_diagonal = diagonal < 0 ? diagonal - sum : sum - diagonal;
+        found.opposing_rows = along_diagonal > -0.6 * found.couplings ? 1 : 0;
+        found.smallest_diagonal = diagonal != 0 ? found.largest_diagonal : HUGE_VAL;
+        found.largest_ratio = diagonal != 0 ? found.couplings / found.largest_diagonal : HUGE_VAL;
+        return found;
+    }
+
+    HOST_DEVICE static double pair_weight(Index low, Index high) {
+        return noise(static_cast<std::uint32_t>(low) * 0x2545F491U +
+                     static_cast<std::uint32_t>(high));
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 4); }
+};
+
+/// Stores D⁻¹, with `for_zero` where the diagonal is zero, and finds Gershgorin's bound on the
+/// eigenvalues of D⁻¹A.
+template <class T>
+struct InvertDiagonal : Maximizing {
+    static constexpr const char* name = "invert-diagonal";
+    Csr matrix;
+    T for_zero;
+    T* inverse;
+    double* result;
+
+    HOST_DEVICE double operator()(Index i) const {
+        const Csr::Row row = matrix.row(i);
+        double diagonal = 0;
+        double magnitudes = 0;
+        for (Index k = 0; k < row.length; ++k) {
+            diagonal = row.column(k) == i ? row.values[k] : diagonal;
+            magnitudes += std::fabs(row.values[k]);
+        }
+        if (diagonal == 0) {
+            inverse[i] = for_zero;
+            return 0;
+        }
+        inverse[i] = static_cast<T>(1 / (row.scale * diagonal));
+        return magnitudes / std::fabs(diagonal);
+    }
+    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 1) + per_item(n, sizeof(T)); }
+};
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kernels/sparse/aggregation.hpp"
+#include "kernels/sparse/block_prolongator.hpp"
+#include "kernels/sparse/cg.hpp"
+#include "kernels/sparse/cycle.hpp"
+#include "kernels/sparse/galerkin.hpp"
+#include "kernels/sparse/gmres.hpp"
+#include "kernels/sparse/inspect.hpp"
+#include "kernels/sparse/lanczos.hpp"
+#include "kernels/sparse/lu.hpp"
+#include "kernels/sparse/prolongator.hpp"
+#include "kernels/sparse/residual.hpp"
+#include "kernels/sparse/slicing.hpp"
+#include "kernels/sparse/strength.hpp"
+#include "kernels/sparse/transpose.hpp"
+#include "kernels/sparse/vector.hpp"
+#include "kernels/type_list.hpp"
+
+namespace wavelane::kernels {
+
+template <class T>
+using PrecisionKernels = List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>,
+                              CycleResidual<T>, Restrict<T>, Prolong<T>, DenseSolve<T>>;
+
+using SolveKernels =
+    decltype(PrecisionKernels<float>{} + PrecisionKernels<double>{} +
+             List<Dot, Sum, LargestMagnitude, Shift, AddScaled, ScaleByDiagonal, TrueResidual,
+                  CompensatedResidual, CgDirection, CgUpdate, CgAdvance, CgFinish, GmresProject,
+                  GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients, GmresCombine,
+                  LuGather, LuSubstitute, LuScatter>{});
+
+template <class Rows>
+using SlicingKernels = List<MeasureSlices<Rows>, ClassifySlices<Rows>, FillSlices<Rows, float>>;
+
+template <class T>
+using SmootherSetupKernels =
+    List<InvertDiagonal<T>, LanczosStart<T>, LanczosMultiply<T>, LanczosOrthogonalize<T>>;
+
+using SetupKernels =
+    decltype(SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} +
+             SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
+             List<Inspect, FillSlices<Csr, double>, SizeSlices, PlaceSlices, CountNodeLinks,
+                  FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots, SpreadPriority,
+                  ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
+                  OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport,
+                  SortSupport, LargestWeight, GalerkinProduct, CompactRows>{});
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kernels/kernel.hpp"
+
+namespace wavelane::kernels {
+
+enum class Stop : std::int32_t {
+    running,
+    reached,                    ///< The estimated residual met its target.
+    indefinite_matrix,          ///< p·Ap was not positive.
+    indefinite_preconditioner,  ///< r·Mr was not positive.
+    exhausted,                  ///< The Krylov space stopped growing.
+};
+
+/// The state of an iteration, kept on the device. The host reads it after a batch of iterations.
+struct Progress {
+    static constexpr int longest_batch = 32;
+
+    double target = 0;
+    int iterations = 0;
+    Stop stop = Stop::running;
+    std::array<double, longest_batch> recent{};  ///< Residual norms, by iteration modulo the size.
+
+    HOST_DEVICE void record(double residual) {
+        recent[iterations % longest_batch] = residual;
+        ++iterations;
+        if (residual <= target) {
+            stop = Stop::reached;
+        }
+    }
+};
+
+}  // namespace wavelane::kernels
