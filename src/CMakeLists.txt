@@ -1,0 +1,26 @@
+target_sources(
+  wavelane
+  PRIVATE api/device.cpp
+          api/names.cpp
+          api/solver.cpp
+          device/executor.cpp
+          device/profiler.cpp
+          device/registry.cpp
+          multigrid/aggregation.cpp
+          multigrid/coarse_solver.cpp
+          multigrid/hierarchy.cpp
+          multigrid/modes.cpp
+          multigrid/smoother.cpp
+          multigrid/transfer.cpp
+          solver/plan.cpp
+          solver/verdict.cpp
+          solver/workshop.cpp
+          sparse/cg.cpp
+          sparse/direct.cpp
+          sparse/gmres.cpp
+          sparse/iteration.cpp
+          sparse/refinement.cpp
+          sparse/system_matrix.cpp
+          sparse/true_residual.cpp)
+target_link_libraries(wavelane PRIVATE Eigen3::Eigen wavelane_klu ${CMAKE_DL_LIBS})
+target_compile_definitions(wavelane PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)

@@ -1,0 +1,35 @@
+#include <array>
+
+#include "wavelane/solver.hpp"
+
+namespace wavelane {
+namespace {
+
+template <class Enum, class... Names>
+std::string_view pick(Enum value, Names... names) {
+    return std::array<std::string_view, sizeof...(names)>{names...}.at(static_cast<int>(value));
+}
+
+}  // namespace
+
+std::string_view to_string(Method method) {
+    return pick(method, "auto", "cg", "gmres", "direct");
+}
+
+std::string_view to_string(Preconditioner preconditioner) {
+    return pick(preconditioner, "auto", "amg", "jacobi", "none");
+}
+
+std::string_view to_string(Smoother smoother) {
+    return pick(smoother, "chebyshev", "jacobi");
+}
+
+std::string_view to_string(Precision precision) {
+    return pick(precision, "mixed", "double");
+}
+
+std::string_view to_string(Status status) {
+    return pick(status, "converged", "stalled", "max-iterations", "breakdown");
+}
+
+}  // namespace wavelane

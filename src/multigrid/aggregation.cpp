@@ -1,0 +1,73 @@
+#include "multigrid/aggregation.hpp"
+
+#include <algorithm>
+
+namespace wavelane::multigrid {
+namespace {
+
+sparse::DeviceCsr condense(device::Executor& device, const kernels::Csr& matrix, int block) {
+    const Index nodes = matrix.rows / block;
+    Buffer<Offset> counts(device, Offset{nodes} + 1);
+    device.launch(nodes, kernels::CountNodeLinks{matrix, block, counts.data()});
+    auto graph = sparse::DeviceCsr::from_counts(device, std::move(counts));
+    device.launch(nodes, kernels::FillNodeLinks{matrix, block, graph.offsets.data(),
+                                                graph.columns.data(), graph.values.data()});
+    return graph;
+}
+
+}  // namespace
+
+NodeGraph::NodeGraph(device::Executor& device, const kernels::Csr& matrix, int block,
+                     double fraction)
+    : device_(device),
+      condensed_(block > 1 ? condense(device, matrix, block) : sparse::DeviceCsr{}),
+      graph_(block > 1 ? condensed_.view() : matrix),
+      links_(device, graph_.nonzeros),
+      keys_(device, graph_.rows),
+      nearby_keys_(device, graph_.rows),
+      owners_(device, graph_.rows) {
+    const Buffer<double> thresholds(device, graph_.rows);
+    device.launch(graph_.rows, kernels::StrengthThreshold{graph_, fraction, thresholds.data()});
+    device.launch(graph_.rows,
+                  kernels::MarkStrongLinks{graph_, thresholds.data(), links_.data(), keys_.data(),
+                                           nearby_keys_.data(), owners_.data()});
+}
+
+void NodeGraph::elect_roots() {
+    const Index nodes = graph_.rows;
+    const kernels::Election election{view(), keys_.data(), nearby_keys_.data(), owners_.data()};
+    // Roots taken in order pack more tightly than elected ones, and converge faster.
+    if (const int workers = device_.traits().serial_workers; workers > 0) {
+        constexpr Index smallest_chunk = 20'000;
+        const Index chunks = std::clamp(nodes / smallest_chunk, 1, workers);
+        device_.launch(chunks, kernels::GreedyRoots{election, (nodes - 1) / chunks + 1});
+        if (chunks == 1) {
+            return;
+        }
+    }
+    bool first_round = true;
+    do {
+        device_.launch(nodes, kernels::SpreadPriority{election, first_round});
+        first_round = false;
+    } while (device_.reduce(nodes, kernels::ElectRoots{election, {}}) > 0);
+}
+
+Aggregates NodeGraph::aggregate() {
+    const Index nodes = graph_.rows;
+    elect_roots();
+    keys_ = {};
+    nearby_keys_ = {};
+    {
+        const Buffer<Index> joined(device_, nodes);
+        device_.launch(nodes,
+                       kernels::JoinAggregates{view(), owners_.data(), false, joined.data()});
+        device_.launch(nodes, kernels::JoinAggregates{view(), joined.data(), true, owners_.data()});
+    }
+    const Buffer<Offset> numbers(device_, Offset{nodes} + 1);
+    device_.launch(nodes, kernels::FlagRoots{owners_.data(), numbers.data()});
+    const auto count = static_cast<Index>(device_.scan(numbers.data(), nodes));
+    device_.launch(nodes, kernels::NumberAggregates{numbers.data(), owners_.data()});
+    return {std::move(owners_), count};
+}
+
+}  // namespace wavelane::multigrid

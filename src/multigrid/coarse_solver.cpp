@@ -1,0 +1,103 @@
+#include "multigrid/coarse_solver.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/LU>
+#include <cmath>
+
+#include "kernels/sparse/cycle.hpp"
+#include "sparse/device_csr.hpp"
+#include "sparse/direct.hpp"
+
+namespace wavelane::multigrid {
+namespace {
+
+/// Relative to the diagonal, a pivot below this is taken for the rounding error of a zero.
+constexpr double vanishing_pivot = 1e-11;
+
+/// The inverse by a pivoted factorisation of the matrix scaled to a unit diagonal. Vanishing pivots
+/// are replaced by one, which pins the unknowns that a singular matrix leaves free.
+Eigen::MatrixXd dense_inverse(const CsrMatrix& matrix, bool symmetric) {
+    const Index n = matrix.rows();
+    Eigen::MatrixXd dense = Eigen::MatrixXd::Zero(n, n);
+    for (Index row = 0; row < n; ++row) {
+        for (Offset entry = matrix.row_offsets[row]; entry < matrix.row_offsets[row + 1]; ++entry) {
+            dense(row, matrix.columns[entry]) = matrix.values[entry];
+        }
+    }
+    const Eigen::VectorXd scales = dense.diagonal().unaryExpr(
+        [](double value) { return value != 0 ? 1 / std::sqrt(std::fabs(value)) : 0; });
+    dense = scales.asDiagonal() * dense * scales.asDiagonal();
+    const auto mend = [](double pivot) { return std::fabs(pivot) > vanishing_pivot ? pivot : 1; };
+    Eigen::MatrixXd inverse = Eigen::MatrixXd::Identity(n, n);
+    if (symmetric) {
+        const Eigen::LDLT<Eigen::MatrixXd> factors(dense);
+        inverse = factors.transpositionsP() * inverse;
+        factors.matrixL().solveInPlace(inverse);
+        inverse = factors.vectorD().unaryExpr(mend).cwiseInverse().asDiagonal() * inverse;
+        factors.matrixU().solveInPlace(inverse);
+        inverse = factors.transpositionsP().transpose() * inverse;
+    } else {
+        const Eigen::PartialPivLU<Eigen::MatrixXd> factors(dense);
+        dense = factors.matrixLU();
+        dense.diagonal() = dense.diagonal().unaryExpr(mend);
+        inverse = factors.permutationP() * inverse;
+        dense.triangularView<Eigen::UnitLower>().solveInPlace(inverse);
+        dense.triangularView<Eigen::Upper>().solveInPlace(inverse);
+    }
+    return scales.asDiagonal() * inverse * scales.asDiagonal();
+}
+
+/// KLU cannot mend a pivot, so the diagonal is raised by a trace, and a zero one set to one.
+void regularize(CsrMatrix& matrix) {
+    for (Index row = 0; row < matrix.rows(); ++row) {
+        for (Offset entry = matrix.row_offsets[row]; entry < matrix.row_offsets[row + 1]; ++entry) {
+            double& value = matrix.values[entry];
+            if (matrix.columns[entry] == row) {
+                value = value != 0 ? value * (1 + vanishing_pivot) : 1;
+            }
+        }
+    }
+}
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::make(sparse::Context context,
+                                                       const kernels::Csr& matrix, bool symmetric,
+                                                       double flop_budget) {
+    CsrMatrix host = sparse::download(context.device, matrix);
+    auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
+    if (matrix.rows <= dense_rows) {
+        const Eigen::MatrixXd inverse = dense_inverse(host, symmetric);
+        solver->dense_inverse_ = {context.device, std::span(inverse.data(), inverse.size())};
+        solver->bytes_ = solver->dense_inverse_.bytes();
+        return solver;
+    }
+    const sparse::DirectAnalysis analysis(host.view());
+    if (analysis.flops() > flop_budget) {
+        return nullptr;
+    }
+    regularize(host);
+    solver->sparse_inverse_ = analysis.invert(context, host.view(), 1);
+    solver->widened_ = {context.device, Offset{matrix.rows} + 1};
+    solver->bytes_ = static_cast<Offset>(analysis.factor_entries()) * 12;
+    return solver->sparse_inverse_ ? std::move(solver) : nullptr;
+}
+
+template <class T>
+void CoarseSolver<T>::solve(const T* b, T* x) {
+    device::Executor& device = context_.device;
+    if (!sparse_inverse_) {
+        device.launch(rows_, kernels::DenseSolve<T>{dense_inverse_.data(), rows_, b, x});
+        return;
+    }
+    device.launch(rows_, kernels::Convert<double>{b, widened_.data()});
+    const kernels::AnyVector solution =
+        sparse_inverse_->apply(widened_.data(), widened_.data() + rows_);
+    device.launch(rows_, kernels::Convert<T>{solution, x});
+}
+
+template class CoarseSolver<float>;
+template class CoarseSolver<double>;
+
+}  // namespace wavelane::multigrid

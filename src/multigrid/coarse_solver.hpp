@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "kernels/sparse/csr.hpp"
+#include "sparse/operator.hpp"
+
+namespace wavelane::multigrid {
+
+/// A level with at most so many rows is inverted densely, and coarsening ends there.
+inline constexpr Index dense_rows = 200;
+
+/// A direct solve on the last level, which may be singular.
+template <class T>
+class CoarseSolver {
+public:
+    /// Null if factoring would take more than `flop_budget`.
+    static std::unique_ptr<CoarseSolver> make(sparse::Context context, const kernels::Csr& matrix,
+                                              bool symmetric, double flop_budget);
+
+    CoarseSolver(sparse::Context context, Index rows) : context_(context), rows_(rows) {}
+
+    void solve(const T* b, T* x);
+    [[nodiscard]] Offset bytes() const { return bytes_; }
+
+private:
+    sparse::Context context_;
+    Index rows_;
+    Offset bytes_ = 0;
+    device::Buffer<double> dense_inverse_;
+    std::unique_ptr<sparse::Operator> sparse_inverse_;
+    device::Buffer<double> widened_;  ///< b in double, then a place for the unused dot product.
+};
+
+}  // namespace wavelane::multigrid

@@ -1,0 +1,83 @@
+#include "multigrid/smoother.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/sparse/lanczos.hpp"
+
+namespace wavelane::multigrid {
+namespace {
+
+constexpr int lanczos_steps = 6;
+
+/// The top eigenvalue of the Lanczos tridiagonal, cut where the Krylov space ran out.
+double top_ritz_value(const double* norms, const double* energies) {
+    Eigen::VectorXd diagonal(lanczos_steps);
+    Eigen::VectorXd below(lanczos_steps);
+    int size = 0;
+    for (; size < lanczos_steps && norms[size] > (size > 0 ? 1e-8 * norms[size - 1] : 0); ++size) {
+        diagonal[size] = energies[size] / norms[size];
+        below[size] = size > 0 ? std::sqrt(norms[size] / norms[size - 1]) : 0;
+    }
+    if (size == 0) {
+        return 0;
+    }
+    Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
+    solver.computeFromTridiagonal(diagonal.head(size), below.segment(1, size - 1),
+                                  Eigen::EigenvaluesOnly);
+    return solver.eigenvalues()[size - 1];
+}
+
+}  // namespace
+
+template <class T>
+double estimate_largest_eigenvalue(sparse::Context context, const kernels::Sliced<T>& matrix,
+                                   const T* inverse_diagonal, T* first, T* second) {
+    const auto& [device, comm] = context;
+    const device::Buffer<double> scalars(device, 2 * lanczos_steps);
+    double* norms = scalars.data();
+    double* energies = norms + lanczos_steps;
+    device.launch(matrix.rows,
+                  kernels::LanczosStart<T>{{}, inverse_diagonal, first, second, norms});
+    for (int step = 0; step < lanczos_steps; ++step) {
+        comm.sum(norms + step, 1);
+        comm.update_ghosts(first, matrix.rows);
+        device.launch(kernels::LanczosMultiply<T>{matrix, first, inverse_diagonal, norms, step,
+                                                  second, energies + step});
+        comm.sum(energies + step, 1);
+        if (step + 1 < lanczos_steps) {
+            device.launch(matrix.rows, kernels::LanczosOrthogonalize<T>{{},
+                                                                        first,
+                                                                        inverse_diagonal,
+                                                                        energies + step,
+                                                                        norms + step,
+                                                                        second,
+                                                                        norms + step + 1});
+            std::swap(first, second);
+        }
+    }
+    const std::vector<double> host = device::to_host(device, scalars.data(), scalars.size());
+    return top_ritz_value(host.data(), host.data() + lanczos_steps);
+}
+
+template double estimate_largest_eigenvalue(sparse::Context, const kernels::Sliced<float>&,
+                                            const float*, float*, float*);
+template double estimate_largest_eigenvalue(sparse::Context, const kernels::Sliced<double>&,
+                                            const double*, double*, double*);
+
+/// Chebyshev's weights are the reciprocal roots of the fourth-kind polynomial (Lottes, 2023), taken
+/// from the two ends in turn so that no run of steps amplifies rounding errors. Jacobi repeats the
+/// weight of degree one.
+std::vector<double> smoothing_weights(Smoother smoother, int degree, double bound) {
+    std::vector<double> weights;
+    for (int step = 0; step < degree; ++step) {
+        const int root = step % 2 == 0 ? degree - step / 2 : (step + 1) / 2;
+        const double fraction = smoother == Smoother::jacobi ? 1.0 / 3 : root / (2.0 * degree + 1);
+        const double sine = std::sin(std::numbers::pi * fraction);
+        weights.push_back(1 / (bound * sine * sine));
+    }
+    return weights;
+}
+
+}  // namespace wavelane::multigrid

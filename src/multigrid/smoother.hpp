@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/sparse/sliced.hpp"
+#include "sparse/context.hpp"
+#include "wavelane/solver.hpp"
+
+namespace wavelane::multigrid {
+
+/// The largest eigenvalue of D⁻¹A as a few Lanczos steps see it, which is from below.
+/// A must be symmetric. `first` and `second` are work vectors.
+template <class T>
+double estimate_largest_eigenvalue(sparse::Context context, const kernels::Sliced<T>& matrix,
+                                   const T* inverse_diagonal, T* first, T* second);
+
+/// The weights of a smoother's steps, given an upper bound on the eigenvalues of D⁻¹A.
+std::vector<double> smoothing_weights(Smoother smoother, int degree, double bound);
+
+}  // namespace wavelane::multigrid

@@ -1,0 +1,191 @@
+#include "solver/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace wavelane::solver {
+namespace {
+
+/// KLU takes some tens of seconds for this.
+constexpr double fallback_flops = 5e10;
+
+class Planner {
+public:
+    Planner(const sparse::SystemMatrix& matrix, const SolverOptions& options, bool has_modes)
+        : matrix_(matrix),
+          options_(options),
+          has_modes_(has_modes),
+          storage_(matrix.suits_float() ? options.multigrid.precision : Precision::full),
+          fault_(matrix.diagonal_fault()) {}
+
+    std::vector<Attempt> plan() {
+        if (options_.method == Method::direct) {
+            add_direct(most_direct_flops, "the direct solver was asked for");
+        } else if (options_.method != Method::automatic) {
+            add_iterations(options_.method);
+        } else if (options_.preconditioner != Preconditioner::automatic) {
+            add_krylov_methods();
+        } else {
+            choose_freely();
+        }
+        return std::move(attempts_);
+    }
+
+private:
+    [[nodiscard]] bool looks_definite() const { return matrix_.symmetric() && fault_.empty(); }
+    [[nodiscard]] bool dominant() const { return matrix_.findings().largest_ratio <= 0.9; }
+    [[nodiscard]] bool multigrid_is_tuned() const {
+        const MultigridOptions& multigrid = options_.multigrid;
+        return multigrid.degree > 0 || multigrid.max_levels > 0 ||
+               multigrid.smoother != Smoother::chebyshev;
+    }
+
+    [[nodiscard]] std::string character() const {
+        if (matrix_.triangular()) {
+            return "the matrix is triangular";
+        }
+        if (!matrix_.symmetric()) {
+            return "the matrix is not symmetric";
+        }
+        if (!fault_.empty()) {
+            return "the matrix is indefinite: " + fault_;
+        }
+        return fmt::format("the matrix is symmetric with a {} diagonal",
+                           matrix_.findings().negative_diagonals > 0 ? "negative" : "positive");
+    }
+
+    void choose_freely() {
+        const kernels::Findings& found = matrix_.findings();
+        const auto nonzeros = static_cast<double>(matrix_.host().nonzeros());
+        const bool may_factor = !matrix_.annihilates_constants() && found.empty_rows == 0;
+        if (may_factor && !multigrid_is_tuned() && !dominant()) {
+            constexpr Index small_rows = 400;
+            constexpr double quickly_ordered = 2e6;
+            const bool like_structure = 4 * Offset{found.opposing_rows} > matrix_.rows();
+            if (!fault_.empty() || matrix_.triangular()) {
+                add_direct(fallback_flops, character());
+            } else if (matrix_.rows() <= small_rows && !has_modes_) {
+                add_direct(fallback_flops, "the system is small");
+            } else if (like_structure && !has_modes_ && nonzeros <= quickly_ordered) {
+                add_direct(
+                    1000 * nonzeros,
+                    "couplings of both signs slow multigrid down, and the factors are small");
+            }
+        }
+        if (looks_definite()) {
+            add_iterations(Method::cg);
+        } else {
+            add_iterations(Method::gmres);
+        }
+        if (attempts_.front().flop_limit < fallback_flops && !matrix_.annihilates_constants()) {
+            add_direct(fallback_flops, "the iteration did not converge quickly");
+        }
+        if (looks_definite() || attempts_.back().preconditioner != Preconditioner::none) {
+            add({Method::gmres, Preconditioner::jacobi, storage_, false, 0,
+                 "nothing else is left"});
+        }
+    }
+
+    void add_krylov_methods() {
+        if (looks_definite()) {
+            add_iterations(Method::cg);
+        }
+        add_iterations(Method::gmres);
+    }
+
+    void add_iterations(Method method) {
+        Preconditioner preconditioner = options_.preconditioner;
+        std::string reason = character();
+        if (method == Method::gmres && !attempts_.empty() && looks_definite()) {
+            reason = "the matrix may be indefinite";
+        }
+        if (options_.method != Method::automatic) {
+            reason = fmt::format("{} was asked for, and {}", to_string(method), reason);
+        }
+        if (preconditioner == Preconditioner::automatic) {
+            preconditioner = Preconditioner::amg;
+            if (!fault_.empty()) {
+                preconditioner = Preconditioner::jacobi;
+            } else if (dominant() && !multigrid_is_tuned()) {
+                preconditioner = Preconditioner::jacobi;
+                reason += ", and the diagonal dominates every row";
+            }
+        } else if (options_.method != Method::automatic) {
+            reason = "this method was asked for";
+        }
+        const bool multigrid = preconditioner == Preconditioner::amg;
+        if (multigrid && storage_ != options_.multigrid.precision) {
+            reason += "; its diagonal varies too widely for float";
+        }
+        add({method, preconditioner, storage_, false, 0, reason});
+        if (multigrid) {
+            add({method, preconditioner, Precision::full, true, 0,
+                 "the quicker multigrid settings did not converge"});
+        }
+    }
+
+    void add_direct(double flop_limit, std::string reason) {
+        add({Method::direct, Preconditioner::none, Precision::full, false, flop_limit,
+             std::move(reason)});
+    }
+
+    void add(Attempt attempt) {
+        const bool repeat = std::ranges::any_of(attempts_, [&](const Attempt& earlier) {
+            return describe(earlier) == describe(attempt) &&
+                   earlier.flop_limit >= attempt.flop_limit;
+        });
+        if (!repeat) {
+            attempts_.push_back(std::move(attempt));
+        }
+    }
+
+    const sparse::SystemMatrix& matrix_;
+    const SolverOptions& options_;
+    bool has_modes_;
+    Precision storage_;
+    std::string fault_;
+    std::vector<Attempt> attempts_;
+};
+
+}  // namespace
+
+std::vector<Attempt> make_plan(const sparse::SystemMatrix& matrix, const SolverOptions& options,
+                               bool has_modes) {
+    return Planner(matrix, options, has_modes).plan();
+}
+
+std::string describe(const Attempt& attempt) {
+    if (attempt.method == Method::direct) {
+        return "the direct solver";
+    }
+    const std::string method = attempt.method == Method::cg ? "CG" : "GMRES";
+    if (attempt.preconditioner == Preconditioner::amg) {
+        return method + (attempt.careful ? " with careful multigrid in double" : " with multigrid");
+    }
+    return attempt.preconditioner == Preconditioner::jacobi ? method + " with Jacobi" : method;
+}
+
+std::vector<std::string> warnings_about(const sparse::SystemMatrix& matrix,
+                                        const SolverOptions& options) {
+    std::vector<std::string> warnings;
+    if (matrix.triangular()) {
+        warnings.emplace_back(
+            "the matrix is triangular, and is solved as such; if it is one half of a symmetric "
+            "matrix, store both halves or mark the file as symmetric");
+    }
+    if (matrix.was_sorted_on_host()) {
+        warnings.emplace_back(
+            "the columns of a row do not ascend, so the matrix was copied and sorted");
+    }
+    if (options.method == Method::cg && !matrix.symmetric()) {
+        warnings.emplace_back("CG needs a symmetric matrix, and this one is not");
+    }
+    if (options.method == Method::direct && options.preconditioner != Preconditioner::automatic &&
+        options.preconditioner != Preconditioner::none) {
+        warnings.emplace_back("the direct solver uses no preconditioner");
+    }
+    return warnings;
+}
+
+}  // namespace wavelane::solver

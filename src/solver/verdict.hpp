@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "sparse/refinement.hpp"
+#include "wavelane/solver.hpp"
+
+namespace wavelane::solver {
+
+struct Verdict {
+    Status status = Status::breakdown;
+    std::string cause;   ///< Empty if it converged.
+    bool final = false;  ///< No other method would do better.
+};
+
+/// Puts the end of an attempt into words.
+Verdict judge(sparse::Ending ending, const sparse::SystemMatrix& matrix,
+              const sparse::Refinement& refinement);
+
+}  // namespace wavelane::solver

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "multigrid/aggregation.hpp"
+#include "multigrid/modes.hpp"
+#include "solver/plan.hpp"
+#include "sparse/direct.hpp"
+#include "sparse/iteration.hpp"
+#include "sparse/sliced_matrix.hpp"
+
+namespace wavelane::solver {
+
+/// An attempt that is ready to run or, without an iteration, the reason why it cannot.
+struct Machinery {
+    std::unique_ptr<sparse::Operator> matrix;
+    std::unique_ptr<sparse::Operator> preconditioner;
+    std::unique_ptr<sparse::Iteration> iteration;
+    std::vector<LevelReport> levels;
+    std::string obstacle;
+};
+
+/// Sets attempts up, and keeps what depends only on the pattern for the next values: the layout
+/// of the slices, the aggregates and the direct solver's ordering.
+class Workshop {
+public:
+    Workshop(sparse::Context context, const sparse::SystemMatrix& matrix,
+             const MultigridOptions& options, multigrid::HostModes modes);
+
+    [[nodiscard]] bool has_modes() const { return !modes_.modes.empty(); }
+    const sparse::DirectAnalysis& analysis();
+    /// False for a direct solve that exceeds its limit.
+    bool affords(const Attempt& attempt);
+
+    /// What this returned earlier must be gone, since both would use the same storage.
+    Machinery build(const Attempt& attempt);
+    void forget_aggregates() { aggregates_.clear(); }
+
+private:
+    template <class T>
+    void build_operators(const Attempt& attempt, Machinery& machinery);
+
+    sparse::Context context_;
+    const sparse::SystemMatrix& matrix_;
+    const MultigridOptions& options_;
+    multigrid::HostModes modes_;
+    std::tuple<std::optional<sparse::SlicedMatrix<float>>,
+               std::optional<sparse::SlicedMatrix<double>>>
+        sliced_;
+    std::vector<multigrid::Aggregates> aggregates_;
+    std::optional<sparse::DirectAnalysis> analysis_;
+};
+
+}  // namespace wavelane::solver

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "device/buffer.hpp"
+
+namespace wavelane::sparse {
+
+using device::Buffer;
+
+/// Where an algorithm runs. Both must outlive everything that is built on them.
+struct Context {
+    device::Executor& device;
+    comm::Communicator& comm;
+};
+
+}  // namespace wavelane::sparse

@@ -1,0 +1,95 @@
+#include "kernels/sparse/gmres.hpp"
+
+#include <algorithm>
+
+#include "sparse/iteration.hpp"
+
+namespace wavelane::sparse {
+namespace {
+
+using kernels::dots_per_pass;
+using kernels::gmres_restart;
+
+class Gmres final : public Iteration {
+public:
+    Gmres(Context context, Index rows, Operator& matrix, Operator& preconditioner)
+        : Iteration(context, rows),
+          matrix_(matrix),
+          preconditioner_(preconditioner),
+          basis_(context.device, stride() * gmres_restart),
+          scalars_(context.device, 1),
+          unused_dot_(context.device, 1) {}
+
+    PassResult run(const Pass& whole_pass) override {
+        device::Executor& device = context().device;
+        kernels::GmresScalars start;
+        start.norm_squared = whole_pass.start * whole_pass.start;
+        start.rotated_rhs[0] = whole_pass.start;
+        device.write(scalars_.data(), start);
+
+        Pass cycle = whole_pass;
+        cycle.max_iterations = std::min(cycle.max_iterations, gmres_restart);
+        const PassResult result = drive(cycle, [this](int step) { extend_basis(step); });
+
+        device.launch(1, kernels::GmresCoefficients{scalars_.data(), result.iterations});
+        device.launch(rows(), kernels::GmresCombine{vectors(0, result.iterations), scalars_.data(),
+                                                    residual()});
+        precondition(residual());
+        return result;
+    }
+
+private:
+    /// The padding keeps the vectors of a power-of-two problem out of each other's cache sets.
+    [[nodiscard]] Offset stride() const { return (Offset{rows()} + 511) / 512 * 512 + 16; }
+
+    [[nodiscard]] kernels::Basis vectors(int first, int count) const {
+        return {basis_.data() + first * stride(), stride(), count};
+    }
+
+    void precondition(const double* x) {
+        const kernels::AnyVector z = preconditioner_.apply(x, unused_dot_.data());
+        context().device.launch(rows(), kernels::Convert<double>{z, correction()});
+    }
+
+    /// The next basis vector waits, unnormalised, in residual().
+    void extend_basis(int step) {
+        const auto& [device, comm] = context();
+        kernels::GmresScalars* scalars = scalars_.data();
+        double* newest = basis_.data() + step * stride();
+        const int count = step + 1;
+
+        device.launch(rows(), kernels::GmresNormalize{&scalars->norm_squared, residual(), newest});
+        precondition(newest);
+        kernels::AnyVector w = matrix_.apply(correction(), unused_dot_.data());
+        for (kernels::Projections& projections : scalars->projections) {
+            for (int first = 0; first < count; first += dots_per_pass) {
+                device.launch(rows(), kernels::GmresProject{
+                                          vectors(first, std::min(dots_per_pass, count - first)), w,
+                                          &projections[first / dots_per_pass]});
+            }
+            comm.sum(projections[0].data(), count);
+            device.launch(
+                rows(),
+                kernels::GmresSubtract{
+                    {}, vectors(0, count), &projections, w, residual(), &scalars->norm_squared});
+            w = residual();
+        }
+        comm.sum(&scalars->norm_squared, 1);
+        device.launch(1, kernels::GmresAdvance{progress(), scalars});
+    }
+
+    Operator& matrix_;
+    Operator& preconditioner_;
+    Buffer<double> basis_;
+    Buffer<kernels::GmresScalars> scalars_;
+    Buffer<double> unused_dot_;
+};
+
+}  // namespace
+
+std::unique_ptr<Iteration> make_gmres(Context context, Index rows, Operator& matrix,
+                                      Operator& preconditioner) {
+    return std::make_unique<Gmres>(context, rows, matrix, preconditioner);
+}
+
+}  // namespace wavelane::sparse

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "kernels/sparse/progress.hpp"
+#include "sparse/operator.hpp"
+
+namespace wavelane::sparse {
+
+/// One run of an iterative method on A d = r, from d = 0.
+struct Pass {
+    double start = 0;   ///< ‖r‖
+    double target = 0;  ///< The norm to get down to.
+    int max_iterations = 0;
+    /// Is given each iteration's residual norm, and returns whether to go on.
+    std::function<bool(double)> observe;
+};
+
+struct PassResult {
+    kernels::Stop stop = kernels::Stop::running;
+    int iterations = 0;
+    bool interrupted = false;  ///< By the observer.
+};
+
+/// An iterative method with its work vectors.
+class Iteration {
+public:
+    Iteration(Context context, Index rows);
+    virtual ~Iteration() = default;
+
+    /// The caller fills this before a run, which destroys it.
+    [[nodiscard]] double* residual() const { return residual_.data(); }
+    /// Holds d after a run of at least one iteration.
+    [[nodiscard]] double* correction() const { return correction_.data(); }
+
+    virtual PassResult run(const Pass& pass) = 0;
+
+protected:
+    /// Calls `step(iteration)` until the pass is over. Where looking at the residual means waiting
+    /// for the device, it does so only after batches that are sized by the rate of convergence.
+    PassResult drive(const Pass& pass, const std::function<void(int)>& step);
+
+    [[nodiscard]] const Context& context() const { return context_; }
+    [[nodiscard]] Index rows() const { return rows_; }
+    [[nodiscard]] kernels::Progress* progress() const { return progress_.data(); }
+
+private:
+    Context context_;
+    Index rows_;
+    Buffer<double> residual_;
+    Buffer<double> correction_;
+    Buffer<kernels::Progress> progress_;
+};
+
+/// The operators must outlive what these return.
+std::unique_ptr<Iteration> make_cg(Context context, Index rows, Operator& matrix,
+                                   Operator& preconditioner);
+/// A run is one restart cycle, preconditioned from the right.
+std::unique_ptr<Iteration> make_gmres(Context context, Index rows, Operator& matrix,
+                                      Operator& preconditioner);
+/// A run applies the inverse once, so that repeated runs are iterative refinement.
+std::unique_ptr<Iteration> make_single_step(Context context, Index rows, Operator& inverse);
+
+}  // namespace wavelane::sparse

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "kernels/sparse/inspect.hpp"
+#include "kernels/sparse/vector.hpp"
+#include "sparse/context.hpp"
+
+namespace wavelane::sparse {
+
+/// A linear map: a matrix or a preconditioner.
+class Operator {
+public:
+    virtual ~Operator() = default;
+
+    /// Returns y = op(x), valid until the next call, and leaves this process's share of x·y in
+    /// the device scalar `dot`. It only launches kernels, so it can be recorded.
+    virtual kernels::AnyVector apply(const double* x, double* dot) = 0;
+};
+
+class Identity final : public Operator {
+public:
+    Identity(Context context, Index rows) : context_(context), rows_(rows) {}
+
+    kernels::AnyVector apply(const double* x, double* dot) override {
+        context_.device.launch(rows_, kernels::Dot{{}, x, x, dot});
+        return x;
+    }
+
+private:
+    Context context_;
+    Index rows_;
+};
+
+template <class Stored>
+class MatrixOperator final : public Operator {
+public:
+    MatrixOperator(Context context, const kernels::Sliced<Stored>& matrix)
+        : context_(context), matrix_(matrix), y_(context.device, matrix.rows) {}
+
+    kernels::AnyVector apply(const double* x, double* dot) override {
+        context_.comm.update_ghosts(x, matrix_.rows);
+        context_.device.launch(kernels::Multiply<Stored>{matrix_, x, y_.data(), dot});
+        return y_.data();
+    }
+
+private:
+    Context context_;
+    kernels::Sliced<Stored> matrix_;
+    Buffer<double> y_;
+};
+
+/// The inverse of the diagonal, with 1 in place of a zero.
+class Jacobi final : public Operator {
+public:
+    Jacobi(Context context, const kernels::Csr& matrix)
+        : context_(context),
+          inverse_(context.device, matrix.rows),
+          y_(context.device, matrix.rows) {
+        context.device.reduce(matrix.rows,
+                              kernels::InvertDiagonal<double>{{}, matrix, 1, inverse_.data()});
+    }
+
+    kernels::AnyVector apply(const double* x, double* dot) override {
+        context_.device.launch(static_cast<Index>(y_.size()),
+                               kernels::ScaleByDiagonal{{}, inverse_.data(), x, y_.data(), dot});
+        return y_.data();
+    }
+
+private:
+    Context context_;
+    Buffer<double> inverse_;
+    Buffer<double> y_;
+};
+
+}  // namespace wavelane::sparse

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kernels/sparse/inspect.hpp"
+#include "sparse/context.hpp"
+
+namespace wavelane::sparse {
+
+/// A caller's matrix: checked, on the device, and summed up for the choice of a method.
+class SystemMatrix {
+public:
+    /// Throws InputError if the arrays do not form a square matrix of finite values.
+    SystemMatrix(Context context, const CsrView& matrix);
+
+    /// Throws InputError, and keeps the old array, if `values` does not fit.
+    void update_values(std::span<const double> values);
+
+    [[nodiscard]] Index rows() const { return given_.rows(); }
+    /// With ascending columns and no repeats.
+    [[nodiscard]] CsrView host() const { return sorted_ ? sorted_->view() : given_; }
+    /// Its scale is a power of two that brings the entries near one, and a negative definite
+    /// matrix to a positive one.
+    [[nodiscard]] kernels::Csr scaled() const;
+    [[nodiscard]] const kernels::Findings& findings() const { return findings_; }
+    [[nodiscard]] bool was_sorted_on_host() const { return sorted_.has_value(); }
+    /// Of the constructor or of the last update.
+    [[nodiscard]] double upload_seconds() const { return upload_seconds_; }
+
+    /// To rounding, by a pseudo-random probe.
+    [[nodiscard]] bool symmetric() const;
+    [[nodiscard]] bool triangular() const;
+    [[nodiscard]] Index zero_diagonals() const;
+    /// What about the diagonal shows that the matrix is indefinite; empty if nothing does.
+    [[nodiscard]] std::string diagonal_fault() const;
+    /// Every row and column adds up to zero, as in a pure Neumann problem.
+    [[nodiscard]] bool annihilates_constants() const;
+    /// Whether the diagonal varies little enough for a float copy to be a good likeness.
+    [[nodiscard]] bool suits_float() const;
+
+private:
+    void upload(bool with_pattern);
+    void inspect();
+
+    Context context_;
+    CsrView given_;
+    std::optional<CsrMatrix> sorted_;
+    device::Mirror<const Offset> offsets_;
+    device::Mirror<const Index> columns_;
+    device::Mirror<const double> values_;
+    kernels::Findings findings_;
+    double upload_seconds_ = 0;
+};
+
+/// The power of two that brings a magnitude into [1, 2), or as near as can be.
+double unit_scale(double magnitude);
+
+}  // namespace wavelane::sparse

@@ -1,0 +1,61 @@
+#include "sparse/true_residual.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/sparse/residual.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::sparse {
+
+TrueResidual::TrueResidual(Context context, const SystemMatrix& matrix, const double* b,
+                           double tolerance, double* scratch)
+    : context_(context), matrix_(matrix), b_(b), tolerance_(tolerance) {
+    const Index rows = matrix.rows();
+    const double largest = context.device.reduce(rows, kernels::LargestMagnitude{{}, b});
+    if (std::isinf(largest)) {
+        throw InputError("the right-hand side has a value that is not finite");
+    }
+    scale_ = unit_scale(largest);
+    rhs_norm_ = std::sqrt(context.device.reduce(rows, kernels::Shift{{}, b, scale_, 0, scratch}));
+    if (matrix.annihilates_constants() && rhs_norm_ > 0) {
+        unreachable_ = std::fabs(mean(scratch)) * std::sqrt(rows) / rhs_norm_;
+    }
+}
+
+double TrueResidual::mean(const double* vector) const {
+    return context_.device.reduce(matrix_.rows(), kernels::Sum{{}, vector}) / matrix_.rows();
+}
+
+double TrueResidual::relative(double squares) const {
+    return std::isnan(squares) ? HUGE_VAL : std::sqrt(squares) / rhs_norm_;
+}
+
+ResidualNorms TrueResidual::evaluate(const double* x, double* r) const {
+    device::Executor& device = context_.device;
+    const Index rows = matrix_.rows();
+    ResidualNorms norms;
+    if (x == nullptr) {
+        device.reduce(rows, kernels::Shift{{}, b_, scale_, 0, r});
+    } else {
+        context_.comm.update_ghosts(x, rows);
+        const kernels::Csr csr = matrix_.scaled();
+        const auto squares = device.reduce(rows, kernels::TrueResidual{csr, b_, x, scale_, r});
+        norms.whole = norms.reducible = relative(squares.residual);
+        norms.rounding = std::numeric_limits<double>::epsilon() / 2 * relative(squares.terms);
+        // Where rounding could decide the verdict, both evaluations must agree on it.
+        const double doubt = 4 * norms.rounding;
+        if (std::fabs(norms.whole - tolerance_) < doubt || norms.whole < doubt) {
+            norms.reducible = relative(
+                device.reduce(rows, kernels::CompensatedResidual{{}, csr, b_, x, scale_, r}));
+            norms.whole = std::max(norms.whole, norms.reducible);
+        }
+    }
+    if (matrix_.annihilates_constants()) {
+        norms.reducible = relative(device.reduce(rows, kernels::Shift{{}, r, 1, -mean(r), r}));
+    }
+    return norms;
+}
+
+}  // namespace wavelane::sparse
