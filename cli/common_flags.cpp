@@ -46,7 +46,8 @@ std::optional<Device> open_named_device(const CommonFlags& flags) {
         return Device::open(id, flags.device_options);
     } catch (const InputError& error) {
         const std::string backend = id.substr(0, id.find(':'));
-        throw InputError(error.what() + did_you_mean(backend, {"auto", "cuda", "cpu"}));
+        throw InputError(
+            fmt::format("{}.{}", error.what(), did_you_mean(backend, {"auto", "cuda", "cpu"})));
     }
 }
 
