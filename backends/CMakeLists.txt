@@ -19,11 +19,12 @@ endif()
 # Code for Hopper, and PTX that the driver compiles for any other card from Ampere on.
 set(CMAKE_CUDA_ARCHITECTURES "80-virtual;90-real" CACHE STRING "CUDA architectures")
 enable_language(CUDA)
+# CMake before 3.25.2 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 add_library(wavelane_cuda MODULE cuda/backend.cu)
 target_include_directories(wavelane_cuda PRIVATE . ${PROJECT_SOURCE_DIR}/include
                                                  ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(wavelane_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden
-                                               CUDA_RUNTIME_LIBRARY Static)
-# The standard is named here because CMake before 3.25.2 does not know nvcc's flag for it.
-target_compile_options(wavelane_cuda PRIVATE -std=c++20 --expt-relaxed-constexpr
+                                               CUDA_RUNTIME_LIBRARY Static CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)
+target_compile_options(wavelane_cuda PRIVATE --expt-relaxed-constexpr
                        -Xcompiler=-Wall,-Wextra $<$<BOOL:${WAVELANE_WERROR}>:-Werror=all-warnings>)

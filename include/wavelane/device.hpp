@@ -9,9 +9,12 @@
 
 namespace wavelane {
 
+class Device;
+
 namespace device {
 class Executor;
-}
+Executor& executor_of(const Device& device);
+}  // namespace device
 
 struct DeviceInfo {
     std::string id;  ///< What Device::open takes, such as "cpu" or "cuda:0".
@@ -65,7 +68,7 @@ public:
     [[nodiscard]] std::vector<KernelProfile> profile() const;
 
 private:
-    friend class Solver;
+    friend device::Executor& device::executor_of(const Device& device);
     explicit Device(std::shared_ptr<device::Executor> executor);
 
     std::shared_ptr<device::Executor> executor_;

@@ -11,6 +11,10 @@ DeviceList list_devices() {
 
 Device::Device(std::shared_ptr<device::Executor> executor) : executor_(std::move(executor)) {}
 
+device::Executor& device::executor_of(const Device& device) {
+    return *device.executor_;
+}
+
 Device Device::open(const std::string& id, const DeviceOptions& options) {
     return Device(device::start(id, options));
 }

@@ -48,9 +48,9 @@ void check_vectors(std::span<const double> b, std::span<const double> x, Index r
 /// Works through a plan of attempts. It stays with the one that last succeeded.
 class Solver::State {
 public:
-    State(const CsrView& matrix, SolverOptions options, std::shared_ptr<device::Executor> executor)
-        : executor_(std::move(executor)),
-          context_{*executor_, comm_},
+    State(const CsrView& matrix, SolverOptions options, Device device)
+        : device_(std::move(device)),
+          context_{device::executor_of(device_), comm_},
           options_(checked(std::move(options))),
           matrix_(context_, matrix),
           workshop_(context_, matrix_, options_.multigrid,
@@ -78,14 +78,14 @@ public:
         check_vectors(b, x, matrix_.rows());
         SolveReport report;
         const device::Stopwatch whole;
-        const device::Mirror<const double> device_b(*executor_, b);
-        const device::Mirror<double> device_x(*executor_, x);
+        const device::Mirror<const double> device_b(context_.device, b);
+        const device::Mirror<double> device_x(context_.device, x);
         report.transfer_seconds = whole.seconds();
         solve_on_device(device_b.data(), device_x.data(), report);
-        executor_->wait();
+        context_.device.wait();
         report.solve_seconds = whole.seconds() - report.transfer_seconds - report.setup_seconds;
         const device::Stopwatch download;
-        device_x.copy_back(*executor_, x);
+        device_x.copy_back(context_.device, x);
         report.transfer_seconds += download.seconds();
         return report;
     }
@@ -118,7 +118,7 @@ private:
         start_over_ = true;  // In case the set-up runs out of memory.
         machinery_ = {};
         machinery_ = workshop_.build(attempt);
-        executor_->wait();
+        context_.device.wait();
         start_over_ = false;
         current_ = place;
         report_.method = attempt.method;
@@ -162,7 +162,7 @@ private:
         }
         device::Buffer<double> own_scratch;
         if (!machinery_.iteration) {
-            own_scratch = {*executor_, matrix_.rows()};
+            own_scratch = {context_.device, matrix_.rows()};
         }
         double* scratch =
             machinery_.iteration ? machinery_.iteration->residual() : own_scratch.data();
@@ -211,7 +211,7 @@ private:
         report.history = refinement.history();
     }
 
-    std::shared_ptr<device::Executor> executor_;
+    Device device_;
     comm::OneProcess comm_;
     sparse::Context context_;
     SolverOptions options_;
@@ -230,7 +230,7 @@ Solver::Solver(const CsrView& matrix, SolverOptions options)
 
 Solver::Solver(const CsrView& matrix, SolverOptions options, const Device& device) {
     const device::Stopwatch watch;
-    state_ = std::make_unique<State>(matrix, std::move(options), device.executor_);
+    state_ = std::make_unique<State>(matrix, std::move(options), device);
     state_->set_up(watch);
 }
 

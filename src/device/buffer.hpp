@@ -24,6 +24,13 @@ public:
         return buffer;
     }
 
+    /// Brings the array from a device's builder to that device.
+    void move_to(Executor& device) {
+        if (memory_ && !device.owns(memory_)) {
+            *this = Buffer(device, std::span<const T>(data(), size_));
+        }
+    }
+
     [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
     [[nodiscard]] Offset size() const { return memory_ ? size_ : 0; }
     [[nodiscard]] Offset bytes() const { return size() * Offset{sizeof(T)}; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 
+#include "device/registry.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::device {
@@ -17,6 +18,19 @@ Executor::Executor(std::unique_ptr<Backend> backend, std::string id, bool profil
       profiling_(profile),
       startup_seconds_(startup_seconds),
       result_(allocate(result_bytes)) {}
+
+Executor& Executor::builder() {
+    if (!traits_.runs_setup && !builder_) {
+        const BackendOptions defaults;
+        Text reason{};
+        std::unique_ptr<Backend> cpu(cpu_plugin().open(0, &defaults, &reason));
+        if (!cpu) {
+            throw std::bad_alloc();
+        }
+        builder_ = std::make_unique<Executor>(std::move(cpu), "cpu", false, 0);
+    }
+    return builder_ ? *builder_ : *this;
+}
 
 Offset Executor::scan(Offset* counts, Index n) {
     check(backend_->scan(counts, n));

@@ -22,6 +22,12 @@ public:
     [[nodiscard]] const Traits& traits() const { return traits_; }
     [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
     [[nodiscard]] const Profiler& profiler() const { return profiler_; }
+    /// What `copy` has moved so far, in either direction.
+    [[nodiscard]] std::size_t copied_bytes() const { return copied_bytes_; }
+
+    /// Where this device's data is built: the device itself if it runs set-up kernels, else the
+    /// CPU.
+    Executor& builder();
 
     template <class Kernel>
     void launch(Index n, const Kernel& kernel) {
@@ -63,6 +69,7 @@ public:
     template <class T>
     void copy(T* to, const T* from, std::size_t count) {
         if (count > 0) {
+            copied_bytes_ += count * sizeof(T);
             check(backend_->copy(to, from, count * sizeof(T)));
         }
     }
@@ -82,6 +89,9 @@ public:
     };
     using Memory = std::unique_ptr<void, Release>;
     Memory allocate(std::size_t bytes);
+    [[nodiscard]] bool owns(const Memory& memory) const {
+        return memory.get_deleter().backend == backend_.get();
+    }
 
     /// A function that does what `launches` does, by replaying it where that is quicker.
     /// `launches` must launch the same kernels each time, and neither allocate nor wait.
@@ -103,7 +113,9 @@ private:
     bool profiling_;
     double startup_seconds_;
     Profiler profiler_;
+    std::size_t copied_bytes_ = 0;
     Memory result_;
+    std::unique_ptr<Executor> builder_;
 };
 
 }  // namespace wavelane::device

@@ -30,6 +30,8 @@ struct Traits {
     int serial_workers = 0;
     /// Lanes that a launch needs to keep the device busy; 0 where threads run lanes in turn.
     Index busy_lanes = 0;
+    /// It has the set-up kernels and `scan`. If not, data is built on the CPU and moved over.
+    bool runs_setup = true;
 };
 
 /// A started device with one queue. Work may finish after the call that asked for it.

@@ -65,7 +65,7 @@ template <class T>
 std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::make(sparse::Context context,
                                                        const kernels::Csr& matrix, bool symmetric,
                                                        double flop_budget) {
-    CsrMatrix host = sparse::download(context.device, matrix);
+    CsrMatrix host = sparse::download(context.device.builder(), matrix);
     auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
     if (matrix.rows <= dense_rows) {
         const Eigen::MatrixXd inverse = dense_inverse(host, symmetric);

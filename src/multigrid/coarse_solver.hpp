@@ -14,7 +14,7 @@ inline constexpr Index dense_rows = 200;
 template <class T>
 class CoarseSolver {
 public:
-    /// Null if factoring would take more than `flop_budget`.
+    /// Null if factoring would take more than `flop_budget`. The matrix is on the builder.
     static std::unique_ptr<CoarseSolver> make(sparse::Context context, const kernels::Csr& matrix,
                                               bool symmetric, double flop_budget);
 

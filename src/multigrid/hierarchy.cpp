@@ -19,15 +19,15 @@ public:
     Builder(sparse::Context context, const kernels::Csr& matrix, const Settings& settings,
             std::vector<Aggregates>& aggregates)
         : context_(context),
-          device_(context.device),
+          device_(context.device.builder()),
           settings_(settings),
           aggregates_(aggregates),
           fine_nonzeros_(static_cast<double>(matrix.nonzeros)),
           matrix_(matrix),
           near_nullspace_(settings.near_nullspace) {}
 
-    std::vector<Level<T>> build(const kernels::Sliced<T>& finest) {
-        levels_.emplace_back().matrix = finest;
+    std::vector<Level<T>> build(sparse::SlicedMatrix<T>& finest) {
+        levels_.emplace_back().matrix = finest.view();
         while (add_coarser_level()) {
             Level<T>& level = levels_.emplace_back();
             level.storage = sparse::to_sliced<T>(device_, matrix_, matrix_.rows, matrix_.rows);
@@ -35,9 +35,9 @@ public:
         }
         coarse_matrix_ = {};
         for (Level<T>& level : levels_) {
-            for (Buffer<T>* vector : {&level.b, &level.x, &level.spare}) {
-                *vector = {device_, level.matrix.rows};
-            }
+            sparse::SlicedMatrix<T>& storage = &level == levels_.data() ? finest : level.storage;
+            storage.move_to(context_.device);
+            level.install(context_.device, storage.view());
         }
         return std::move(levels_);
     }
@@ -82,8 +82,8 @@ private:
         if (settings_.symmetric && !settings_.careful && rows > dense_rows) {
             const Buffer<T> first(device_, rows);
             const Buffer<T> second(device_, rows);
-            const double estimate = estimate_largest_eigenvalue(context_, level.matrix, inverse,
-                                                                first.data(), second.data());
+            const double estimate = estimate_largest_eigenvalue(
+                context_.builder(), level.matrix, inverse, first.data(), second.data());
             bound = estimate > 0 ? std::min(bound, eigenvalue_margin * estimate) : bound;
         }
         bound = std::max(bound, 1.0);
@@ -133,16 +133,16 @@ private:
 
 template <class T>
 std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      const kernels::Sliced<T>& sliced, const Settings& settings,
+                                      sparse::SlicedMatrix<T>& sliced, const Settings& settings,
                                       std::vector<Aggregates>& aggregates) {
     return Builder<T>(context, matrix, settings, aggregates).build(sliced);
 }
 
 template std::vector<Level<float>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                   const kernels::Sliced<float>&, const Settings&,
+                                                   sparse::SlicedMatrix<float>&, const Settings&,
                                                    std::vector<Aggregates>&);
 template std::vector<Level<double>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                    const kernels::Sliced<double>&, const Settings&,
+                                                    sparse::SlicedMatrix<double>&, const Settings&,
                                                     std::vector<Aggregates>&);
 
 }  // namespace wavelane::multigrid

@@ -18,11 +18,12 @@ struct Settings {
     NearNullspace near_nullspace;
 };
 
-/// Sets up smoothed aggregation for a matrix that is given in both formats.
+/// Sets up smoothed aggregation for a matrix that is given in both formats, on the builder.
+/// The levels, and `sliced` with them, end on the device.
 /// `aggregates` has one entry for each transfer: those that are there are used, the rest added.
 template <class T>
 std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      const kernels::Sliced<T>& sliced, const Settings& settings,
+                                      sparse::SlicedMatrix<T>& sliced, const Settings& settings,
                                       std::vector<Aggregates>& aggregates);
 
 }  // namespace wavelane::multigrid

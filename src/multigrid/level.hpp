@@ -23,6 +23,17 @@ struct Level {
     device::Buffer<T> x;
     device::Buffer<T> spare;
 
+    /// Brings a level from the builder to its device, and gives it its vectors.
+    void install(device::Executor& device, const kernels::Sliced<T>& installed_matrix) {
+        matrix = installed_matrix;
+        prolongator.move_to(device);
+        restriction.move_to(device);
+        inverse_diagonal.move_to(device);
+        for (device::Buffer<T>* vector : {&b, &x, &spare}) {
+            *vector = {device, matrix.rows};
+        }
+    }
+
     [[nodiscard]] kernels::FirstStep<T> first_step() const {
         return {inverse_diagonal.data(), static_cast<T>(weights.front()), b.data(), x.data()};
     }

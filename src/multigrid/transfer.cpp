@@ -14,8 +14,9 @@ Transfer::Transfer(device::Executor& device, const kernels::Csr& matrix, const N
       aggregates_(aggregates.count),
       sources_(device, nodes_),
       weights_(device, Offset{nodes_} * kernels::prolongator_width) {
-    device.launch(nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(), omega,
-                                                     sources_.data(), weights_.data()});
+    device.launch(
+        nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(), omega,
+                                           static_cast<int>(4), sources_.data(), weights_.data()});
     transpose();
     if (fine.values != nullptr) {
         apply_modes(matrix, aggregates, fine, omega);

@@ -23,17 +23,17 @@ bool Workshop::affords(const Attempt& attempt) {
 
 template <class T>
 void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
-    const kernels::Csr csr = matrix_.scaled();
+    const kernels::Csr csr = matrix_.for_setup();
+    device::Executor& builder = context_.device.builder();
     auto& sliced = std::get<std::optional<sparse::SlicedMatrix<T>>>(sliced_);
-    if (!sliced) {
+    if (!sliced || !context_.device.traits().runs_setup) {
         sliced_ = {};
-        sliced.emplace(context_.device, csr, csr.rows, csr.rows);
+        sliced.emplace(builder, csr, csr.rows, csr.rows);
     }
-    sliced->fill(context_.device, csr,
-                 std::is_same_v<T, float> && matrix_.findings().inexact_rows > 0);
+    sliced->fill(builder, csr, std::is_same_v<T, float> && matrix_.findings().inexact_rows > 0);
 
     if (attempt.preconditioner == Preconditioner::amg) {
-        const device::Mirror<const double> modes(context_.device, modes_.modes.values);
+        const device::Mirror<const double> modes(builder, modes_.modes.values);
         const multigrid::Settings settings{
             options_.smoother,
             options_.degree,
@@ -42,8 +42,7 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
             attempt.careful,
             has_modes() ? multigrid::NearNullspace{modes_.block, modes_.modes.count, modes.data()}
                         : multigrid::NearNullspace{}};
-        auto levels =
-            multigrid::build_hierarchy(context_, csr, sliced->view(), settings, aggregates_);
+        auto levels = multigrid::build_hierarchy(context_, csr, *sliced, settings, aggregates_);
         for (const multigrid::Level<T>& level : levels) {
             machinery.levels.push_back({level.matrix.rows, level.matrix.nonzeros, level.bytes()});
         }
@@ -54,6 +53,7 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
     } else {
         machinery.preconditioner = std::make_unique<sparse::Identity>(context_, csr.rows);
     }
+    sliced->move_to(context_.device);
     machinery.matrix =
         std::make_unique<sparse::MatrixOperator<T>>(context_, sliced->view_with_tails());
 }

@@ -11,6 +11,8 @@ using device::Buffer;
 struct Context {
     device::Executor& device;
     comm::Communicator& comm;
+
+    [[nodiscard]] Context builder() const { return {device.builder(), comm}; }
 };
 
 }  // namespace wavelane::sparse

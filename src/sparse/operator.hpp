@@ -48,15 +48,16 @@ private:
     Buffer<double> y_;
 };
 
-/// The inverse of the diagonal, with 1 in place of a zero.
+/// The inverse of the diagonal, with 1 in place of a zero. The matrix is on the builder.
 class Jacobi final : public Operator {
 public:
     Jacobi(Context context, const kernels::Csr& matrix)
         : context_(context),
-          inverse_(context.device, matrix.rows),
+          inverse_(context.device.builder(), matrix.rows),
           y_(context.device, matrix.rows) {
-        context.device.reduce(matrix.rows,
-                              kernels::InvertDiagonal<double>{{}, matrix, 1, inverse_.data()});
+        context.device.builder().reduce(
+            matrix.rows, kernels::InvertDiagonal<double>{{}, matrix, 1, inverse_.data()});
+        inverse_.move_to(context.device);
     }
 
     kernels::AnyVector apply(const double* x, double* dot) override {

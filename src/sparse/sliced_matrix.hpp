@@ -45,6 +45,15 @@ public:
                           offsets_.data(), values_.data(), tails_.data()});
     }
 
+    /// Brings the matrix from a device's builder to that device, where it cannot be filled again.
+    void move_to(device::Executor& device) {
+        slices_.move_to(device);
+        bases_.move_to(device);
+        offsets_.move_to(device);
+        values_.move_to(device);
+        tails_.move_to(device);
+    }
+
     /// The matrix as rounded to Stored.
     [[nodiscard]] kernels::Sliced<Stored> view() const {
         return {.slices = slices_.data(),

@@ -131,7 +131,8 @@ void SystemMatrix::upload(bool with_pattern) {
 }
 
 void SystemMatrix::inspect() {
-    const kernels::Findings found = context_.device.reduce(rows(), kernels::Inspect{scaled()});
+    const kernels::Findings found =
+        context_.device.builder().reduce(rows(), kernels::Inspect{for_setup()});
     if (found.first_malformed_row != kernels::Findings::none) {
         throw InputError(fmt::format("row {} of the matrix, counted from 0, {}",
                                      found.first_malformed_row,
@@ -144,6 +145,16 @@ kernels::Csr SystemMatrix::scaled() const {
     const double sign = findings_.negative_diagonals > findings_.positive_diagonals ? -1 : 1;
     return {offsets_.data(),   columns_.data(), values_.data(),
             host().nonzeros(), rows(),          sign * unit_scale(findings_.largest_row)};
+}
+
+kernels::Csr SystemMatrix::for_setup() const {
+    kernels::Csr matrix = scaled();
+    if (!context_.device.traits().runs_setup) {
+        matrix.offsets = host().row_offsets.data();
+        matrix.columns = host().columns.data();
+        matrix.values = host().values.data();
+    }
+    return matrix;
 }
 
 bool SystemMatrix::symmetric() const {

@@ -24,6 +24,8 @@ public:
     /// Its scale is a power of two that brings the entries near one, and a negative definite
     /// matrix to a positive one.
     [[nodiscard]] kernels::Csr scaled() const;
+    /// The same on the device's builder.
+    [[nodiscard]] kernels::Csr for_setup() const;
     [[nodiscard]] const kernels::Findings& findings() const { return findings_; }
     [[nodiscard]] bool was_sorted_on_host() const { return sorted_.has_value(); }
     /// Of the constructor or of the last update.

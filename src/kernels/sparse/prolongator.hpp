@@ -107,6 +107,7 @@ struct SmoothProlongator {
     StrongGraph graph;
     const Index* aggregates;
     double omega;
+    int most_sources;
     Sources* sources;
     float* weights;
 
@@ -131,9 +132,9 @@ struct SmoothProlongator {
             }
         }
         /// Drops the lightest neighbours, and returns their weight.
-        HOST_DEVICE double truncate() {
+        HOST_DEVICE double truncate(int keep) {
             double dropped = 0;
-            while (count > prolongator_width) {
+            while (count > keep) {
                 int lightest = 1;
                 for (int place = 2; place < count; ++place) {
                     lightest = weights[place] < weights[lightest] ? place : lightest;
@@ -197,9 +198,9 @@ struct SmoothProlongator {
 
     /// Weights are rounded to a grid on which float adds exactly. A row that sums to one then
     /// does so exactly, and a matrix that annihilates constants passes that on to the next level.
-    HOST_DEVICE static void share(Candidates& near) {
+    HOST_DEVICE void share(Candidates& near) const {
         const auto on_grid = [](double weight) { return (weight + 0x1.8p30) - 0x1.8p30; };
-        const double dropped = near.truncate();
+        const double dropped = near.truncate(most_sources);
         double neighbours = 0;
         for (int place = 1; place < near.count; ++place) {
             neighbours += near.weights[place];
