@@ -17,6 +17,8 @@ target_sources(
           solver/workshop.cpp
           sparse/cg.cpp
           sparse/direct.cpp
+          sparse/front_schedule.cpp
+          sparse/gauss_seidel.cpp
           sparse/gmres.cpp
           sparse/iteration.cpp
           sparse/refinement.cpp

@@ -30,6 +30,14 @@ void run_indices(const Kernel kernel, Part part) {
     }
 }
 
+/// One thread takes the natural order, which streams through memory where fronts would jump.
+template <class Kernel>
+void run_wavefront(const Kernel kernel, Index n) {
+    for (Index step = 0; step < n; ++step) {
+        kernel(kernel.fronts.backward ? n - 1 - step : step);
+    }
+}
+
 template <class Kernel>
 typename Kernel::Value reduce_indices(const Kernel kernel, Part part) {
     using Value = typename Kernel::Value;
@@ -91,6 +99,8 @@ void launch_portable(const Team& team, const Kernel& kernel, Index n) {
             [](const auto& a, const auto& b) { return Kernel::join(a, b); });
     } else if constexpr (Kernel::shape == Shape::rows) {
         launch_rows(team, kernel, run_slices<Kernel>);
+    } else if constexpr (Kernel::shape == Shape::wavefront) {
+        run_wavefront(kernel, n);
     } else {
         team.run(n, [&](Part part) {
             std::vector<std::byte> scratch(kernel.scratch_bytes());

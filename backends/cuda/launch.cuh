@@ -2,6 +2,8 @@
 
 // How each launch shape maps onto a CUDA grid.
 
+#include <cooperative_groups.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -159,6 +161,30 @@ __global__ void run_groups(Kernel kernel) {
     }
 }
 
+/// One resident grid walks all fronts: a barrier between two costs less than a launch.
+template <class Kernel>
+__global__ void __launch_bounds__(block_lanes) run_fronts(Kernel kernel) {
+    if (!kernels::prepare(kernel)) {
+        return;
+    }
+    const kernels::Fronts& fronts = kernel.fronts;
+    // Neighbouring warps of a front go to different blocks, so a narrow one still spreads out.
+    const Index warp = threadIdx.x / warp_lanes * gridDim.x + blockIdx.x;
+    const Index first = warp * warp_lanes + threadIdx.x % warp_lanes;
+    for (Index step = 0; step < fronts.count; ++step) {
+        const Index front = fronts.at(step);
+        const Index end = fronts.starts[front + 1];
+        for (Index k = fronts.starts[front] + first; k < end; k += gridDim.x * block_lanes) {
+            kernel(fronts.items[k]);
+        }
+        if (gridDim.x == 1) {
+            __syncthreads();
+        } else {
+            cooperative_groups::this_grid().sync();
+        }
+    }
+}
+
 /// Enough blocks for the items, but no more than are resident at once.
 template <auto Function>
 int resident_blocks(const Queue& queue, Index items, int items_per_block) {
@@ -179,6 +205,15 @@ void launch_slices(const Queue& queue, const Kernel& kernel) {
 }
 
 template <class Kernel>
+void launch_fronts(const Queue& queue, Kernel kernel) {
+    const int blocks =
+        resident_blocks<run_fronts<Kernel>>(queue, kernel.fronts.widest, block_lanes);
+    void* arguments = &kernel;
+    cudaLaunchCooperativeKernel(run_fronts<Kernel>, blocks, block_lanes, &arguments, 0,
+                                queue.stream);
+}
+
+template <class Kernel>
 void launch(const Queue& queue, const void* arguments, Index n) {
     using kernels::Shape;
     const Kernel& kernel = *static_cast<const Kernel*>(arguments);
@@ -191,6 +226,8 @@ void launch(const Queue& queue, const void* arguments, Index n) {
     } else if (n > 0) {
         if constexpr (Kernel::shape == Shape::index) {
             run_indices<<<(n - 1) / block_lanes + 1, block_lanes, 0, queue.stream>>>(kernel, n);
+        } else if constexpr (Kernel::shape == Shape::wavefront) {
+            launch_fronts(queue, kernel);
         } else {
             run_groups<<<n, kernel.lanes, kernel.scratch_bytes(), queue.stream>>>(kernel);
         }
@@ -208,6 +245,8 @@ cudaError_t load() {
         return cudaFuncGetAttributes(&attributes, run_slices<Kernel, true>);
     } else if constexpr (Kernel::shape == Shape::index) {
         return cudaFuncGetAttributes(&attributes, run_indices<Kernel>);
+    } else if constexpr (Kernel::shape == Shape::wavefront) {
+        return cudaFuncGetAttributes(&attributes, run_fronts<Kernel>);
     } else {
         return cudaFuncGetAttributes(&attributes, run_groups<Kernel>);
     }

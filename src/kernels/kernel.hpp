@@ -28,6 +28,23 @@ enum class Shape : std::uint8_t {
     /// `operator()(group, i)` is run by up to `lanes` cooperating lanes that share
     /// `scratch_bytes()` of memory. A group has `lane()`, `size()`, `sync()` and `scratch()`.
     group,
+    /// `operator()(i)` for every i of `fronts`, a front at a time. Items of one front do not depend
+    /// on each other, and 0, 1, 2, ... is a valid order too; backward, both orders are reversed.
+    wavefront,
+};
+
+/// The items of a wavefront launch, grouped by front.
+struct Fronts {
+    const Index* items;
+    const Index* starts;  ///< Where each front begins among the items, and where the last ends.
+    Index count;
+    Index widest;
+    bool backward;
+
+    /// The front that runs at a step.
+    [[nodiscard]] HOST_DEVICE Index at(Index step) const {
+        return backward ? count - 1 - step : step;
+    }
 };
 
 /// The bytes that a launch must move, each array counted once, and its arithmetic.

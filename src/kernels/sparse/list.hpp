@@ -5,6 +5,7 @@
 #include "kernels/sparse/cg.hpp"
 #include "kernels/sparse/cycle.hpp"
 #include "kernels/sparse/galerkin.hpp"
+#include "kernels/sparse/gauss_seidel.hpp"
 #include "kernels/sparse/gmres.hpp"
 #include "kernels/sparse/inspect.hpp"
 #include "kernels/sparse/lanczos.hpp"
@@ -20,8 +21,9 @@
 namespace wavelane::kernels {
 
 template <class T>
-using PrecisionKernels = List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>,
-                              CycleResidual<T>, Restrict<T>, Prolong<T>, DenseSolve<T>>;
+using PrecisionKernels =
+    List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>, CycleResidual<T>,
+         Restrict<T>, Prolong<T>, DenseSolve<T>, GaussSeidelSweep<T>>;
 
 using SolveKernels =
     decltype(PrecisionKernels<float>{} + PrecisionKernels<double>{} +

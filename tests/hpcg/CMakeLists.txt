@@ -1,0 +1,1 @@
+wavelane_add_test(hpcg_tests gauss_seidel_test.cpp)
