@@ -1,6 +1,7 @@
 target_sources(
   wavelane
-  PRIVATE api/device.cpp
+  PRIVATE api/blas.cpp
+          api/device.cpp
           api/names.cpp
           api/solver.cpp
           device/executor.cpp
@@ -8,11 +9,14 @@ target_sources(
           device/registry.cpp
           multigrid/aggregation.cpp
           multigrid/coarse_solver.cpp
+          multigrid/given_levels.cpp
           multigrid/hierarchy.cpp
           multigrid/modes.cpp
           multigrid/smoother.cpp
           multigrid/transfer.cpp
+          solver/options.cpp
           solver/plan.cpp
+          solver/strategy.cpp
           solver/verdict.cpp
           solver/workshop.cpp
           sparse/cg.cpp

@@ -48,7 +48,9 @@ public:
     }
 
     [[nodiscard]] device::Traits traits() const noexcept override {
-        device::Traits traits{.shares_host_memory = true, .serial_workers = options_.threads};
+        device::Traits traits{.shares_host_memory = true,
+                              .serial_workers = options_.threads,
+                              .multiplies_in_place = true};
         describe(options_.threads, &traits.name);
         return traits;
     }

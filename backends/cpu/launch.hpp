@@ -59,6 +59,16 @@ typename Kernel::Value reduce_indices(const Kernel kernel, Part part) {
     return sums[0];
 }
 
+template <class Real>
+double row_sum(const kernels::Csr& matrix, Index i, const Real* x) {
+    const kernels::Csr::Row row = matrix.row(i);
+    double sum = 0;
+    for (Index k = 0; k < row.length; ++k) {
+        sum += row.values[k] * x[row.column(k)];
+    }
+    return row.scale * sum;
+}
+
 template <class Kernel>
 double run_slices(const Kernel& kernel, Part part) {
     const auto& matrix = kernel.matrix;
@@ -69,7 +79,9 @@ double run_slices(const Kernel& kernel, Part part) {
         for (int lane = 0; lane < kernels::slice_lanes && row < matrix.rows; ++row) {
             typename Kernel::Real sum = 0;
             for (const int end = lane + row_lanes; lane < end; ++lane) {
-                sum += matrix.lane_sum(matrix.slices[number], lane, kernel.x);
+                sum += matrix.slices != nullptr
+                           ? matrix.lane_sum(matrix.slices[number], lane, kernel.x)
+                           : row_sum(matrix.in_place, row, kernel.x);
             }
             total += kernels::finish_row(kernel, row, sum);
         }

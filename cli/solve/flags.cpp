@@ -59,7 +59,8 @@ void add_tolerance(CLI::App& command, double& target) {
 
 void add_solve_flags(CLI::App& command, SolveFlags& flags) {
     command
-        .add_option("SOURCE", flags.source, "A matrix file, - for standard input, or a generator")
+        .add_option("SOURCE", flags.source,
+                    "A matrix file, - for standard input, a generator, or a MueLu export's folder")
         ->required()
         ->option_text(" ");
     add_file(command, "--rhs", flags.rhs,
@@ -83,10 +84,25 @@ void add_solve_flags(CLI::App& command, SolveFlags& flags) {
 
     MultigridOptions& multigrid = options.multigrid;
     command.option_defaults()->group("Multigrid");
-    add_choice(command, "--smoother", multigrid.smoother, {Smoother::chebyshev, Smoother::jacobi});
+    add_choice(command, "--smoother", multigrid.smoother,
+               {Smoother::chebyshev, Smoother::jacobi, Smoother::sgs});
+    add_choice(command, "--restriction", multigrid.restriction,
+               {Restriction::stored, Restriction::transposed});
     add_choice(command, "--precision", multigrid.precision, {Precision::mixed, Precision::full});
     add_count(command, "--degree", multigrid.degree,
               "Smoothing steps on each side of a correction");
+    command
+        .add_option("--lambda-max", multigrid.largest_eigenvalues,
+                    "Largest eigenvalues of inv(D) A by level, for MueLu's smoother")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::PositiveNumber)
+        ->option_text("A,B,...");
+    command
+        .add_option("--eig-ratio", multigrid.eigenvalue_ratio,
+                    "That smoother damps down to lambda / R (default: 20)")
+        ->check(CLI::PositiveNumber)
+        ->option_text("R");
     add_count(command, "--levels", multigrid.max_levels, "The most levels");
     add_count(command, "--block-size", multigrid.block_size, "Consecutive unknowns to a mesh node");
     CLI::Option* near_nullspace = add_file(command, "--near-nullspace", flags.near_nullspace,

@@ -112,6 +112,7 @@ System load_system(const SolveFlags& flags) {
     } else {
         multigrid.near_nullspace = std::move(problem.near_nullspace);
     }
+    multigrid.coarse_levels = std::move(problem.coarse_levels);
     if (multigrid.block_size == 0 && problem.block_size > 1) {
         multigrid.block_size = problem.block_size;
     }

@@ -39,6 +39,13 @@ struct CsrMatrix {
     [[nodiscard]] CsrView view() const { return {row_offsets, columns, values}; }
 };
 
+/// A level of a multigrid hierarchy that was made elsewhere.
+struct CoarseLevel {
+    CsrMatrix matrix;
+    CsrMatrix prolongator;  ///< From this level to the next finer one.
+    CsrMatrix restriction;  ///< Without rows, it is the prolongator's transpose.
+};
+
 /// Vectors of one length, stored one after the other.
 struct Vectors {
     Index rows = 0;

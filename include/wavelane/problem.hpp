@@ -16,9 +16,11 @@ struct Problem {
     Vectors near_nullspace;             ///< Such as the rigid-body modes of an elasticity problem.
     int block_size = 1;                 ///< Unknowns to a mesh node.
     std::vector<std::string> warnings;  ///< What the reader had to assume.
+    std::vector<CoarseLevel> coarse_levels;  ///< Of a MueLu export, finest first.
 };
 
-/// Reads a file, standard input ("-") or runs a generator such as "laplace3d:128".
+/// Reads a file, standard input ("-") or the folder of a MueLu export, or runs a generator such as
+/// "laplace3d:128".
 /// A file's format and compression are told from its content. Throws InputError.
 Problem load_problem(const std::string& source);
 

@@ -15,7 +15,9 @@ namespace wavelane {
 
 enum class Method : std::uint8_t { automatic, cg, gmres, direct };
 enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none };
-enum class Smoother : std::uint8_t { chebyshev, jacobi };
+enum class Smoother : std::uint8_t { chebyshev, jacobi, sgs };
+/// `transposed` restricts with the prolongator's own rows, which saves memory and costs time.
+enum class Restriction : std::uint8_t { stored, transposed };
 /// `mixed` keeps the multigrid hierarchy in float; the iteration around it is always in double.
 enum class Precision : std::uint8_t { mixed, full };
 enum class Status : std::uint8_t { converged, stalled, max_iterations, breakdown };
@@ -24,6 +26,7 @@ enum class Status : std::uint8_t { converged, stalled, max_iterations, breakdown
 std::string_view to_string(Method method);
 std::string_view to_string(Preconditioner preconditioner);
 std::string_view to_string(Smoother smoother);
+std::string_view to_string(Restriction restriction);
 std::string_view to_string(Precision precision);
 std::string_view to_string(Status status);
 
@@ -35,6 +38,12 @@ struct MultigridOptions {
     int block_size = 0;      ///< Consecutive unknowns to a mesh node; 0 infers it from the below.
     Vectors near_nullspace;  ///< Vectors that the matrix nearly annihilates.
     Vectors coordinates;     ///< Of the nodes, an axis to a vector; gives the rigid-body modes.
+    Restriction restriction = Restriction::stored;
+    /// Of D⁻¹A by level, finest first, in place of the estimates λ. With these or with a ratio,
+    /// Chebyshev is MueLu's: of the first kind, on [λ / ratio, 1.1 λ].
+    std::vector<double> largest_eigenvalues;
+    double eigenvalue_ratio = 0;             ///< 0 stands for MueLu's 20.
+    std::vector<CoarseLevel> coarse_levels;  ///< Used in place of a set-up of our own.
 };
 
 struct SolverOptions {
@@ -68,8 +77,8 @@ struct SetupReport {
 
 struct SolveReport {
     Status status = Status::breakdown;
-    int iterations = 0;                  ///< Over all the methods tried.
-    double residual = 0;                 ///< ‖b − Ax‖₂ / ‖b‖₂, recomputed from the caller's matrix.
+    int iterations = 0;   ///< Over all the methods tried.
+    double residual = 0;  ///< ‖b − Ax‖₂ / ‖b‖₂, recomputed from the caller's matrix.
     std::vector<double> history;         ///< Relative residuals, from iteration 0.
     std::string diagnosis;               ///< Why the solve did not converge; empty if it did.
     std::vector<std::string> fallbacks;  ///< One line for each method that was given up.
@@ -96,14 +105,15 @@ public:
     /// `x` holds the starting guess, and receives the best solution found whatever the status.
     SolveReport solve(std::span<const double> b, std::span<double> x);
 
-    /// Takes new values for the same pattern, reusing what it can of the set-up.
+    /// Takes new values for the same pattern, reusing what it can of the set-up. If the coarse
+    /// levels were kept and then prove too slow, a solve rebuilds them.
     /// `values` may be the old array, changed in place; it must outlive the solver too.
     void update_values(std::span<const double> values);
 
     [[nodiscard]] const SetupReport& setup() const;
 
 private:
-    class State;
+    struct State;
     std::unique_ptr<State> state_;
 };
 

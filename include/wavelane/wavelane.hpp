@@ -1,5 +1,6 @@
 #pragma once
 
+#include "wavelane/blas.hpp"
 #include "wavelane/device.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/matrix.hpp"

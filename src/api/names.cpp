@@ -21,7 +21,11 @@ std::string_view to_string(Preconditioner preconditioner) {
 }
 
 std::string_view to_string(Smoother smoother) {
-    return pick(smoother, "chebyshev", "jacobi");
+    return pick(smoother, "chebyshev", "jacobi", "sgs");
+}
+
+std::string_view to_string(Restriction restriction) {
+    return pick(restriction, "stored", "transposed");
 }
 
 std::string_view to_string(Precision precision) {

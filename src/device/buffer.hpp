@@ -61,6 +61,12 @@ public:
 
     [[nodiscard]] T* data() const { return data_; }
 
+    /// Stands for another host array of the same size, at the same device address if it is a copy.
+    void replace(Executor& device, std::span<T> host) {
+        device.copy(copy_.data(), host.data(), copy_.size());
+        data_ = copy_.data() != nullptr ? copy_.data() : host.data();
+    }
+
     void copy_back(Executor& device, std::span<T> host) const {
         device.copy(host.data(), copy_.data(), copy_.size());
     }

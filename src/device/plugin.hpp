@@ -32,6 +32,8 @@ struct Traits {
     Index busy_lanes = 0;
     /// It has the set-up kernels and `scan`. If not, data is built on the CPU and moved over.
     bool runs_setup = true;
+    /// Kernels of Shape::rows may be given a matrix in place (kernels::Sliced::in_place).
+    bool multiplies_in_place = false;
 };
 
 /// A started device with one queue. Work may finish after the call that asked for it.

@@ -11,6 +11,7 @@ target_sources(wavelane PRIVATE
   harwell_boeing.cpp
   input_stream.cpp
   matrix_market.cpp
+  muelu.cpp
   npy.cpp
   output_file.cpp
   petsc.cpp

@@ -10,6 +10,7 @@
 #include "io/format.hpp"
 #include "io/harwell_boeing.hpp"
 #include "io/matrix_market.hpp"
+#include "io/muelu.hpp"
 #include "io/npy.hpp"
 #include "io/petsc.hpp"
 #include "io/plain_columns.hpp"
@@ -84,6 +85,9 @@ Problem load_problem(const std::string& source) {
     const bool is_file = exists(status) && !is_directory(status);
     if (!is_file && generators::looks_like_generator(source)) {
         return generators::generate(source);
+    }
+    if (is_directory(status) && source != "-") {
+        return io::read_muelu_export(source);
     }
     io::InputStream input(source);
     Problem problem = read_any_problem(input);

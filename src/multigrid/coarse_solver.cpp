@@ -62,17 +62,23 @@ void regularize(CsrMatrix& matrix) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::make(sparse::Context context,
-                                                       const kernels::Csr& matrix, bool symmetric,
-                                                       double flop_budget) {
+std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(sparse::Context context,
+                                                        const kernels::Csr& matrix,
+                                                        bool symmetric) {
+    const Eigen::MatrixXd inverse =
+        dense_inverse(sparse::download(context.device.builder(), matrix), symmetric);
+    auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
+    solver->dense_inverse_ = {context.device, std::span(inverse.data(), inverse.size())};
+    solver->bytes_ = solver->dense_inverse_.bytes();
+    return solver;
+}
+
+template <class T>
+std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::factored(sparse::Context context,
+                                                           const kernels::Csr& matrix,
+                                                           double flop_budget) {
     CsrMatrix host = sparse::download(context.device.builder(), matrix);
     auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
-    if (matrix.rows <= dense_rows) {
-        const Eigen::MatrixXd inverse = dense_inverse(host, symmetric);
-        solver->dense_inverse_ = {context.device, std::span(inverse.data(), inverse.size())};
-        solver->bytes_ = solver->dense_inverse_.bytes();
-        return solver;
-    }
     const sparse::DirectAnalysis analysis(host.view());
     if (analysis.flops() > flop_budget) {
         return nullptr;

@@ -8,15 +8,18 @@
 namespace wavelane::multigrid {
 
 /// A level with at most so many rows is inverted densely, and coarsening ends there.
-inline constexpr Index dense_rows = 200;
+inline constexpr Index dense_rows = 128;
 
 /// A direct solve on the last level, which may be singular.
 template <class T>
 class CoarseSolver {
 public:
-    /// Null if factoring would take more than `flop_budget`. The matrix is on the builder.
-    static std::unique_ptr<CoarseSolver> make(sparse::Context context, const kernels::Csr& matrix,
-                                              bool symmetric, double flop_budget);
+    /// The matrix is on the builder.
+    static std::unique_ptr<CoarseSolver> dense(sparse::Context context, const kernels::Csr& matrix,
+                                               bool symmetric);
+    /// Null if factoring would take more than `flop_budget`.
+    static std::unique_ptr<CoarseSolver> factored(sparse::Context context,
+                                                  const kernels::Csr& matrix, double flop_budget);
 
     CoarseSolver(sparse::Context context, Index rows) : context_(context), rows_(rows) {}
 

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/sparse/transposed_product.hpp"
 #include "multigrid/level.hpp"
 #include "sparse/operator.hpp"
 
@@ -16,15 +17,17 @@ public:
         : context_(context), levels_(std::move(levels)) {}
 
     kernels::AnyVector apply(const double* r, double* dot) override {
-        const Level<T>& finest = levels_.front();
-        context_.device.launch(finest.matrix.rows, kernels::EnterCycle<T>{r, finest.first_step()});
-        if (!finest.solver) {
+        const Level<T>& level = finest();
+        context_.device.launch(level.matrix.rows, kernels::EnterCycle<T>{r, level.first_step()});
+        if (!level.solver && !level.gauss_seidel) {
             return descend(0, dot);
         }
         const T* z = descend(0, nullptr);
-        context_.device.launch(finest.matrix.rows, kernels::Dot{{}, r, z, dot});
+        context_.device.launch(level.matrix.rows, kernels::Dot{{}, r, z, dot});
         return z;
     }
+
+    Level<T>& finest() { return levels_.front(); }
 
 private:
     /// Expects b, and the first smoothing step in x. Returns the level's answer.
@@ -36,7 +39,7 @@ private:
             level.solver->solve(level.b.data(), x);
             return x;
         }
-        for (std::size_t step = 1; step < level.weights.size(); ++step) {
+        for (std::size_t step = level.gauss_seidel ? 0 : 1; step < level.weights.size(); ++step) {
             smooth(level, step, x, spare, nullptr);
         }
         if (depth + 1 < levels_.size()) {
@@ -44,12 +47,11 @@ private:
             const Level<T>& coarse = levels_[depth + 1];
             comm.update_ghosts(x, level.matrix.rows);
             device.launch(kernels::CycleResidual<T>{level.matrix, x, level.b.data(), spare});
-            comm.update_ghosts(spare, level.matrix.rows);
-            device.launch(
-                kernels::Restrict<T>{level.restriction.view(), spare, coarse.first_step()});
+            restrict_to(coarse, level, spare);
             const T* correction = descend(depth + 1, nullptr);
             comm.update_ghosts(correction, coarse.matrix.rows);
-            device.launch(kernels::Prolong<T>{level.prolongator.view(), correction, x});
+            device.launch(kernels::Prolong<T>{level.prolongator.view(), correction,
+                                              static_cast<T>(level.correction_gain), x});
         }
         for (std::size_t step = 0; step < level.weights.size(); ++step) {
             smooth(level, step, x, spare, step + 1 == level.weights.size() ? dot : nullptr);
@@ -57,9 +59,29 @@ private:
         return x;
     }
 
-    /// Writes the step's result to `spare`, and swaps the two.
+    void restrict_to(const Level<T>& coarse, const Level<T>& level, const T* r) {
+        const auto& [device, comm] = context_;
+        const TransposedRestriction& transposed = level.transposed;
+        const Index rows = level.matrix.rows;
+        if (transposed.sums.size() == 0) {
+            comm.update_ghosts(r, rows);
+            device.launch(kernels::Restrict<T>{level.restriction.view(), r, coarse.first_step()});
+            return;
+        }
+        const kernels::FixedPointSums sums{transposed.sums.data(), transposed.largest_input.data(),
+                                           transposed.largest_column};
+        device.launch(rows, kernels::LargestMagnitude{{}, r, transposed.largest_input.data()});
+        device.launch(rows, kernels::ScatterTransposed<T>{level.prolongator.view(), r, sums});
+        device.launch(coarse.matrix.rows, kernels::FinishTransposed<T>{sums, coarse.first_step()});
+    }
+
+    /// Leaves the step's result in `x`, for which it may swap the two vectors.
     void smooth(const Level<T>& level, std::size_t step, T*& x, T*& spare, double* dot) {
         context_.comm.update_ghosts(x, level.matrix.rows);
+        if (level.gauss_seidel) {
+            level.gauss_seidel->sweep(level.b.data(), x);
+            return;
+        }
         const kernels::Smooth<T> kernel{level.matrix,
                                         x,
                                         level.b.data(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "multigrid/given_levels.hpp"
 #include "multigrid/smoother.hpp"
 
 namespace wavelane::multigrid {
@@ -10,8 +11,8 @@ namespace {
 
 constexpr int most_levels = 32;
 
-/// Lanczos sees the largest eigenvalue from below.
-constexpr double eigenvalue_margin = 1.1;
+/// What factoring a last level may take, if the options made it the last.
+constexpr double asked_for_flops = 1e11;
 
 template <class T>
 class Builder {
@@ -21,13 +22,14 @@ public:
         : context_(context),
           device_(context.device.builder()),
           settings_(settings),
+          options_(settings.options),
           aggregates_(aggregates),
           fine_nonzeros_(static_cast<double>(matrix.nonzeros)),
           matrix_(matrix),
           near_nullspace_(settings.near_nullspace) {}
 
-    std::vector<Level<T>> build(sparse::SlicedMatrix<T>& finest) {
-        levels_.emplace_back().matrix = finest.view();
+    std::vector<Level<T>> build(const kernels::Sliced<T>& finest) {
+        levels_.emplace_back().matrix = finest;
         while (add_coarser_level()) {
             Level<T>& level = levels_.emplace_back();
             level.storage = sparse::to_sliced<T>(device_, matrix_, matrix_.rows, matrix_.rows);
@@ -35,70 +37,129 @@ public:
         }
         coarse_matrix_ = {};
         for (Level<T>& level : levels_) {
-            sparse::SlicedMatrix<T>& storage = &level == levels_.data() ? finest : level.storage;
-            storage.move_to(context_.device);
-            level.install(context_.device, storage.view());
+            level.install(context_.device);
         }
         return std::move(levels_);
     }
 
 private:
     [[nodiscard]] int depth() const { return static_cast<int>(levels_.size()) - 1; }
+    [[nodiscard]] bool levels_are_given() const { return !options_.coarse_levels.empty(); }
+
+    [[nodiscard]] bool at_last_level() const {
+        const bool last = levels_are_given() ? depth() == std::ssize(options_.coarse_levels)
+                                             : matrix_.rows <= dense_rows;
+        return last || depth() + 1 == options_.max_levels;
+    }
 
     /// Completes the last level. Returns whether it left a coarser matrix in `matrix_`.
     bool add_coarser_level() {
-        Level<T>& level = levels_.back();
-        const double bound = prepare_smoother(level);
-        if (matrix_.rows <= dense_rows || depth() + 1 == settings_.max_levels) {
-            constexpr double asked_for_flops = 1e11;
-            level.solver =
-                CoarseSolver<T>::make(context_, matrix_, settings_.symmetric, asked_for_flops);
+        const bool last = at_last_level();
+        if (last) {
+            // Levels that the user fixed end in KLU's factors, as MueLu's do.
+            const bool dense =
+                matrix_.rows <= dense_rows && !levels_are_given() && options_.max_levels == 0;
+            add_solver(dense, asked_for_flops);
+        }
+        const double bound = prepare_smoother(levels_.back());
+        if (last) {
             return false;
+        }
+        if (levels_are_given()) {
+            take_given_level(options_.coarse_levels[depth()]);
+            return true;
         }
         std::optional<Transfer> transfer = make_transfer(bound);
-        if (!transfer) {
-            return false;
+        if (transfer) {
+            const Index rows = matrix_.rows;
+            coarse_matrix_ = transfer->coarsen(matrix_);
+            matrix_ = coarse_matrix_.view();
+            store_transfers(transfer->prolongator(), transfer->restriction(), rows);
+            coarse_modes_ = transfer->take_coarse_modes();
+            near_nullspace_ = {near_nullspace_.modes, near_nullspace_.modes, coarse_modes_.data()};
         }
+        return transfer.has_value();
+    }
+
+    void add_solver(bool dense, double flop_budget) {
+        levels_.back().solver = dense
+                                    ? CoarseSolver<T>::dense(context_, matrix_, settings_.symmetric)
+                                    : CoarseSolver<T>::factored(context_, matrix_, flop_budget);
+    }
+
+    void take_given_level(const CoarseLevel& given) {
         const Index rows = matrix_.rows;
-        const Index coarse_rows = transfer->coarse_rows();
-        coarse_matrix_ = transfer->coarsen(matrix_);
-        matrix_ = coarse_matrix_.view();
-        level.prolongator =
-            sparse::to_sliced<float>(device_, transfer->prolongator(), rows, coarse_rows);
-        level.restriction =
-            sparse::to_sliced<float>(device_, transfer->restriction(), coarse_rows, rows);
-        coarse_modes_ = transfer->take_coarse_modes();
-        near_nullspace_ = {near_nullspace_.modes, near_nullspace_.modes, coarse_modes_.data()};
-        return true;
+        const bool stored =
+            options_.restriction == Restriction::stored && given.restriction.rows() > 0;
+        const auto prolongator = sparse::DeviceCsr::upload(device_, given.prolongator.view());
+        const auto restriction = sparse::DeviceCsr::upload(
+            device_, stored ? given.restriction.view() : transpose(given.prolongator).view());
+        coarse_matrix_ = sparse::DeviceCsr::upload(device_, given.matrix.view());
+        matrix_ = coarse_matrix_.view(matrix_.scale);
+        store_transfers(prolongator.view(), restriction.view(), rows);
+    }
+
+    template <class P, class R>
+    void store_transfers(const P& prolongator, const R& restriction, Index rows) {
+        Level<T>& level = levels_.back();
+        const Index coarse_rows = matrix_.rows;
+        level.prolongator = sparse::to_sliced<float>(device_, prolongator, rows, coarse_rows);
+        if (options_.restriction == Restriction::stored) {
+            level.restriction = sparse::to_sliced<float>(device_, restriction, coarse_rows, rows);
+        } else {
+            level.transposed = {
+                Buffer<std::int64_t>::zeros(context_.device, coarse_rows),
+                {context_.device, 1},
+                device_.reduce(coarse_rows, kernels::LargestRowSum<R>{{}, restriction})};
+        }
     }
 
     /// Returns the bound that it used for the eigenvalues of D⁻¹A.
     double prepare_smoother(Level<T>& level) {
         const Index rows = matrix_.rows;
         level.inverse_diagonal = {device_, rows};
-        const T* inverse = level.inverse_diagonal.data();
-        double bound = device_.reduce(
-            rows, kernels::InvertDiagonal<T>{{}, matrix_, 0, level.inverse_diagonal.data()});
-        if (settings_.symmetric && !settings_.careful && rows > dense_rows) {
+        T* inverse = level.inverse_diagonal.data();
+        double bound = device_.reduce(rows, kernels::InvertDiagonal<T>{{}, matrix_, 0, inverse});
+        if (depth() < std::ssize(options_.largest_eigenvalues) && !settings_.careful) {
+            bound = eigenvalue_margin * options_.largest_eigenvalues[depth()];
+        } else if (settings_.symmetric && !settings_.careful && !level.solver) {
             const Buffer<T> first(device_, rows);
             const Buffer<T> second(device_, rows);
             const double estimate = estimate_largest_eigenvalue(
                 context_.builder(), level.matrix, inverse, first.data(), second.data());
             bound = estimate > 0 ? std::min(bound, eigenvalue_margin * estimate) : bound;
         }
-        bound = std::max(bound, 1.0);
-        const int degree = settings_.degree > 0 ? settings_.degree
-                           : depth() == 0       ? 1
-                           : depth() == 1       ? 2
-                                                : 2;
-        level.weights = smoothing_weights(settings_.smoother, degree, bound);
+        bound = bound > 0 ? bound : 1;
+        level.weights = smoothing_weights(options_, degree(), bound);
+        if (options_.smoother == Smoother::sgs && !level.solver) {
+            level.gauss_seidel = std::make_unique<sparse::GaussSeidel<T>>(
+                context_, sparse::download(device_, matrix_).view());
+        }
         return bound;
+    }
+
+    /// A step pays where it is cheap beside the rest of an iteration: on short rows and small
+    /// levels.
+    [[nodiscard]] int degree() const {
+        if (options_.degree > 0) {
+            return options_.degree;
+        }
+        if (options_.smoother == Smoother::sgs || levels_are_given() || uses_first_kind(options_)) {
+            return 1;
+        }
+        constexpr int long_row = 20;
+        if (depth() == 0) {
+            return 0 > 0 ? 0 : matrix_.nonzeros > Offset{long_row} * matrix_.rows ? 1 : 2;
+        }
+        return depth() == 1 ? 2 : 3;
     }
 
     /// Nothing if the level does not coarsen. It then gets a direct solver, if it needs one and
     /// one is cheap.
     std::optional<Transfer> make_transfer(double bound) {
-        const double strong_fraction = depth() == 0 ? 0.25 : 0.1;
+        // On stretched bilinear elements, couplings of a quarter must count as weak. A Galerkin
+        // product spreads each coupling over many entries, which calls for a lower bar.
+        const double strong_fraction = depth() == 0 ? 0.27 : 0.1;
         NodeGraph graph(device_, matrix_, near_nullspace_.block, strong_fraction);
         if (depth() == std::ssize(aggregates_)) {
             aggregates_.push_back(graph.aggregate());
@@ -108,18 +169,18 @@ private:
         if (coarse_rows > 0 && coarse_rows < 0.8 * matrix_.rows && depth() + 1 < most_levels) {
             const bool smoothed = settings_.symmetric || !settings_.careful;
             return Transfer(device_, matrix_, graph, aggregates, near_nullspace_,
-                            smoothed ? (depth() == 0 ? 4.0 / 3 : 4.0 / 3) / bound : 0);
+                            smoothed ? 4.0 / 3 / bound : 0);
         }
         if (coarse_rows > 0) {
-            levels_.back().solver = CoarseSolver<T>::make(context_, matrix_, settings_.symmetric,
-                                                          1e8 + 100 * fine_nonzeros_);
+            add_solver(false, 1e8 + 100 * fine_nonzeros_);
         }
         return std::nullopt;
     }
 
     sparse::Context context_;
-    device::Executor& device_;
+    device::Executor& device_;  ///< The builder.
     const Settings& settings_;
+    const MultigridOptions& options_;
     std::vector<Aggregates>& aggregates_;
     double fine_nonzeros_;
     std::vector<Level<T>> levels_;
@@ -133,16 +194,16 @@ private:
 
 template <class T>
 std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      sparse::SlicedMatrix<T>& sliced, const Settings& settings,
+                                      const kernels::Sliced<T>& sliced, const Settings& settings,
                                       std::vector<Aggregates>& aggregates) {
     return Builder<T>(context, matrix, settings, aggregates).build(sliced);
 }
 
 template std::vector<Level<float>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                   sparse::SlicedMatrix<float>&, const Settings&,
+                                                   const kernels::Sliced<float>&, const Settings&,
                                                    std::vector<Aggregates>&);
 template std::vector<Level<double>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                    sparse::SlicedMatrix<double>&, const Settings&,
+                                                    const kernels::Sliced<double>&, const Settings&,
                                                     std::vector<Aggregates>&);
 
 }  // namespace wavelane::multigrid

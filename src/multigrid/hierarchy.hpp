@@ -9,21 +9,19 @@
 namespace wavelane::multigrid {
 
 struct Settings {
-    Smoother smoother = Smoother::chebyshev;
-    int degree = 0;
-    int max_levels = 0;
+    const MultigridOptions& options;
     bool symmetric = true;
     /// Trades speed for safety: proven eigenvalue bounds and, unless symmetric, an unsmoothed P.
     bool careful = false;
     NearNullspace near_nullspace;
 };
 
-/// Sets up smoothed aggregation for a matrix that is given in both formats, on the builder.
-/// The levels, and `sliced` with them, end on the device.
+/// Sets up smoothed aggregation, or the levels that the options give. The matrix comes in both
+/// formats, on the builder; the levels end on the device, all but the finest one's matrix.
 /// `aggregates` has one entry for each transfer: those that are there are used, the rest added.
 template <class T>
 std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      sparse::SlicedMatrix<T>& sliced, const Settings& settings,
+                                      const kernels::Sliced<T>& sliced, const Settings& settings,
                                       std::vector<Aggregates>& aggregates);
 
 }  // namespace wavelane::multigrid

@@ -5,9 +5,17 @@
 
 #include "kernels/sparse/cycle.hpp"
 #include "multigrid/coarse_solver.hpp"
+#include "sparse/gauss_seidel.hpp"
 #include "sparse/sliced_matrix.hpp"
 
 namespace wavelane::multigrid {
+
+/// What restricting with the prolongator's own rows needs.
+struct TransposedRestriction {
+    device::Buffer<std::int64_t> sums;
+    device::Buffer<double> largest_input;
+    double largest_column = 0;
+};
 
 /// One level of a hierarchy. The last has no transfers, and is smoothed if it has no solver.
 template <class T>
@@ -15,17 +23,23 @@ struct Level {
     sparse::SlicedMatrix<T> storage;  ///< Empty on the finest level, whose matrix is borrowed.
     kernels::Sliced<T> matrix{};
     sparse::SlicedMatrix<float> prolongator;
-    sparse::SlicedMatrix<float> restriction;
+    sparse::SlicedMatrix<float> restriction;  ///< Empty if `transposed` is not.
+    TransposedRestriction transposed;
+    double correction_gain = 1;  ///< Makes up for coarser levels that were built for other values.
     std::unique_ptr<CoarseSolver<T>> solver;
     device::Buffer<T> inverse_diagonal;
-    std::vector<double> weights;  ///< Of the smoothing steps.
+    std::vector<double> weights;  ///< Of the smoothing steps; zeros for Gauss-Seidel.
+    std::unique_ptr<sparse::GaussSeidel<T>> gauss_seidel;
     device::Buffer<T> b;
     device::Buffer<T> x;
     device::Buffer<T> spare;
 
-    /// Brings a level from the builder to its device, and gives it its vectors.
-    void install(device::Executor& device, const kernels::Sliced<T>& installed_matrix) {
-        matrix = installed_matrix;
+    /// Brings the level from the builder to its device, and gives it its vectors.
+    void install(device::Executor& device) {
+        if (storage.bytes() > 0) {
+            storage.move_to(device);
+            matrix = storage.view();
+        }
         prolongator.move_to(device);
         restriction.move_to(device);
         inverse_diagonal.move_to(device);
@@ -38,8 +52,9 @@ struct Level {
         return {inverse_diagonal.data(), static_cast<T>(weights.front()), b.data(), x.data()};
     }
     [[nodiscard]] Offset bytes() const {
-        return matrix.bytes + prolongator.bytes() + restriction.bytes() + 4 * b.bytes() +
-               (solver ? solver->bytes() : 0);
+        return (matrix.slices != nullptr ? matrix.bytes : 0) + prolongator.bytes() +
+               restriction.bytes() + transposed.sums.bytes() + 4 * b.bytes() +
+               (solver ? solver->bytes() : 0) + (gauss_seidel ? gauss_seidel->bytes() : 0);
     }
 };
 

@@ -66,16 +66,29 @@ template double estimate_largest_eigenvalue(sparse::Context, const kernels::Slic
 template double estimate_largest_eigenvalue(sparse::Context, const kernels::Sliced<double>&,
                                             const double*, double*, double*);
 
-/// Chebyshev's weights are the reciprocal roots of the fourth-kind polynomial (Lottes, 2023), taken
-/// from the two ends in turn so that no run of steps amplifies rounding errors. Jacobi repeats the
-/// weight of degree one.
-std::vector<double> smoothing_weights(Smoother smoother, int degree, double bound) {
+/// The weights are the reciprocal roots of the smoother's polynomial, taken from the two ends in
+/// turn so that no run of steps amplifies rounding errors.
+std::vector<double> smoothing_weights(const MultigridOptions& options, int degree, double bound) {
+    constexpr double muelu_ratio = 20;
     std::vector<double> weights;
     for (int step = 0; step < degree; ++step) {
         const int root = step % 2 == 0 ? degree - step / 2 : (step + 1) / 2;
-        const double fraction = smoother == Smoother::jacobi ? 1.0 / 3 : root / (2.0 * degree + 1);
-        const double sine = std::sin(std::numbers::pi * fraction);
-        weights.push_back(1 / (bound * sine * sine));
+        if (options.smoother == Smoother::sgs) {
+            weights.push_back(0);
+        } else if (options.smoother == Smoother::jacobi) {
+            weights.push_back(4 / (3 * bound));
+        } else if (uses_first_kind(options)) {
+            // Adams, Brezina, Hu and Tuminaro (2003).
+            const double ratio =
+                options.eigenvalue_ratio > 0 ? options.eigenvalue_ratio : muelu_ratio;
+            const double low = bound / eigenvalue_margin / ratio;
+            const double cosine = std::cos(std::numbers::pi * (root - 0.5) / degree);
+            weights.push_back(2 / (bound + low - (bound - low) * cosine));
+        } else {
+            // The fourth kind (Lottes, 2023); for one step, with his optimised weight.
+            const double sine = std::sin(std::numbers::pi * root / (2 * degree + 1));
+            weights.push_back((degree == 1 ? 9.0 / 8 : 1) / (bound * sine * sine));
+        }
     }
     return weights;
 }

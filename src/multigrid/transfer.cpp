@@ -14,9 +14,9 @@ Transfer::Transfer(device::Executor& device, const kernels::Csr& matrix, const N
       aggregates_(aggregates.count),
       sources_(device, nodes_),
       weights_(device, Offset{nodes_} * kernels::prolongator_width) {
-    device.launch(
-        nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(), omega,
-                                           static_cast<int>(4), sources_.data(), weights_.data()});
+    device.launch(nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(), omega,
+
+                                                     sources_.data(), weights_.data()});
     transpose();
     if (fine.values != nullptr) {
         apply_modes(matrix, aggregates, fine, omega);
@@ -74,28 +74,24 @@ sparse::DeviceCsr Transfer::coarsen(const kernels::Csr& matrix) const {
     const bool short_lists = support_.size() * block_ < Offset{64} * aggregates_;
     const int lanes = short_lists ? 32 : 64;
     const int table_size = modes_ == 1 ? 4 * lanes : 1024;
-    constexpr int usual_neighbours = 48;
+    constexpr int usual_neighbours = 40;
     Offset capacity =
         std::min(Offset{rows} * std::min(usual_neighbours * modes_, rows), 2 * matrix.nonzeros);
 
-    const Buffer<Offset> starts(device_, rows);
-    Buffer<Offset> lengths(device_, Offset{rows} + 1);
     for (;;) {
         const auto used = Buffer<Offset>::zeros(device_, 1);
-        const Buffer<Index> columns(device_, capacity);
-        const Buffer<double> values(device_, capacity);
-        const kernels::StagedRows staged{used.data(),    capacity,       starts.data(),
-                                         lengths.data(), columns.data(), values.data()};
+        sparse::DeviceCsr coarse{
+            {device_, rows}, {device_, rows}, {device_, capacity}, {device_, capacity}};
+        const kernels::StagedRows out{used.data(),           capacity,
+                                      coarse.offsets.data(), coarse.ends.data(),
+                                      coarse.columns.data(), coarse.values.data()};
         device_.launch(rows, kernels::GalerkinProduct{matrix, restriction(), largest_weight.data(),
-                                                      rows, lanes, table_size, staged});
-        const Offset needed = device_.read(used.data());
-        if (needed <= capacity) {
-            auto coarse = sparse::DeviceCsr::from_counts(device_, std::move(lengths));
-            device_.launch(rows, kernels::CompactRows{staged, coarse.offsets.data(), needed,
-                                                      coarse.columns.data(), coarse.values.data()});
+                                                      rows, lanes, table_size, out});
+        coarse.nonzeros = device_.read(used.data());
+        if (coarse.nonzeros <= capacity) {
             return coarse;
         }
-        capacity = needed;
+        capacity = coarse.nonzeros;
     }
 }
 

@@ -38,7 +38,9 @@ private:
     [[nodiscard]] bool multigrid_is_tuned() const {
         const MultigridOptions& multigrid = options_.multigrid;
         return multigrid.degree > 0 || multigrid.max_levels > 0 ||
-               multigrid.smoother != Smoother::chebyshev;
+               multigrid.smoother != Smoother::chebyshev ||
+               multigrid.restriction != Restriction::stored || !multigrid.coarse_levels.empty() ||
+               !multigrid.largest_eigenvalues.empty() || multigrid.eigenvalue_ratio > 0;
     }
 
     [[nodiscard]] std::string character() const {
@@ -115,6 +117,9 @@ private:
             reason = "this method was asked for";
         }
         const bool multigrid = preconditioner == Preconditioner::amg;
+        if (multigrid && !options_.multigrid.coarse_levels.empty()) {
+            reason += "; the levels came with it";
+        }
         if (multigrid && storage_ != options_.multigrid.precision) {
             reason += "; its diagonal varies too widely for float";
         }

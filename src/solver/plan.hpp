@@ -17,6 +17,8 @@ struct Attempt {
     bool careful = false;                   ///< See multigrid::Settings.
     double flop_limit = 0;                  ///< A direct solve that would take more is skipped.
     std::string reason;
+
+    bool operator==(const Attempt&) const = default;
 };
 
 /// Beyond these, a direct solve is refused even when it is asked for.

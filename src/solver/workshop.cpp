@@ -1,5 +1,8 @@
 #include "solver/workshop.hpp"
 
+#include <cmath>
+#include <utility>
+
 #include "multigrid/cycle.hpp"
 #include "multigrid/hierarchy.hpp"
 
@@ -24,25 +27,26 @@ bool Workshop::affords(const Attempt& attempt) {
 template <class T>
 void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
     const kernels::Csr csr = matrix_.for_setup();
-    device::Executor& builder = context_.device.builder();
-    auto& sliced = std::get<std::optional<sparse::SlicedMatrix<T>>>(sliced_);
-    if (!sliced || !context_.device.traits().runs_setup) {
-        sliced_ = {};
-        sliced.emplace(builder, csr, csr.rows, csr.rows);
+    auto& finest = std::get<Finest<T>>(finest_);
+    std::get<Finest<std::conditional_t<std::is_same_v<T, float>, double, float>>>(finest_)
+        .matrix.reset();
+    if (!finest.matrix || !context_.device.traits().runs_setup) {
+        finest.matrix.emplace(context_.device, matrix_);
     }
-    sliced->fill(builder, csr, std::is_same_v<T, float> && matrix_.findings().inexact_rows > 0);
+    finest.matrix->fill();
+    finest.inverse_diagonal = {};
+    finest.constant_energy = csr.scale * matrix_.findings().total;
 
     if (attempt.preconditioner == Preconditioner::amg) {
-        const device::Mirror<const double> modes(builder, modes_.modes.values);
+        const device::Mirror<const double> modes(context_.device.builder(), modes_.modes.values);
         const multigrid::Settings settings{
-            options_.smoother,
-            options_.degree,
-            options_.max_levels,
-            matrix_.symmetric(),
-            attempt.careful,
+            options_, matrix_.symmetric(), attempt.careful,
             has_modes() ? multigrid::NearNullspace{modes_.block, modes_.modes.count, modes.data()}
                         : multigrid::NearNullspace{}};
-        auto levels = multigrid::build_hierarchy(context_, csr, *sliced, settings, aggregates_);
+        auto levels = multigrid::build_hierarchy(context_, csr, finest.matrix->rounded(), settings,
+                                                 aggregates_);
+        finest.matrix->install();
+        levels.front().matrix = finest.matrix->rounded();
         for (const multigrid::Level<T>& level : levels) {
             machinery.levels.push_back({level.matrix.rows, level.matrix.nonzeros, level.bytes()});
         }
@@ -53,9 +57,62 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
     } else {
         machinery.preconditioner = std::make_unique<sparse::Identity>(context_, csr.rows);
     }
-    sliced->move_to(context_.device);
+    finest.matrix->install();
     machinery.matrix =
-        std::make_unique<sparse::MatrixOperator<T>>(context_, sliced->view_with_tails());
+        std::make_unique<sparse::MatrixOperator<T>>(context_, finest.matrix->exact());
+}
+
+/// The coarse levels still serve if the diagonal, and the energy of the smoothest vector, have all
+/// grown by about one factor. The coarse correction is divided by that factor.
+template <class T>
+bool Workshop::refresh_finest(Machinery& machinery) {
+    constexpr double widest_spread = 4;
+    device::Executor& device = context_.device;
+    const kernels::Csr csr = matrix_.scaled();
+    auto& finest = std::get<Finest<T>>(finest_);
+    multigrid::Level<T>& level =
+        static_cast<multigrid::Cycle<T>&>(*machinery.preconditioner).finest();
+    if (finest.inverse_diagonal.size() == 0) {
+        finest.inverse_diagonal = std::exchange(level.inverse_diagonal, {device, csr.rows});
+    }
+    device.reduce(csr.rows, kernels::InvertDiagonal<T>{{}, csr, 0, level.inverse_diagonal.data()});
+    kernels::Range growth = device.reduce(
+        csr.rows,
+        kernels::DiagonalGrowth<T>{finest.inverse_diagonal.data(), level.inverse_diagonal.data()});
+    if (!matrix_.annihilates_constants()) {
+        const double energy_growth = csr.scale * matrix_.findings().total / finest.constant_energy;
+        growth = kernels::DiagonalGrowth<T>::join(growth, {energy_growth, energy_growth});
+    }
+    if (!(growth.low > 0 && growth.high <= widest_spread * growth.low)) {
+        return false;
+    }
+    finest.matrix->fill();
+    level.matrix = finest.matrix->rounded();
+    level.correction_gain = 1 / std::sqrt(growth.low * growth.high);
+    machinery.matrix = {};
+    machinery.matrix =
+        std::make_unique<sparse::MatrixOperator<T>>(context_, finest.matrix->exact());
+    return true;
+}
+
+bool Workshop::refresh(const Attempt& attempt, Machinery& machinery) {
+    if (machinery.levels.size() < 2 || options_.smoother == Smoother::sgs ||
+        !context_.device.traits().runs_setup) {
+        return false;
+    }
+    machinery.iteration = {};
+    machinery.lagging = attempt.precision == Precision::mixed ? refresh_finest<float>(machinery)
+                                                              : refresh_finest<double>(machinery);
+    if (machinery.lagging) {
+        add_iteration(attempt, machinery);
+    }
+    return machinery.lagging;
+}
+
+void Workshop::add_iteration(const Attempt& attempt, Machinery& machinery) const {
+    const auto make = attempt.method == Method::cg ? sparse::make_cg : sparse::make_gmres;
+    machinery.iteration =
+        make(context_, matrix_.rows(), *machinery.matrix, *machinery.preconditioner);
 }
 
 Machinery Workshop::build(const Attempt& attempt) {
@@ -86,8 +143,7 @@ Machinery Workshop::build(const Attempt& attempt) {
     } else {
         build_operators<double>(attempt, machinery);
     }
-    const auto make = attempt.method == Method::cg ? sparse::make_cg : sparse::make_gmres;
-    machinery.iteration = make(context_, rows, *machinery.matrix, *machinery.preconditioner);
+    add_iteration(attempt, machinery);
     return machinery;
 }
 

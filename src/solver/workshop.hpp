@@ -8,10 +8,10 @@
 
 #include "multigrid/aggregation.hpp"
 #include "multigrid/modes.hpp"
+#include "solver/fine_matrix.hpp"
 #include "solver/plan.hpp"
 #include "sparse/direct.hpp"
 #include "sparse/iteration.hpp"
-#include "sparse/sliced_matrix.hpp"
 
 namespace wavelane::solver {
 
@@ -22,6 +22,7 @@ struct Machinery {
     std::unique_ptr<sparse::Iteration> iteration;
     std::vector<LevelReport> levels;
     std::string obstacle;
+    bool lagging = false;  ///< The coarse levels were built for earlier values.
 };
 
 /// Sets attempts up, and keeps what depends only on the pattern for the next values: the layout
@@ -38,19 +39,32 @@ public:
 
     /// What this returned earlier must be gone, since both would use the same storage.
     Machinery build(const Attempt& attempt);
+    /// Brings what `build` returned for the same attempt up to date with the matrix's values, but
+    /// keeps its coarse levels. Returns false, and leaves it unusable, if they have changed too
+    /// much.
+    bool refresh(const Attempt& attempt, Machinery& machinery);
     void forget_aggregates() { aggregates_.clear(); }
 
 private:
     template <class T>
     void build_operators(const Attempt& attempt, Machinery& machinery);
+    template <class T>
+    bool refresh_finest(Machinery& machinery);
+    void add_iteration(const Attempt& attempt, Machinery& machinery) const;
+
+    /// The finest level as it was when the coarse levels were built.
+    template <class T>
+    struct Finest {
+        std::optional<FineMatrix<T>> matrix;
+        device::Buffer<T> inverse_diagonal;  ///< Empty while the level's own is still that.
+        double constant_energy = 0;
+    };
 
     sparse::Context context_;
     const sparse::SystemMatrix& matrix_;
     const MultigridOptions& options_;
     multigrid::HostModes modes_;
-    std::tuple<std::optional<sparse::SlicedMatrix<float>>,
-               std::optional<sparse::SlicedMatrix<double>>>
-        sliced_;
+    std::tuple<Finest<float>, Finest<double>> finest_;
     std::vector<multigrid::Aggregates> aggregates_;
     std::optional<sparse::DirectAnalysis> analysis_;
 };

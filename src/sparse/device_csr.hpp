@@ -8,28 +8,47 @@ namespace wavelane::sparse {
 /// Compressed sparse rows that own their device memory.
 struct DeviceCsr {
     Buffer<Offset> offsets;
+    Buffer<Offset> ends;  ///< Empty if the rows are in order, and `offsets` has one more.
     Buffer<Index> columns;
     Buffer<double> values;
+    Offset nonzeros = 0;
 
     /// Takes a count for each row and one spare place, and makes room for the entries.
     static DeviceCsr from_counts(device::Executor& device, Buffer<Offset> counts) {
-        const Offset nonzeros = device.scan(counts.data(), static_cast<Index>(counts.size() - 1));
-        return {std::move(counts), {device, nonzeros}, {device, nonzeros}};
+        const Offset total = device.scan(counts.data(), static_cast<Index>(counts.size() - 1));
+        return {std::move(counts), {}, {device, total}, {device, total}, total};
     }
 
-    [[nodiscard]] kernels::Csr view() const {
-        return {offsets.data(), columns.data(), values.data(), values.size(),
-                static_cast<Index>(offsets.size() - 1)};
+    static DeviceCsr upload(device::Executor& device, const CsrView& host) {
+        return {{device, host.row_offsets},
+                {},
+                {device, host.columns},
+                {device, host.values},
+                host.nonzeros()};
+    }
+
+    [[nodiscard]] kernels::Csr view(double scale = 1) const {
+        const bool in_order = ends.size() == 0;
+        return {offsets.data(), in_order ? offsets.data() + 1 : ends.data(),
+                columns.data(), values.data(),
+                nonzeros,       static_cast<Index>(offsets.size() - (in_order ? 1 : 0)),
+                scale};
     }
 };
 
 /// A square matrix on the host, with the scale multiplied in.
 inline CsrMatrix download(device::Executor& device, const kernels::Csr& matrix) {
-    CsrMatrix host{matrix.rows, device::to_host(device, matrix.offsets, Offset{matrix.rows} + 1),
-                   device::to_host(device, matrix.columns, matrix.nonzeros),
-                   device::to_host(device, matrix.values, matrix.nonzeros)};
-    for (double& value : host.values) {
-        value *= matrix.scale;
+    const auto starts = device::to_host(device, matrix.offsets, matrix.rows);
+    const auto ends = device::to_host(device, matrix.ends, matrix.rows);
+    const auto columns = device::to_host(device, matrix.columns, matrix.nonzeros);
+    const auto values = device::to_host(device, matrix.values, matrix.nonzeros);
+    CsrMatrix host{.column_count = matrix.rows};
+    for (Index row = 0; row < matrix.rows; ++row) {
+        for (Offset entry = starts[row]; entry < ends[row]; ++entry) {
+            host.columns.push_back(columns[entry]);
+            host.values.push_back(matrix.scale * values[entry]);
+        }
+        host.row_offsets.push_back(host.nonzeros());
     }
     return host;
 }

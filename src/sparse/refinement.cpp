@@ -23,6 +23,7 @@ public:
         if (iterations_ == next_review_) {
             review();
         }
+        abandoned_ |= iterations_ >= limits_.budget;
         return !abandoned_ && residual < divergence * lowest_ &&
                iterations_ - last_gain_ <= std::max(limits_.patience, last_gain_ / 2);
     }

@@ -30,6 +30,8 @@ struct RefinementLimits {
 struct MethodLimits {
     /// Iterations that may pass without a new lowest residual.
     int patience = 0;
+    /// Iterations after which the method is abandoned.
+    int budget = INT32_MAX;
     /// Asked now and then, with the iterations that the method still seems to need.
     std::function<bool(double)> should_abandon;
 };

@@ -74,7 +74,9 @@ public:
         exact.bytes += tails_.bytes();
         return exact;
     }
-    [[nodiscard]] Offset bytes() const { return view_with_tails().bytes + plans_.bytes(); }
+    [[nodiscard]] Offset bytes() const {
+        return slices_.size() > 0 ? view_with_tails().bytes + plans_.bytes() : 0;
+    }
 
 private:
     /// Gives each row more lanes while that saves much padding, or feeds idle hardware.

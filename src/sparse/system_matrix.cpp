@@ -104,7 +104,7 @@ void SystemMatrix::update_values(std::span<const double> values) {
     const auto take = [this](std::span<const double> chosen) {
         given_.values = chosen;
         if (sorted_) {
-            sorted_->values = sort_and_merge(given_).values;
+            std::ranges::copy(sort_and_merge(given_).values, sorted_->values.begin());
         }
         upload_seconds_ = 0;
         upload(false);
@@ -124,9 +124,10 @@ void SystemMatrix::upload(bool with_pattern) {
     if (with_pattern) {
         offsets_ = {context_.device, host().row_offsets};
         columns_ = {context_.device, host().columns};
+        values_ = {context_.device, host().values};
+    } else {
+        values_.replace(context_.device, host().values);
     }
-    values_ = {};
-    values_ = {context_.device, host().values};
     upload_seconds_ += watch.seconds();
 }
 
@@ -143,14 +144,20 @@ void SystemMatrix::inspect() {
 
 kernels::Csr SystemMatrix::scaled() const {
     const double sign = findings_.negative_diagonals > findings_.positive_diagonals ? -1 : 1;
-    return {offsets_.data(),   columns_.data(), values_.data(),
-            host().nonzeros(), rows(),          sign * unit_scale(findings_.largest_row)};
+    return {offsets_.data(),
+            offsets_.data() + 1,
+            columns_.data(),
+            values_.data(),
+            host().nonzeros(),
+            rows(),
+            sign * unit_scale(findings_.largest_row)};
 }
 
 kernels::Csr SystemMatrix::for_setup() const {
     kernels::Csr matrix = scaled();
     if (!context_.device.traits().runs_setup) {
         matrix.offsets = host().row_offsets.data();
+        matrix.ends = matrix.offsets + 1;
         matrix.columns = host().columns.data();
         matrix.values = host().values.data();
     }

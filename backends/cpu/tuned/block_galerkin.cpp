@@ -150,7 +150,7 @@ private:
         for (int mode = 0; mode < k; ++mode) {
             Offset entry = start + mode * length;
             out.starts[aggregate * k + mode] = entry;
-            out.lengths[aggregate * k + mode] = length;
+            out.ends[aggregate * k + mode] = entry + length;
             if (start + length * k > out.capacity) {
                 continue;
             }

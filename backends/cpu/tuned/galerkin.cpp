@@ -49,30 +49,6 @@ public:
 
     void operator()(Index aggregate) { store(aggregate, multiply(restrict_rows(aggregate))); }
 
-    /// An aggregate's rows lie in too many streams for the hardware to fetch them ahead. This asks
-    /// for the entries of the next aggregate's rows, and for what locates those of the one after.
-    [[gnu::always_inline]] void prefetch(Index aggregate) const {
-        const kernels::Restriction& restriction = kernel_.restriction;
-        const kernels::Csr& matrix = kernel_.matrix;
-        if (aggregate + 2 >= kernel_.coarse_rows) {
-            return;
-        }
-        const Offset* offsets = restriction.offsets + aggregate;
-        for (Offset entry = offsets[2]; entry < offsets[3]; ++entry) {
-            const Offset i = restriction.support[entry];
-            __builtin_prefetch(matrix.offsets + i);
-            __builtin_prefetch(restriction.prolongator.sources + i);
-            __builtin_prefetch(restriction.prolongator.weights + i * prolongator_width);
-        }
-        for (Offset entry = offsets[1]; entry < offsets[2]; ++entry) {
-            const kernels::Csr::Row row = matrix.row(restriction.support[entry]);
-            for (Index k = 0; k < row.length; k += 8) {
-                __builtin_prefetch(row.columns + k);
-                __builtin_prefetch(row.values + k);
-            }
-        }
-    }
-
 private:
     static Index* with_room(std::vector<Index>& list, Offset size) {
         if (std::ssize(list) < size) {
@@ -139,8 +115,8 @@ private:
         const kernels::StagedRows& out = kernel_.out;
         const Offset start = kernels::atomic_add(out.used, static_cast<Offset>(length));
         out.starts[aggregate] = start;
-        out.lengths[aggregate] = static_cast<Offset>(length);
-        if (start + out.lengths[aggregate] > out.capacity) {
+        out.ends[aggregate] = start + static_cast<Offset>(length);
+        if (out.ends[aggregate] > out.capacity) {
             return;
         }
         for (std::size_t k = 0; k < length; ++k) {
@@ -167,7 +143,6 @@ private:
 void multiply_scalars(const kernels::GalerkinProduct& kernel, Part aggregates) {
     RowProduct product(kernel);
     for (Index aggregate = aggregates.first; aggregate < aggregates.end; ++aggregate) {
-        product.prefetch(aggregate);
         product(aggregate);
     }
 }

@@ -42,11 +42,11 @@ HWY_INLINE auto gather(D d, const Real* base, const Place* places,
 }
 
 /// The sums of a slice's lanes.
-template <SliceForm Form, bool Tails, class Stored, class Real>
+template <SliceForm Form, class Stored, class Real>
 HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::Slice& slice,
                           const Real* x, Real* sums) {
     const hn::CappedTag<Real, slice_lanes> d;
-    using Whole = hwy::MakeSigned<Real>;
+
     constexpr int lanes = hn::MaxLanes(d);
     constexpr std::make_index_sequence<lanes> each_lane;
     constexpr int vectors = slice_lanes / lanes;
@@ -60,12 +60,7 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
 #pragma GCC unroll 8
         for (int v = 0; v < vectors; ++v) {
             const Offset slot = Offset{step} * slice_lanes + v * lanes;
-            auto values = load_as<Real>(d, matrix.values + first_slot + slot);
-            if constexpr (Tails) {
-                const auto tails = load_as<Whole>(d, matrix.tails + first_slot + slot);
-                values =
-                    hn::BitCast(d, hn::BitCast(hn::RebindToSigned<decltype(d)>(), values) + tails);
-            }
+            const auto values = load_as<Real>(d, matrix.values + first_slot + slot);
             hn::Vec<decltype(d)> factors;
             if constexpr (Form == SliceForm::diagonal) {
                 factors = hn::LoadU(d, base + v * lanes);
@@ -82,28 +77,53 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
     }
 }
 
-template <bool Tails, class Kernel>
-double run_slices(const Kernel kernel, Part part) {
+/// Reads one column a block, from the node's first row, and keeps three sums in flight.
+template <class Real>
+HWY_INLINE double block_row_sum(const kernels::Csr& matrix, Index i, const Real* x) {
+    const kernels::Csr::Row row = matrix.row(i);
+    const Index* columns = matrix.row(i - i % 3).columns;
+    const hn::CappedTag<double, 2> d;
+    auto pairs = hn::Zero(d);
+    double thirds = 0;
+    for (Index k = 0; k < row.length; k += 3) {
+        const Real* factors = x + columns[k];
+        for (std::size_t lane = 0; lane < 2; lane += hn::MaxLanes(d)) {
+            pairs = hn::MulAdd(hn::LoadU(d, row.values + k + lane),
+                               load_as<double>(d, factors + lane), pairs);
+        }
+        thirds += row.values[k + 2] * factors[2];
+    }
+    return row.scale * (hn::GetLane(hn::SumOfLanes(d, pairs)) + thirds);
+}
+
+template <class Kernel>
+double run_vectors(const Kernel kernel, Part part) {
     const auto& matrix = kernel.matrix;
     alignas(64) std::array<typename Kernel::Real, slice_lanes> sums{};
     alignas(64) std::array<double, slice_lanes> totals{};
     const int slice_rows = slice_lanes >> matrix.lane_shift;
     for (Index number = part.first; number < part.end; ++number) {
-        const kernels::Slice slice = matrix.slices[number];
-        if (slice.form == SliceForm::diagonal) {
-            sum_lanes<SliceForm::diagonal, Tails>(matrix, slice, kernel.x, sums.data());
+        const Index first = number * slice_rows;
+        const Index count = std::min(slice_rows, matrix.rows - first);
+        if (matrix.slices == nullptr) {
+            for (Index k = 0; k < count; ++k) {
+                sums[k] = matrix.in_blocks_of_three
+                              ? block_row_sum(matrix.in_place, first + k, kernel.x)
+                              : row_sum(matrix.in_place, first + k, kernel.x);
+            }
+        } else if (const kernels::Slice slice = matrix.slices[number];
+                   slice.form == SliceForm::diagonal) {
+            sum_lanes<SliceForm::diagonal>(matrix, slice, kernel.x, sums.data());
         } else if (slice.form == SliceForm::narrow) {
-            sum_lanes<SliceForm::narrow, Tails>(matrix, slice, kernel.x, sums.data());
+            sum_lanes<SliceForm::narrow>(matrix, slice, kernel.x, sums.data());
         } else {
-            sum_lanes<SliceForm::wide, Tails>(matrix, slice, kernel.x, sums.data());
+            sum_lanes<SliceForm::wide>(matrix, slice, kernel.x, sums.data());
         }
         for (int left = slice_lanes / 2; left >= slice_rows; left /= 2) {
             for (int lane = 0; lane < left; ++lane) {
                 sums[lane] = sums[2 * lane] + sums[2 * lane + 1];
             }
         }
-        const Index first = number * slice_rows;
-        const Index count = std::min(slice_rows, matrix.rows - first);
 #pragma omp simd
         for (Index k = 0; k < count; ++k) {
             const double share = kernels::finish_row(kernel, first + k, sums[k]);
@@ -123,12 +143,9 @@ template <class Kernel>
 double run_any_slices(const void* arguments, Part part) {
     if constexpr (Kernel::shape == kernels::Shape::rows) {
         const auto& kernel = *static_cast<const Kernel*>(arguments);
-        if constexpr (std::is_same_v<Kernel, kernels::Multiply<float>>) {
-            if (kernel.matrix.tails != nullptr) {
-                return run_slices<true>(kernel, part);
-            }
-        }
-        return run_slices<false>(kernel, part);
+        // Tails have no tuned code: a CPU reads the exact values in place instead.
+        return kernel.matrix.tails != nullptr ? cpu::run_slices(kernel, part)
+                                              : run_vectors(kernel, part);
     }
     return 0;
 }

@@ -33,7 +33,7 @@ struct GreedyRoots : Election {
                 continue;
             }
             Offset entry = matrix.offsets[i];
-            const Offset last = matrix.offsets[i + 1];
+            const Offset last = matrix.ends[i];
             for (; entry < last; ++entry) {
                 const Index j = matrix.columns[entry];
                 if (graph.links[entry] != Link::mutual) {
@@ -56,7 +56,7 @@ struct GreedyRoots : Election {
 
     HOST_DEVICE void claim(Index root) const {
         const Csr& matrix = graph.matrix;
-        for (Offset entry = matrix.offsets[root]; entry < matrix.offsets[root + 1]; ++entry) {
+        for (Offset entry = matrix.offsets[root]; entry < matrix.ends[root]; ++entry) {
             if (graph.links[entry] == Link::mutual) {
                 const Index j = matrix.columns[entry];
                 keys[j] = not_candidate;
@@ -83,7 +83,7 @@ struct SpreadPriority : Election {
         const Csr& matrix = graph.matrix;
         std::uint32_t highest = keys[i];
         Index holder = i;
-        for (Offset entry = matrix.offsets[i]; entry < matrix.offsets[i + 1]; ++entry) {
+        for (Offset entry = matrix.offsets[i]; entry < matrix.ends[i]; ++entry) {
             const Index j = matrix.columns[entry];
             const std::uint32_t key = graph.links[entry] == Link::mutual ? keys[j] : not_candidate;
             holder = key > highest ? j : holder;
@@ -110,7 +110,7 @@ struct ElectRoots : Election, Summing {
         }
         const Csr& matrix = graph.matrix;
         std::uint32_t highest = nearby_keys[i];
-        for (Offset entry = matrix.offsets[i]; entry < matrix.offsets[i + 1] && highest != root_key;
+        for (Offset entry = matrix.offsets[i]; entry < matrix.ends[i] && highest != root_key;
              ++entry) {
             if (graph.links[entry] == Link::mutual) {
                 highest = larger(highest, nearby_keys[matrix.columns[entry]]);

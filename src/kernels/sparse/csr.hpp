@@ -7,6 +7,7 @@ namespace wavelane::kernels {
 /// Compressed sparse rows on a device, with ascending columns. Entries read as scale × stored.
 struct Csr {
     const Offset* offsets;
+    const Offset* ends;  ///< offsets + 1, unless the rows are stored out of order.
     const Index* columns;
     const double* values;
     Offset nonzeros;
@@ -25,7 +26,7 @@ struct Csr {
 
     [[nodiscard]] HOST_DEVICE Row row(Index i) const {
         const Offset first = offsets[i];
-        return {columns + first, values + first, static_cast<Index>(offsets[i + 1] - first), scale};
+        return {columns + first, values + first, static_cast<Index>(ends[i] - first), scale};
     }
 
     /// One pass over the rows, reading so many bytes of each entry.

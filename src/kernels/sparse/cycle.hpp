@@ -99,9 +99,10 @@ struct Prolong {
     using Real = T;
     Sliced<float> matrix;
     const T* x;
+    T gain;
     T* fine;
 
-    HOST_DEVICE void finish(Index row, T sum) const { fine[row] += sum; }
+    HOST_DEVICE void finish(Index row, T sum) const { fine[row] += gain * sum; }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<T>(2, 1); }
 };
 

@@ -13,7 +13,7 @@ struct StagedRows {
     Offset* used;
     Offset capacity;
     Offset* starts;
-    Offset* lengths;
+    Offset* ends;
     Index* columns;
     double* values;
 };
@@ -69,7 +69,7 @@ struct GalerkinProduct {
         if (group.lane() == 0) {
             header->start = atomic_add(out.used, length);
             out.starts[coarse_row] = header->start;
-            out.lengths[coarse_row] = length;
+            out.ends[coarse_row] = header->start + length;
         }
         group.sync();
         Offset start = header->start;
@@ -201,29 +201,6 @@ struct GalerkinProduct {
     [[nodiscard]] Cost cost(Index /*n*/) const {
         const double row_weights = 1.0 * prolongator_width * restriction.prolongator.modes;
         return matrix.pass(12, 2 * row_weights) + restriction.pass(12);
-    }
-};
-
-/// Copies staged rows into compressed sparse rows.
-struct CompactRows {
-    static constexpr const char* name = "compact-rows";
-    static constexpr Shape shape = Shape::index;
-    StagedRows staged;
-    const Offset* offsets;
-    Offset nonzeros;
-    Index* columns;
-    double* values;
-
-    HOST_DEVICE void operator()(Index row) const {
-        const Offset shift = staged.starts[row] - offsets[row];
-        const Offset end = offsets[row + 1];
-        for (Offset entry = offsets[row]; entry < end; ++entry) {
-            columns[entry] = staged.columns[entry + shift];
-            values[entry] = staged.values[entry + shift];
-        }
-    }
-    [[nodiscard]] Cost cost(Index n) const {
-        return per_item(n, 16) + Cost{24 * static_cast<double>(nonzeros)};
     }
 };
 

@@ -24,9 +24,10 @@ struct Findings {
     Index opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
     double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
     double largest_diagonal = 0;
-    double largest_row = 0;      ///< Sum of magnitudes.
-    double largest_ratio = 0;    ///< Of a row's couplings to its diagonal.
-    double couplings = 0;        ///< Sum of all off-diagonal magnitudes.
+    double largest_row = 0;    ///< Sum of magnitudes.
+    double largest_ratio = 0;  ///< Of a row's couplings to its diagonal.
+    double total = 0;          ///< Sum of all entries, which is the energy of the constant vector.
+    double couplings = 0;      ///< Sum of all off-diagonal magnitudes.
     double asymmetry_probe = 0;  ///< Σ a_ij w_ij for pseudo-random w_ij = −w_ji.
 };
 
@@ -53,6 +54,7 @@ struct Inspect {
                 larger(a.largest_diagonal, b.largest_diagonal),
                 larger(a.largest_row, b.largest_row),
                 larger(a.largest_ratio, b.largest_ratio),
+                a.total + b.total,
                 a.couplings + b.couplings,
                 a.asymmetry_probe + b.asymmetry_probe};
     }
@@ -60,7 +62,7 @@ struct Inspect {
     HOST_DEVICE Findings operator()(Index i) const {
         Findings found;
         const Offset first = matrix.offsets[i];
-        const Offset end = matrix.offsets[i + 1];
+        const Offset end = matrix.ends[i];
         if (first < 0 || end < first || end > matrix.nonzeros) {
             found.first_malformed_row = i;
             return found;
@@ -92,6 +94,7 @@ struct Inspect {
                 diagonal = value;
             }
         }
+        found.total = sum;
         found.couplings = left + right;
         found.largest_diagonal = std::fabs(diagonal);
         found.largest_row = found.couplings + found.largest_diagonal;
@@ -119,6 +122,53 @@ struct Inspect {
                      static_cast<std::uint32_t>(high));
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 4); }
+};
+
+/// Counts the rows that are not made of the same whole 3 × 3 blocks as their node's first row.
+struct CountPartialBlocks : Summing {
+    static constexpr const char* name = "count-partial-blocks";
+    Csr matrix;
+    double* result;
+
+    HOST_DEVICE double operator()(Index i) const {
+        const Csr::Row row = matrix.row(i);
+        const Csr::Row first = matrix.row(i - i % 3);
+        if (row.length != first.length || row.length % 3 != 0) {
+            return 1;
+        }
+        Index misfits = 0;
+        for (Index k = 0; k < row.length; k += 3) {
+            const Index start = first.column(k);
+            misfits |= (row.column(k) - start) | (row.column(k + 2) - start - 2);
+        }
+        return misfits != 0 ? 1 : 0;
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(4); }
+};
+
+struct Range {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+};
+
+/// The range of the factors by which a diagonal has grown, from its inverses.
+template <class T>
+struct DiagonalGrowth {
+    static constexpr const char* name = "diagonal-growth";
+    static constexpr Shape shape = Shape::reduction;
+    using Value = Range;
+    const T* before;
+    const T* after;
+    Range* result;
+
+    HOST_DEVICE static Range join(const Range& a, const Range& b) {
+        return {smaller(a.low, b.low), larger(a.high, b.high)};
+    }
+    HOST_DEVICE Range operator()(Index i) const {
+        const double growth = after[i] != 0 ? before[i] / after[i] : 0;
+        return {growth, growth};
+    }
+    static Cost cost(Index n) { return per_item(n, 2 * sizeof(T), 1); }
 };
 
 /// Stores D⁻¹, with `for_zero` where the diagonal is zero, and finds Gershgorin's bound on the

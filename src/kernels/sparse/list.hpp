@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/sparse/aggregation.hpp"
+#include "kernels/sparse/blas.hpp"
 #include "kernels/sparse/block_prolongator.hpp"
 #include "kernels/sparse/cg.hpp"
 #include "kernels/sparse/cycle.hpp"
@@ -15,29 +16,31 @@
 #include "kernels/sparse/slicing.hpp"
 #include "kernels/sparse/strength.hpp"
 #include "kernels/sparse/transpose.hpp"
+#include "kernels/sparse/transposed_product.hpp"
 #include "kernels/sparse/vector.hpp"
 #include "kernels/type_list.hpp"
 
 namespace wavelane::kernels {
 
 template <class T>
-using PrecisionKernels =
-    List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>, CycleResidual<T>,
-         Restrict<T>, Prolong<T>, DenseSolve<T>, GaussSeidelSweep<T>>;
+using PrecisionKernels = List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>,
+                              CycleResidual<T>, Restrict<T>, ScatterTransposed<T>,
+                              FinishTransposed<T>, Prolong<T>, DenseSolve<T>, GaussSeidelSweep<T>>;
 
 using SolveKernels =
     decltype(PrecisionKernels<float>{} + PrecisionKernels<double>{} +
              List<Dot, Sum, LargestMagnitude, Shift, AddScaled, ScaleByDiagonal, TrueResidual,
                   CompensatedResidual, CgDirection, CgUpdate, CgAdvance, CgFinish, GmresProject,
                   GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients, GmresCombine,
-                  LuGather, LuSubstitute, LuScatter>{});
+                  StridedWaxpby, StridedDot, StridedSquares, LuGather, LuSubstitute, LuScatter>{});
 
 template <class Rows>
-using SlicingKernels = List<MeasureSlices<Rows>, ClassifySlices<Rows>, FillSlices<Rows, float>>;
+using SlicingKernels =
+    List<MeasureSlices<Rows>, ClassifySlices<Rows>, FillSlices<Rows, float>, LargestRowSum<Rows>>;
 
 template <class T>
-using SmootherSetupKernels =
-    List<InvertDiagonal<T>, LanczosStart<T>, LanczosMultiply<T>, LanczosOrthogonalize<T>>;
+using SmootherSetupKernels = List<InvertDiagonal<T>, DiagonalGrowth<T>, LanczosStart<T>,
+                                  LanczosMultiply<T>, LanczosOrthogonalize<T>>;
 
 using SetupKernels =
     decltype(SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} +
@@ -46,6 +49,6 @@ using SetupKernels =
                   FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots, SpreadPriority,
                   ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
                   OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport,
-                  SortSupport, LargestWeight, GalerkinProduct, CompactRows>{});
+                  SortSupport, LargestWeight, GalerkinProduct, CountPartialBlocks>{});
 
 }  // namespace wavelane::kernels

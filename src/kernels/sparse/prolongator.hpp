@@ -8,11 +8,12 @@
 
 namespace wavelane::kernels {
 
-/// The most aggregates that a node interpolates from.
-inline constexpr int prolongator_width = 4;
+/// The most aggregates that a node interpolates from. A fourth costs more in the set-up
+/// than it saves in iterations.
+inline constexpr int prolongator_width = 3;
 
 /// A node's aggregates in ascending order, then `left_out`.
-struct alignas(16) Sources {
+struct Sources {
     std::array<Index, prolongator_width> aggregates;
 
     [[nodiscard]] HOST_DEVICE int count() const {
@@ -107,7 +108,7 @@ struct SmoothProlongator {
     StrongGraph graph;
     const Index* aggregates;
     double omega;
-    int most_sources;
+
     Sources* sources;
     float* weights;
 
@@ -132,9 +133,9 @@ struct SmoothProlongator {
             }
         }
         /// Drops the lightest neighbours, and returns their weight.
-        HOST_DEVICE double truncate(int keep) {
+        HOST_DEVICE double truncate() {
             double dropped = 0;
-            while (count > keep) {
+            while (count > prolongator_width) {
                 int lightest = 1;
                 for (int place = 2; place < count; ++place) {
                     lightest = weights[place] < weights[lightest] ? place : lightest;
@@ -149,7 +150,7 @@ struct SmoothProlongator {
     };
 
     HOST_DEVICE void operator()(Index i) const {
-        Sources chosen{{left_out, left_out, left_out, left_out}};
+        Sources chosen{{left_out, left_out, left_out}};
         float* row_weights = weights + Offset{i} * prolongator_width;
         for (int place = 0; place < prolongator_width; ++place) {
             row_weights[place] = 0;
@@ -198,9 +199,9 @@ struct SmoothProlongator {
 
     /// Weights are rounded to a grid on which float adds exactly. A row that sums to one then
     /// does so exactly, and a matrix that annihilates constants passes that on to the next level.
-    HOST_DEVICE void share(Candidates& near) const {
+    HOST_DEVICE static void share(Candidates& near) {
         const auto on_grid = [](double weight) { return (weight + 0x1.8p30) - 0x1.8p30; };
-        const double dropped = near.truncate(most_sources);
+        const double dropped = near.truncate();
         double neighbours = 0;
         for (int place = 1; place < near.count; ++place) {
             neighbours += near.weights[place];

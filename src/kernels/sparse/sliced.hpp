@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/kernel.hpp"
+#include "kernels/sparse/csr.hpp"
 
 namespace wavelane::kernels {
 
@@ -46,6 +46,21 @@ struct Sliced {
     int lane_shift;
     Offset nonzeros;
     Offset bytes;
+    /// On a CPU, compressed rows may stand in for the slices, which saves their memory.
+    Csr in_place{};
+    /// Its rows come in threes, and are made of whole 3 × 3 blocks.
+    bool in_blocks_of_three = false;
+
+    static Sliced borrow(const Csr& matrix, bool blocks) {
+        const double column_bytes = blocks ? 4.0 / 3 : 4;
+        return {.rows = matrix.rows,
+                .columns = matrix.rows,
+                .slice_count = (matrix.rows - 1) / slice_lanes + 1,
+                .nonzeros = matrix.nonzeros,
+                .bytes = static_cast<Offset>(matrix.pass(8 + column_bytes).bytes),
+                .in_place = matrix,
+                .in_blocks_of_three = blocks};
+    }
 
     [[nodiscard]] HOST_DEVICE const std::int16_t* narrow_offsets(const Slice& slice) const {
         return offsets + Offset{slice.first_unit} * slice_lanes;

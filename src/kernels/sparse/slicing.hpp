@@ -9,6 +9,7 @@
 
 #include "kernels/atomic.hpp"
 #include "kernels/sparse/sliced.hpp"
+#include "kernels/sparse/vector.hpp"
 
 namespace wavelane::kernels {
 
@@ -41,6 +42,24 @@ struct SlicePlan {
 struct SliceTotals {
     Offset steps = 0;
     Offset nonzeros = 0;
+};
+
+/// The largest sum of magnitudes in a row.
+template <class Rows>
+struct LargestRowSum : Maximizing {
+    static constexpr const char* name = "largest-row-sum";
+    Rows source;
+    double* result;
+
+    HOST_DEVICE double operator()(Index i) const {
+        const auto row = source.row(i);
+        double sum = 0;
+        for (Index k = 0; k < row.length; ++k) {
+            sum += std::fabs(row.value(k));
+        }
+        return sum;
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return source.pass(8); }
 };
 
 /// Finds each slice's guide and width.

@@ -36,11 +36,12 @@ struct StrongGraph {
 template <class Visit>
 HOST_DEVICE void for_each_block(const Csr& matrix, int block, Index node, Visit visit) {
     const Offset* offsets = matrix.offsets + Offset{node} * block;
+    const Offset* ends = matrix.ends + Offset{node} * block;
     std::array<Offset, max_block_size> cursors;
     Index next = INT32_MAX;
     for (int r = 0; r < block; ++r) {
         cursors[r] = offsets[r];
-        next = offsets[r] < offsets[r + 1] ? smaller(next, matrix.columns[offsets[r]]) : next;
+        next = offsets[r] < ends[r] ? smaller(next, matrix.columns[offsets[r]]) : next;
     }
     while (next != INT32_MAX) {
         const Index neighbour = next / block;
@@ -49,11 +50,11 @@ HOST_DEVICE void for_each_block(const Csr& matrix, int block, Index node, Visit 
         next = INT32_MAX;
         for (int r = 0; r < block; ++r) {
             Offset entry = cursors[r];
-            for (; entry < offsets[r + 1] && matrix.columns[entry] < end; ++entry) {
+            for (; entry < ends[r] && matrix.columns[entry] < end; ++entry) {
                 magnitude += std::fabs(matrix.values[entry]);
             }
             cursors[r] = entry;
-            next = entry < offsets[r + 1] ? smaller(next, matrix.columns[entry]) : next;
+            next = entry < ends[r] ? smaller(next, matrix.columns[entry]) : next;
         }
         visit(neighbour, magnitude * std::fabs(matrix.scale));
     }

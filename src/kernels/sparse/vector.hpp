@@ -88,7 +88,7 @@ struct Sum : Summing {
 /// max |x|, with NaN counted as infinite.
 struct LargestMagnitude : Maximizing {
     static constexpr const char* name = "largest-magnitude";
-    const double* x;
+    AnyVector x;
     double* result;
 
     HOST_DEVICE double operator()(Index i) const {

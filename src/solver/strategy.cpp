@@ -1,0 +1,178 @@
+#include "solver/strategy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "solver/options.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::solver {
+
+Strategy::Strategy(sparse::Context context, const CsrView& matrix, SolverOptions options)
+    : context_(context),
+      matrix_(context, matrix),
+      options_(checked(std::move(options), matrix_.rows())),
+      workshop_(context, matrix_, options_.multigrid,
+                multigrid::take_modes(options_.multigrid, matrix_.rows(), mode_warnings_)) {}
+
+void Strategy::set_up(const device::Stopwatch& watch) {
+    const std::vector<Attempt> old_plan =
+        std::exchange(plan_, make_plan(matrix_, options_, workshop_.has_modes()));
+    const bool same_method = !start_over_ && plan_ == old_plan;
+    start_over_ = true;
+    report_.symmetric = matrix_.symmetric();
+    report_.warnings = warnings_about(matrix_, options_);
+    report_.warnings.insert(report_.warnings.end(), mode_warnings_.begin(), mode_warnings_.end());
+    if (!same_method) {
+        start_plan();
+    } else if (!workshop_.refresh(plan_[current_], machinery_)) {
+        switch_to(current_);
+    }
+    context_.device.wait();
+    start_over_ = false;
+    report_.upload_seconds = matrix_.upload_seconds();
+    report_.setup_seconds = watch.seconds() - report_.upload_seconds;
+}
+
+void Strategy::update_values(std::span<const double> values) {
+    const device::Stopwatch watch;
+    matrix_.update_values(values);
+    set_up(watch);
+}
+
+std::size_t Strategy::next_affordable(std::size_t first) {
+    while (first < plan_.size() && !workshop_.affords(plan_[first])) {
+        ++first;
+    }
+    return first;
+}
+
+std::size_t Strategy::later_direct() const {
+    std::size_t place = current_ + 1;
+    while (place < plan_.size() && plan_[place].method != Method::direct) {
+        ++place;
+    }
+    return place;
+}
+
+void Strategy::start_plan() {
+    const std::size_t first = next_affordable(0);
+    if (first == plan_.size()) {
+        throw InputError(fmt::format(
+            "the direct solver would need {:.1e} operations and {:.1e} entries, and its limits "
+            "are {:.0e} and {:.0e}; use an iterative solver",
+            workshop_.analysis().flops(), workshop_.analysis().factor_entries(), most_direct_flops,
+            most_direct_entries));
+    }
+    switch_to(first);
+}
+
+void Strategy::switch_to(std::size_t place) {
+    const Attempt& attempt = plan_[place];
+    start_over_ = true;  // In case the set-up runs out of memory.
+    machinery_ = {};
+    machinery_ = workshop_.build(attempt);
+    context_.device.wait();
+    start_over_ = false;
+    current_ = place;
+    fresh_iterations_ = 0;
+    report_.method = attempt.method;
+    report_.preconditioner = attempt.preconditioner;
+    report_.precision = machinery_.levels.empty() ? Precision::full : attempt.precision;
+    report_.reason = attempt.reason;
+    report_.levels = machinery_.levels;
+}
+
+sparse::MethodLimits Strategy::method_limits() {
+    // Without a strong preconditioner, CG's residual may stand still for a long time.
+    const int patience = report_.preconditioner == Preconditioner::amg ? 300 : 3000;
+    if (machinery_.lagging) {
+        constexpr int usual_iterations = 20;
+        return {
+            patience, 2 * (fresh_iterations_ > 0 ? fresh_iterations_ + 2 : usual_iterations), {}};
+    }
+    const auto factoring_is_quicker = [this](double iterations) {
+        constexpr double worth_ordering = 150;
+        // KLU's flops that take as long as an entry takes in an iteration.
+        constexpr double flops_per_entry = 3;
+        const std::size_t direct = later_direct();
+        return iterations > worth_ordering && direct < plan_.size() &&
+               workshop_.affords(plan_[direct]) &&
+               workshop_.analysis().flops() <
+                   flops_per_entry * iterations * matrix_.host().nonzeros();
+    };
+    return {.patience = patience, .should_abandon = factoring_is_quicker};
+}
+
+std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
+    if (verdict.final) {
+        return {};
+    }
+    workshop_.forget_aggregates();
+    if (machinery_.lagging) {
+        switch_to(current_);
+        return "the coarse levels of earlier values converged too slowly, and were rebuilt";
+    }
+    const std::size_t next =
+        ending == sparse::Ending::abandoned ? later_direct() : next_affordable(current_ + 1);
+    if (next == plan_.size()) {
+        return {};
+    }
+    const std::string given_up = describe(plan_[current_]);
+    switch_to(next);
+    return fmt::format("{} gave way to {}: {}", given_up, describe(plan_[next]), verdict.cause);
+}
+
+SolveReport Strategy::solve(const double* b, double* x) {
+    SolveReport report;
+    if (start_over_) {
+        const device::Stopwatch watch;
+        start_plan();
+        report.setup_seconds += watch.seconds();
+    }
+    const device::Buffer<double> spare(context_.device, machinery_.iteration ? 0 : rows());
+    double* scratch = machinery_.iteration ? machinery_.iteration->residual() : spare.data();
+    const sparse::TrueResidual residual(context_, matrix_, b, options_.tolerance, scratch);
+    sparse::Refinement refinement(
+        context_, matrix_, residual,
+        {options_.tolerance, options_.max_iterations, options_.on_progress}, x, scratch);
+
+    Verdict verdict;
+    std::string found_by_factoring;
+    for (;;) {
+        sparse::Ending ending = sparse::Ending::converged;
+        if (machinery_.iteration) {
+            ending = refinement.run(*machinery_.iteration, method_limits());
+        }
+        verdict = machinery_.iteration || refinement.norms().whole <= options_.tolerance
+                      ? judge(ending, matrix_, refinement)
+                      : Verdict{Status::breakdown, machinery_.obstacle};
+        if (report_.method == Method::direct && !verdict.final) {
+            found_by_factoring = verdict.cause;
+        }
+        const device::Stopwatch watch;
+        std::string change = move_on(ending, verdict);
+        report.setup_seconds += verdict.final ? 0 : watch.seconds();
+        if (change.empty()) {
+            break;
+        }
+        report.fallbacks.push_back(std::move(change));
+    }
+    report.status = verdict.status;
+    report.diagnosis = report.converged() || found_by_factoring.empty()
+                           ? verdict.cause
+                           : found_by_factoring + ", and no solution was found for this b";
+    report.iterations = refinement.iterations();
+    report.residual = refinement.norms().whole;
+    report.history = refinement.history();
+    // The fault may lie with this b alone, so the next one deserves the quick methods again.
+    start_over_ = !report.converged() && !report.fallbacks.empty();
+    if (!machinery_.lagging && report.fallbacks.empty()) {
+        fresh_iterations_ = std::max(fresh_iterations_, std::min(report.iterations, INT32_MAX / 4));
+    }
+    return report;
+}
+
+}  // namespace wavelane::solver
