@@ -19,6 +19,7 @@ target_link_libraries(wavelane PRIVATE wavelane_internal)
 
 add_subdirectory(src/io)
 add_subdirectory(src/generators)
+add_subdirectory(src/hpcg)
 add_subdirectory(src)
 add_subdirectory(backends)
 add_subdirectory(cli)

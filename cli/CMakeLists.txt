@@ -6,6 +6,8 @@ add_executable(wavelane_cli
   console.cpp
   devices_command.cpp
   generate_command.cpp
+  hpcg/reports.cpp
+  hpcg_command.cpp
   json_output.cpp
   main.cpp
   output_file.cpp

@@ -25,6 +25,7 @@ struct Command {
 
 Command add_solve_command(CLI::App& program);
 Command add_generate_command(CLI::App& program);
+Command add_hpcg_command(CLI::App& program);
 Command add_devices_command(CLI::App& program);
 
 }  // namespace wavelane::cli

@@ -17,8 +17,9 @@ void add_count(CLI::App& command, const std::string& flag, int& target, const st
         const auto [stop, error] = std::from_chars(word.data(), last, target);
         if (error != std::errc() || stop != last || target < range.least || target > range.most) {
             throw CLI::ValidationError(
-                flag, fmt::format("give a whole number from {} to {} in plain digits, not '{}'.",
-                                  range.least, range.most, word));
+                flag.substr(0, flag.find(',')),
+                fmt::format("give a whole number from {} to {} in plain digits, not '{}'.",
+                            range.least, range.most, word));
         }
     };
     command.add_option_function<std::string>(flag, set, help)->option_text("N");

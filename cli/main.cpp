@@ -19,6 +19,7 @@ constexpr const char* examples = R"(Examples:
   wavelane solve stiffness.mtx --rhs loads.npy -o displacements.npy
   wavelane solve laplace3d:100 --plot convergence.svg
   wavelane generate brick3d:40 -o brick.mtx
+  wavelane hpcg --nx 104 --rt 60
   wavelane solve --help)";
 
 ExitCode run(int argc, const char* const* argv) {
@@ -28,7 +29,7 @@ ExitCode run(int argc, const char* const* argv) {
     program.footer(examples);
     program.get_formatter()->column_width(34);
     const std::array commands{add_solve_command(program), add_generate_command(program),
-                              add_devices_command(program)};
+                              add_devices_command(program), add_hpcg_command(program)};
     try {
         program.parse(argc, argv);
     } catch (const CLI::CallForVersion& request) {

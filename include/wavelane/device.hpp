@@ -60,6 +60,7 @@ public:
 
     /// Starts a GPU if there is one and the matrix is large enough to repay that, else the CPU.
     static Device best_for(const CsrView& matrix, const DeviceOptions& options = {});
+    static Device best_for(Offset nonzeros, const DeviceOptions& options = {});
 
     [[nodiscard]] const DeviceInfo& info() const;
     [[nodiscard]] double startup_seconds() const;

@@ -20,9 +20,13 @@ Device Device::open(const std::string& id, const DeviceOptions& options) {
 }
 
 Device Device::best_for(const CsrView& matrix, const DeviceOptions& options) {
+    return best_for(matrix.nonzeros(), options);
+}
+
+Device Device::best_for(Offset nonzeros, const DeviceOptions& options) {
     // Below this size a CPU has finished by the time that a GPU has started.
     constexpr Offset gpu_nonzeros = 10'000'000;
-    if (matrix.nonzeros() >= gpu_nonzeros) {
+    if (nonzeros >= gpu_nonzeros) {
         try {
             return open("cuda", options);
         } catch (const DeviceError&) {

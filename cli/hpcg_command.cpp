@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <memory>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "hpcg/reports.hpp"
+#include "output_file.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+constexpr const char* examples =
+    R"(A side that is not given equals the longest that is. With no size, hpcg.dat in the working folder
+is read; without that file, the grid is 104 x 104 x 104.
+
+Examples:
+  wavelane hpcg --nx 64
+  wavelane hpcg 104 104 104 60 -o report.txt
+  wavelane hpcg --nx=256 --ny=256 --nz=256 --rt=1830 --device cuda
+
+Exit codes: 0 valid, 1 a check failed, 2 bad usage or input, 3 device, memory or output.)";
+
+constexpr int not_given = -1;
+
+struct HpcgFlags {
+    CommonFlags common;
+    std::array<int, 3> sides{not_given, not_given, not_given};
+    std::optional<double> seconds;
+    std::string output;
+};
+
+HpcgOptions options_of(const HpcgFlags& flags) {
+    constexpr const char* input_file = "hpcg.dat";
+    HpcgOptions options;
+    std::error_code unreadable_folder;
+    if (const int longest = std::ranges::max(flags.sides); longest != not_given) {
+        const auto side = [longest](int given) { return given == not_given ? longest : given; };
+        options.grid = {side(flags.sides[0]), side(flags.sides[1]), side(flags.sides[2])};
+    } else if (std::filesystem::exists(input_file, unreadable_folder)) {
+        const HpcgInput input = read_hpcg_input(input_file);
+        std::ranges::for_each(input.warnings, print_warning);
+        options = input.options;
+    }
+    options.seconds = flags.seconds.value_or(options.seconds);
+    options.check();
+    return options;
+}
+
+ExitCode benchmark(const HpcgFlags& flags) {
+    const HpcgOptions options = options_of(flags);
+    check_output(flags.output, {".txt", ".json"});
+    const std::optional<Device> named_device = open_named_device(flags.common);
+    const Device device =
+        named_device ? *named_device
+                     : Device::best_for(options.grid.nonzeros(), flags.common.device_options);
+
+    const HpcgResult result = run_hpcg(device, options, show_progress);
+
+    const FinishedHpcg finished{flags.common, device, result};
+    if (!flags.output.empty()) {
+        write_text_file(flags.output, flags.output.ends_with(".json") ? json_report(finished)
+                                                                      : keyed_report(finished));
+    }
+    print_output(flags.common.json ? json_report(finished) : text_report(finished));
+    for (const HpcgCheck& check : result.checks) {
+        if (!check.passed()) {
+            print_error(fmt::format("not valid: {} is {:g}, and at most {:g} is allowed.",
+                                    check.name, check.value, check.limit));
+        }
+    }
+    return result.valid() ? ExitCode::success : ExitCode::not_converged;
+}
+
+}  // namespace
+
+Command add_hpcg_command(CLI::App& program) {
+    const auto flags = std::make_shared<HpcgFlags>();
+    CLI::App* command = program.add_subcommand("hpcg", "Run the HPCG benchmark");
+    command->footer(examples);
+    const CountRange any{.least = 0};
+    add_count(*command, "--nx,nx", flags->sides[0], "Points along x: a multiple of 8, from 16",
+              any);
+    add_count(*command, "--ny,ny", flags->sides[1], "Points along y", any);
+    add_count(*command, "--nz,nz", flags->sides[2], "Points along z", any);
+    command->add_option("--rt,rt", flags->seconds, "Seconds to run (default: 0, one solve)")
+        ->option_text("SECONDS");
+    command
+        ->add_option("-o,--output", flags->output,
+                     "Write the report: .txt in HPCG's form, or .json")
+        ->option_text("FILE");
+    add_common_flags(*command, flags->common);
+    return {command, [flags] { return benchmark(*flags); }};
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,12 @@
+target_sources(
+  wavelane
+  PRIVATE benchmark.cpp
+          checks.cpp
+          coloured_level.cpp
+          coloured_system.cpp
+          input_file.cpp
+          options.cpp
+          problem.cpp
+          rating.cpp
+          reference.cpp
+          solver.cpp)

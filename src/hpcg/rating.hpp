@@ -1,0 +1,14 @@
+#pragma once
+
+#include "wavelane/hpcg.hpp"
+
+namespace wavelane::hpcg {
+
+/// The operations that HPCG credits to one solve, however many were really done.
+double credited_operations(const HpcgGrid& grid, int iterations);
+
+/// Sets the rates of a result, and what keeps it from being official on a machine with so many
+/// bytes of main memory.
+void rate(HpcgResult& result, double main_memory);
+
+}  // namespace wavelane::hpcg

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "hpcg/problem.hpp"
+#include "hpcg/solver.hpp"
+
+namespace wavelane::hpcg {
+
+/// The iterations in natural order that set the residual for the optimised solver to reach.
+/// The problem comes from the device's builder.
+Convergence run_reference(sparse::Context context, Problem problem);
+
+}  // namespace wavelane::hpcg

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/hpcg/cycle.hpp"
+#include "kernels/hpcg/problem.hpp"
+#include "kernels/hpcg/reference.hpp"
+#include "kernels/hpcg/reorder.hpp"
+#include "kernels/sparse/slicing.hpp"
+#include "kernels/type_list.hpp"
+
+namespace wavelane::kernels {
+
+/// What HPCG runs on its device, beside SolveKernels.
+using HpcgKernels =
+    List<ReferenceMultiply, ReferenceRestrict, ReferenceProlong, ForwardColour<true>,
+         ForwardColour<false>, BackwardColour<true>, BackwardColour<false>, RestrictColour,
+         GatherCorrection, CorrectUpperSums, MultiplyWithDiagonal>;
+
+/// What HPCG runs on the device's builder, beside SetupKernels.
+using HpcgSetupKernels =
+    List<CountStencil, FillStencil, FindInjected, ColourRows, ReorderRows, ReorderVector,
+         MeasureSlices<RowRuns>, ClassifySlices<RowRuns>, FillSlices<RowRuns, double>>;
+
+}  // namespace wavelane::kernels
