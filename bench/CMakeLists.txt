@@ -1,1 +1,4 @@
 add_subdirectory(peers)
+
+add_executable(wavelane-rates kernel_rates.cpp)
+target_link_libraries(wavelane-rates PRIVATE wavelane wavelane_internal)

@@ -135,7 +135,7 @@ __global__ void __launch_bounds__(block_lanes) run_slices(Kernel kernel, Partial
     const Index last = matrix.slice_count - 1;
     double total = 0;
     Index number = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
-    kernels::Slice next = matrix.slices[min(number, last)];
+    kernels::Slice next = number <= last ? matrix.slices[number] : kernels::Slice{};
     for (; number <= last; number += stride) {
         const kernels::Slice slice = next;
         next = matrix.slices[min(number + stride, last)];

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 #include <string>
@@ -67,7 +68,10 @@ private:
         constexpr std::string_view finest = "A_0.m";
         std::vector<std::string> found;
         for (const std::string& file : names_) {
-            if (file.ends_with(finest) && !file.ends_with(fmt::format("map_{}", finest))) {
+            const bool is_map = std::ranges::any_of(
+                std::array{"rowmap_", "colmap_", "domainmap_", "rangemap_"},
+                [&](const char* kind) { return file.find(kind) != std::string::npos; });
+            if (file.ends_with(finest) && !is_map) {
                 found.push_back(file);
             }
         }

@@ -147,7 +147,7 @@ SolveReport Strategy::solve(const double* b, double* x) {
             ending = refinement.run(*machinery_.iteration, method_limits());
         }
         verdict = machinery_.iteration || refinement.norms().whole <= options_.tolerance
-                      ? judge(ending, matrix_, refinement)
+                      ? judge(report_.method, ending, matrix_, refinement)
                       : Verdict{Status::breakdown, machinery_.obstacle};
         if (report_.method == Method::direct && !verdict.final) {
             found_by_factoring = verdict.cause;

@@ -5,6 +5,8 @@
 namespace wavelane::solver {
 namespace {
 
+const std::string asymmetry_fault = "CG needs a symmetric matrix, and this one is not";
+
 std::string why_no_progress(const sparse::SystemMatrix& matrix) {
     if (const Index empty = matrix.findings().empty_rows; empty > 0) {
         return fmt::format("the matrix is singular, since {} of its rows are zero", empty);
@@ -14,7 +16,7 @@ std::string why_no_progress(const sparse::SystemMatrix& matrix) {
 
 std::string why_not_definite(const sparse::SystemMatrix& matrix, std::string_view evidence) {
     if (!matrix.symmetric()) {
-        return "CG needs a symmetric matrix, and this one is not";
+        return asymmetry_fault;
     }
     return fmt::format("CG needs a definite matrix, and this one is indefinite or singular ({})",
                        evidence);
@@ -22,16 +24,18 @@ std::string why_not_definite(const sparse::SystemMatrix& matrix, std::string_vie
 
 }  // namespace
 
-Verdict judge(sparse::Ending ending, const sparse::SystemMatrix& matrix,
+Verdict judge(Method method, sparse::Ending ending, const sparse::SystemMatrix& matrix,
               const sparse::Refinement& refinement) {
     using sparse::Ending;
     const sparse::ResidualNorms& norms = refinement.norms();
+    const bool cg_was_a_mistake = method == Method::cg && !matrix.symmetric();
     switch (ending) {
         case Ending::converged:
             return {Status::converged, {}, true};
         case Ending::out_of_iterations:
             return {Status::max_iterations,
-                    fmt::format("the limit of {} iterations was reached", refinement.iterations()),
+                    fmt::format("the limit of {} iterations was reached", refinement.iterations()) +
+                        (cg_was_a_mistake ? "; " + asymmetry_fault : ""),
                     true};
         case Ending::at_rounding_level:
             if (norms.rounding > 1e-3) {
@@ -45,12 +49,13 @@ Verdict judge(sparse::Ending ending, const sparse::SystemMatrix& matrix,
         case Ending::inconsistent:
             return {Status::stalled,
                     "the matrix is singular, since its rows add up to zero as in a pure Neumann "
-                    "problem, and b is not consistent: its entries must add up to zero too; x is "
-                    "a least-squares solution",
+                    "problem, and b is not consistent: its entries must add up to zero too; no x "
+                    "has a smaller residual",
                     true};
         case Ending::stagnated:
-            return {Status::stalled, fmt::format("the residual stopped falling at {:.1e}; {}",
-                                                 norms.whole, why_no_progress(matrix))};
+            return {Status::stalled,
+                    fmt::format("the residual stopped falling at {:.1e}; {}", norms.whole,
+                                cg_was_a_mistake ? asymmetry_fault : why_no_progress(matrix))};
         case Ending::abandoned:
             return {Status::stalled, "factoring will be quicker than the iterations still needed"};
         case Ending::indefinite_matrix:

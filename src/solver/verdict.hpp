@@ -14,7 +14,7 @@ struct Verdict {
 };
 
 /// Puts the end of an attempt into words.
-Verdict judge(sparse::Ending ending, const sparse::SystemMatrix& matrix,
+Verdict judge(Method method, sparse::Ending ending, const sparse::SystemMatrix& matrix,
               const sparse::Refinement& refinement);
 
 }  // namespace wavelane::solver

@@ -1,2 +1,2 @@
-wavelane_add_test(io_tests files_test.cpp generators_test.cpp matrix_formats_test.cpp)
+wavelane_add_test(io_tests files_test.cpp generators_test.cpp matrix_formats_test.cpp muelu_test.cpp)
 target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
