@@ -70,6 +70,16 @@ HOST_DEVICE bool prepare(Kernel& kernel) {
     }
 }
 
+/// Reads memory through the group's own `load`, if it has one: an FPGA chooses hardware by it.
+template <class Group, class T>
+HOST_DEVICE T load(const Group& group, const T* address) {
+    if constexpr (requires { group.load(address); }) {
+        return group.load(address);
+    } else {
+        return *address;
+    }
+}
+
 template <class T>
 HOST_DEVICE T larger(T a, T b) {
     return a < b ? b : a;

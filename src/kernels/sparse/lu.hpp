@@ -43,8 +43,8 @@ struct LuSubstitute {
     template <class Group>
     HOST_DEVICE void operator()(const Group& group, Index /*i*/) const {
         for (Index block = blocks - 1; block >= 0; --block) {
-            const Index first = block_starts[block];
-            const Index end = block_starts[block + 1];
+            const Index first = load(group, block_starts + block);
+            const Index end = load(group, block_starts + block + 1);
             for (Index column = first; column < end; ++column) {
                 eliminate(group, lower, column);
             }
@@ -57,14 +57,15 @@ struct LuSubstitute {
     template <class Group>
     HOST_DEVICE void eliminate(const Group& group, const FactorColumns& factor,
                                Index column) const {
-        const Offset first = factor.offsets[column];
-        const Offset end = factor.offsets[column + 1];
+        const Offset first = load(group, factor.offsets + column);
+        const Offset end = load(group, factor.offsets + column + 1);
         if (first == end) {
             return;
         }
-        const double known = work[column];
+        const double known = load(group, work + column);
         for (Offset entry = first + group.lane(); entry < end; entry += group.size()) {
-            work[factor.rows[entry]] -= factor.values[entry] * known;
+            double* unknown = work + load(group, factor.rows + entry);
+            *unknown = load(group, unknown) - load(group, factor.values + entry) * known;
         }
         group.sync();
     }

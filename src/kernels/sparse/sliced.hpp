@@ -78,17 +78,22 @@ struct Sliced {
         return base + (slice.form == SliceForm::narrow ? narrow_offsets(slice)[slot] : lane);
     }
 
+    template <class Real>
+    [[nodiscard]] HOST_DEVICE Real value(const Slice& slice, Index step, int lane) const {
+        const Offset slot = (Offset{slice.first_step} + step) * slice_lanes + lane;
+        if constexpr (std::is_same_v<Stored, Real>) {
+            return values[slot];
+        } else {
+            return tails != nullptr ? with_tail(values[slot], tails[slot]) : values[slot];
+        }
+    }
+
     /// One lane's share of its row's product with x.
     template <class Real>
     [[nodiscard]] HOST_DEVICE Real lane_sum(const Slice& slice, int lane, const Real* x) const {
         Real sum = 0;
         for (Index step = 0; step < slice.width; ++step) {
-            const Offset slot = (Offset{slice.first_step} + step) * slice_lanes + lane;
-            Real value = values[slot];
-            if constexpr (!std::is_same_v<Stored, Real>) {
-                value = tails != nullptr ? with_tail(values[slot], tails[slot]) : value;
-            }
-            sum += value * x[column(slice, step, lane)];
+            sum += value<Real>(slice, step, lane) * x[column(slice, step, lane)];
         }
         return sum;
     }
