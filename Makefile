@@ -2,22 +2,28 @@
 #
 #   make          build build/bin/wavelane
 #   make demo     write a groundwater problem of a million unknowns to a file, and solve it
-#   make test     run the tests
+#   make sycl     install DPC++ into build/dpcpp, and add the SYCL and FPGA-emulator plugins
+#   make test     do the same, then run the tests
 #   make bench    compare with hypre; BENCH_FLAGS are passed on
 #   make lint     check the format, and run shellcheck and clang-tidy
 
 BUILD ?= build
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+DPCPP ?= $(BUILD)/dpcpp
 JOBS ?= $(shell nproc)
 export CMAKE_GENERATOR ?= Ninja
 
 DEMO = $(BUILD)/demo
 
-configure = cmake -S . -B $(BUILD) -DWAVELANE_TESTS=$(1) -DWAVELANE_BENCHMARKS=$(2) $(CMAKE_FLAGS)
+# An empty DPCPP leaves the SYCL plugins out.
+with_sycl = $(if $(DPCPP),-DWAVELANE_SYCL=ON -DWAVELANE_DPCPP:PATH=$(DPCPP))
+install_dpcpp = $(if $(DPCPP),scripts/install-dpcpp.sh $(DPCPP))
+configure = cmake -S . -B $(BUILD) -DWAVELANE_TESTS=$(1) -DWAVELANE_BENCHMARKS=$(2) \
+    -DWAVELANE_SYCL=OFF $(3) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: program demo test benchmarks bench lint clean
+.PHONY: program demo sycl test benchmarks bench lint clean
 .NOTPARALLEL:
 
 program:
@@ -32,9 +38,16 @@ demo: program
 	$(BUILD)/bin/wavelane solve $(DEMO)/aquifer.mtx --rhs $(DEMO)/sources.npy \
 	    -o $(DEMO)/head.npy --plot $(DEMO)/convergence.svg
 
+sycl:
+	@scripts/install-packages.sh build
+	@$(install_dpcpp)
+	$(call configure,OFF,OFF,$(with_sycl))
+	$(compile)
+
 test:
 	@scripts/install-packages.sh build test
-	$(call configure,ON,OFF)
+	@$(install_dpcpp)
+	$(call configure,ON,OFF,$(with_sycl))
 	$(compile)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 
 #include "spelling.hpp"
@@ -25,11 +26,29 @@ void add_count(CLI::App& command, const std::string& flag, int& target, const st
     command.add_option_function<std::string>(flag, set, help)->option_text("N");
 }
 
+void add_names(CLI::App& command, const std::string& flag, const std::vector<std::string>& names,
+               const std::function<void(std::size_t)>& choose) {
+    const std::string list = fmt::format("{}", fmt::join(names, ", "));
+    const auto set = [=](const std::string& word) {
+        const auto found = std::ranges::find(names, lower_case(word));
+        if (found == names.end()) {
+            throw CLI::ValidationError(flag, fmt::format("unknown value '{}'.{} The values are {}.",
+                                                         word, did_you_mean(word, names), list));
+        }
+        choose(found - names.begin());
+    };
+    command.add_option_function<std::string>(flag, set, list)->option_text("NAME");
+}
+
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
     constexpr int max_threads = 1024;
     command.option_defaults()->group("Every command");
-    command.add_option("--device", flags.device, "auto (a GPU where it pays), cpu, cuda or cuda:N")
+    command
+        .add_option("--device", flags.device,
+                    "auto, cpu, cuda[:N], sycl:cpu, sycl:gpu[:N], fpga[:N], fpga-emu")
         ->option_text("D");
+    add_choice(command, "--launch", flags.device_options.launch,
+               {Launch::parallel_for, Launch::single_task});
     add_count(command, "--threads", flags.device_options.threads, "CPU threads (default: all)",
               {.most = max_threads});
     command.add_flag("--portable-kernels", flags.device_options.portable_kernels,
@@ -46,9 +65,10 @@ std::optional<Device> open_named_device(const CommonFlags& flags) {
     try {
         return Device::open(id, flags.device_options);
     } catch (const InputError& error) {
-        const std::string backend = id.substr(0, id.find(':'));
-        throw InputError(
-            fmt::format("{}.{}", error.what(), did_you_mean(backend, {"auto", "cuda", "cpu"})));
+        const std::string kind = id.substr(0, id.find_last_not_of(":0123456789") + 1);
+        const std::vector<std::string> kinds{"auto",     "cuda", "cpu",     "sycl:cpu",
+                                             "sycl:gpu", "fpga", "fpga-emu"};
+        throw InputError(fmt::format("{}.{}", error.what(), did_you_mean(kind, kinds)));
     }
 }
 

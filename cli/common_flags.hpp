@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "command.hpp"
 #include "wavelane/device.hpp"
@@ -24,6 +26,22 @@ struct CountRange {
 /// A flag that takes a whole number.
 void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
                CountRange range = {});
+
+/// A flag that takes one of `names`, in any letter case, and gives its place to `choose`.
+void add_names(CLI::App& command, const std::string& flag, const std::vector<std::string>& names,
+               const std::function<void(std::size_t)>& choose);
+
+/// A flag that takes the name of one of `values`.
+template <typename Enum>
+void add_choice(CLI::App& command, const std::string& flag, Enum& target,
+                const std::vector<Enum>& values) {
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const Enum value : values) {
+        names.emplace_back(to_string(value));
+    }
+    add_names(command, flag, names, [=, &target](std::size_t place) { target = values[place]; });
+}
 
 void add_common_flags(CLI::App& command, CommonFlags& flags);
 

@@ -3,35 +3,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <cmath>
-#include <vector>
-
-#include "spelling.hpp"
 
 namespace wavelane::cli {
 namespace {
-
-/// A flag that takes the name of one of `values`, in any letter case.
-template <typename Enum>
-void add_choice(CLI::App& command, const std::string& flag, Enum& target,
-                const std::vector<Enum>& values) {
-    std::vector<std::string> names;
-    names.reserve(values.size());
-    for (const Enum value : values) {
-        names.emplace_back(to_string(value));
-    }
-    const std::string list = fmt::format("{}", fmt::join(names, ", "));
-    const auto choose = [=, &target](const std::string& word) {
-        const auto found = std::ranges::find(names, lower_case(word));
-        if (found == names.end()) {
-            throw CLI::ValidationError(flag, fmt::format("unknown value '{}'.{} The values are {}.",
-                                                         word, did_you_mean(word, names), list));
-        }
-        target = values[found - names.begin()];
-    };
-    command.add_option_function<std::string>(flag, choose, list)->option_text("NAME");
-}
 
 CLI::Option* add_file(CLI::App& command, const std::string& flag, std::string& target,
                       const std::string& help) {
@@ -104,6 +79,8 @@ void add_solve_flags(CLI::App& command, SolveFlags& flags) {
         ->check(CLI::PositiveNumber)
         ->option_text("R");
     add_count(command, "--levels", multigrid.max_levels, "The most levels");
+    add_choice(command, "--coarse-loads", flags.common.device_options.coarse_loads,
+               {CoarseLoads::uncached, CoarseLoads::cached});
     add_count(command, "--block-size", multigrid.block_size, "Consecutive unknowns to a mesh node");
     CLI::Option* near_nullspace = add_file(command, "--near-nullspace", flags.near_nullspace,
                                            "Vectors that the matrix nearly annihilates");

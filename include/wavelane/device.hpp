@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "wavelane/matrix.hpp"
@@ -34,10 +35,23 @@ struct DeviceList {
 /// The devices of this machine and, for each backend that has none, why.
 DeviceList list_devices();
 
+/// How a SYCL or FPGA device runs a kernel: a work-item for each row, or one pipelined loop.
+enum class Launch : std::uint8_t { parallel_for, single_task };
+
+/// The load units of an FPGA's coarse LU solve. Uncached ones take less of the chip.
+enum class CoarseLoads : std::uint8_t { uncached, cached };
+
+/// The words that the command line uses.
+std::string_view to_string(Launch launch);
+std::string_view to_string(CoarseLoads loads);
+
+/// A device ignores the options that do not apply to it.
 struct DeviceOptions {
     int threads = 0;                ///< CPU threads; 0 takes OpenMP's default.
     bool portable_kernels = false;  ///< Run no kernel that is tuned for one backend.
     bool profile = false;           ///< Time every kernel, which slows a GPU down.
+    Launch launch = Launch::parallel_for;
+    CoarseLoads coarse_loads = CoarseLoads::uncached;
 };
 
 /// The timings of one kernel at one size.
@@ -54,8 +68,8 @@ struct KernelProfile {
 /// A started device. Copies share it, and one thread at a time may use it.
 class Device {
 public:
-    /// Starts "cpu", "cuda" or "cuda:N". Throws DeviceError if that device is missing, and
-    /// InputError if `id` cannot name one.
+    /// Starts "cpu", "cuda[:N]", "sycl:cpu", "sycl:gpu[:N]", "fpga[:N]" or "fpga-emu". Throws
+    /// DeviceError if that device is missing, and InputError if `id` cannot name one.
     static Device open(const std::string& id, const DeviceOptions& options = {});
 
     /// Starts a GPU if there is one and the matrix is large enough to repay that, else the CPU.

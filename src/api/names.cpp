@@ -12,6 +12,14 @@ std::string_view pick(Enum value, Names... names) {
 
 }  // namespace
 
+std::string_view to_string(Launch launch) {
+    return pick(launch, "parallel-for", "single-task");
+}
+
+std::string_view to_string(CoarseLoads loads) {
+    return pick(loads, "uncached", "cached");
+}
+
 std::string_view to_string(Method method) {
     return pick(method, "auto", "cg", "gmres", "direct");
 }

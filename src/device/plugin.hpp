@@ -10,7 +10,7 @@
 
 namespace wavelane::device {
 
-inline constexpr std::uint32_t plugin_interface_version = 1;
+inline constexpr std::uint32_t plugin_interface_version = 2;
 
 enum class Code : std::uint8_t { ok, out_of_memory, failed };
 
@@ -19,6 +19,8 @@ using Text = std::array<char, 256>;
 struct BackendOptions {
     int threads = 0;
     bool portable_kernels = false;
+    bool single_task = false;
+    bool cached_coarse_loads = false;
 };
 
 /// What algorithms may ask of a device.

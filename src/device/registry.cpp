@@ -14,9 +14,24 @@ namespace wavelane::device {
 namespace {
 
 constexpr int max_threads = 1024;
-constexpr std::array<std::string_view, 2> backend_names{"cpu", "cuda"};
-/// Names that the command line reserves for backends that this version lacks.
-constexpr std::array<std::string_view, 3> reserved_names{"sycl", "fpga", "fpga-emu"};
+
+struct Kind {
+    std::string_view name;
+    std::string_view library;  ///< Empty if it is linked in.
+    const char* symbol;
+    bool numbered;  ///< Its ids end in an ordinal.
+    std::string_view remedy;
+};
+
+constexpr std::string_view make_sycl = "; run 'make sycl'";
+constexpr std::array<Kind, 6> kinds{{
+    {"cpu", "", nullptr, false, ""},
+    {"cuda", "cuda", "wavelane_plugin", true, ""},
+    {"sycl:cpu", "sycl", "wavelane_sycl_cpu", false, make_sycl},
+    {"sycl:gpu", "sycl", "wavelane_sycl_gpu", true, make_sycl},
+    {"fpga", "sycl", "wavelane_fpga", true, make_sycl},
+    {"fpga-emu", "sycl", "wavelane_fpga_emu", false, make_sycl},
+}};
 
 struct Found {
     const Plugin* plugin = nullptr;
@@ -26,72 +41,76 @@ struct Found {
 
 std::filesystem::path library_folder() {
     Dl_info library{};
-    dladdr(&backend_names, &library);
+    dladdr(&kinds, &library);
     return std::filesystem::absolute(library.dli_fname).parent_path();
 }
 
-Found count_devices(const Plugin& plugin) {
+Found count_devices(const Kind& kind, const Plugin& plugin) {
     Text reason{};
     const int devices = plugin.count_devices(&reason);
-    return {&plugin, devices, reason.data()};
+    return {&plugin, kind.numbered ? devices : std::min(devices, 1), reason.data()};
 }
 
 /// A plugin is never unloaded: its runtime may own threads and exit handlers.
-Found find_backend(std::string_view name) {
-    if (name == "cpu") {
-        return count_devices(cpu_plugin());
+Found find_backend(const Kind& kind) {
+    if (kind.library.empty()) {
+        return count_devices(kind, cpu_plugin());
     }
-    const auto path = library_folder() / fmt::format("libwavelane_{}.so", name);
+    const auto path = library_folder() / fmt::format("libwavelane_{}.so", kind.library);
     if (!std::filesystem::exists(path)) {
-        return {.reason = fmt::format("its plugin was not built ({} is missing)", path.string())};
+        return {.reason = fmt::format("its plugin was not built ({} is missing){}", path.string(),
+                                      kind.remedy)};
     }
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    const auto* plugin = static_cast<const Plugin*>(
-        library != nullptr ? dlsym(library, "wavelane_plugin") : nullptr);
+    const auto* plugin =
+        static_cast<const Plugin*>(library != nullptr ? dlsym(library, kind.symbol) : nullptr);
     if (plugin == nullptr) {
-        return {.reason = dlerror()};
+        return {.reason = fmt::format("its plugin does not load ({}){}", dlerror(), kind.remedy)};
     }
     if (plugin->interface_version != plugin_interface_version ||
         plugin->kernel_signature != kernels::AllKernels::signature()) {
-        return {.reason = fmt::format("{} is from another build; rebuild it", path.string())};
+        return {.reason = fmt::format("{} is from another build{}", path.string(),
+                                      kind.remedy.empty() ? "; rebuild it" : kind.remedy)};
     }
-    return count_devices(*plugin);
+    return count_devices(kind, *plugin);
 }
 
-std::string device_id(std::string_view backend, int ordinal) {
-    return backend == "cpu" ? "cpu" : fmt::format("{}:{}", backend, ordinal);
+std::string device_id(const Kind& kind, int ordinal) {
+    return kind.numbered ? fmt::format("{}:{}", kind.name, ordinal) : std::string(kind.name);
 }
 
-[[noreturn]] void refuse_id(const std::string& id) {
-    throw InputError(fmt::format("'{}' names no device; use cpu, cuda or cuda:N", id));
-}
-
-int parse_ordinal(const std::string& id, std::size_t colon) {
-    if (colon == std::string::npos) {
-        return 0;
+std::pair<const Kind&, int> parse_id(std::string_view id) {
+    for (const Kind& kind : kinds) {
+        if (id == kind.name) {
+            return {kind, 0};
+        }
+        if (id.starts_with(kind.name) && id[kind.name.size()] == ':') {
+            int ordinal = 0;
+            const auto [rest, error] =
+                std::from_chars(id.begin() + kind.name.size() + 1, id.end(), ordinal);
+            if (error == std::errc() && rest == id.end() && ordinal >= 0) {
+                return {kind, ordinal};
+            }
+        }
     }
-    int ordinal = 0;
-    const char* end = id.data() + id.size();
-    const auto [rest, error] = std::from_chars(id.data() + colon + 1, end, ordinal);
-    if (error != std::errc() || rest != end || ordinal < 0) {
-        refuse_id(id);
-    }
-    return ordinal;
+    throw InputError(fmt::format(
+        "'{}' names no device; use cpu, cuda[:N], sycl:cpu, sycl:gpu[:N], fpga[:N] or fpga-emu",
+        id));
 }
 
 }  // namespace
 
 DeviceList find_devices() {
     DeviceList list;
-    for (const std::string_view backend : backend_names) {
-        const Found found = find_backend(backend);
+    for (const Kind& kind : kinds) {
+        const Found found = find_backend(kind);
         if (found.devices == 0) {
-            list.missing.push_back({std::string(backend), found.reason});
+            list.missing.push_back({std::string(kind.name), found.reason});
         }
         for (int ordinal = 0; ordinal < found.devices; ++ordinal) {
             Text name{};
             found.plugin->device_name(ordinal, &name);
-            list.devices.push_back({device_id(backend, ordinal), name.data()});
+            list.devices.push_back({device_id(kind, ordinal), name.data()});
         }
     }
     return list;
@@ -103,30 +122,24 @@ std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& opti
         throw InputError(fmt::format("cannot run {} threads; ask for 1 to {}, or 0 for the default",
                                      options.threads, max_threads));
     }
-    const std::size_t colon = id.find(':');
-    const std::string backend = id.substr(0, colon);
-    if (std::ranges::count(reserved_names, backend) > 0) {
-        throw DeviceError(fmt::format("{} is not available: there is no such backend yet", id));
-    }
-    if (std::ranges::count(backend_names, backend) == 0) {
-        refuse_id(id);
-    }
-    const int ordinal = parse_ordinal(id, colon);
-    const Found found = find_backend(backend);
+    const auto [kind, ordinal] = parse_id(id);
+    const Found found = find_backend(kind);
     if (ordinal >= found.devices) {
         throw DeviceError(fmt::format(
             "{} is not available: {}", id,
             found.devices == 0 ? found.reason
-                               : "the last one is " + device_id(backend, found.devices - 1)));
+                               : "the last one is " + device_id(kind, found.devices - 1)));
     }
-    const BackendOptions settings{options.threads, options.portable_kernels};
+    const BackendOptions settings{options.threads, options.portable_kernels,
+                                  options.launch == Launch::single_task,
+                                  options.coarse_loads == CoarseLoads::cached};
     Text reason{};
     std::unique_ptr<Backend> started(found.plugin->open(ordinal, &settings, &reason));
     if (!started) {
         throw DeviceError(fmt::format("{} could not be started: {}", id, reason.data()));
     }
-    return std::make_shared<Executor>(std::move(started), device_id(backend, ordinal),
-                                      options.profile, watch.seconds());
+    return std::make_shared<Executor>(std::move(started), device_id(kind, ordinal), options.profile,
+                                      watch.seconds());
 }
 
 }  // namespace wavelane::device

@@ -25,7 +25,7 @@ inline void PrintTo(const DeviceCase& device, std::ostream* out) {
     *out << device.name;
 }
 
-/// Every device of this machine, and those with tuned kernels once more without them.
+/// Every device of this machine in each launch form, and those with tuned kernels without them too.
 inline std::vector<DeviceCase> all_devices() {
     std::vector<DeviceCase> cases;
     for (const DeviceInfo& device : list_devices().devices) {
@@ -33,7 +33,10 @@ inline std::vector<DeviceCase> all_devices() {
         std::ranges::replace_if(
             name, [](char letter) { return letter == ':' || letter == '-'; }, '_');
         cases.push_back({name, device.id, {}});
-        if (device.id == "cpu" || device.id.starts_with("cuda")) {
+        if (device.id.starts_with("sycl") || device.id.starts_with("fpga")) {
+            cases.push_back({name + "_single_task", device.id, {.launch = Launch::single_task}});
+        }
+        if (device.id.ends_with("cpu") || device.id.starts_with("cuda")) {
             cases.push_back({name + "_portable", device.id, {.portable_kernels = true}});
         }
     }

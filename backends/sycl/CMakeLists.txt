@@ -1,0 +1,69 @@
+# A project of its own, because it has its own compiler. cmake/Sycl.cmake runs it.
+cmake_minimum_required(VERSION 3.22)
+project(wavelane_sycl LANGUAGES CXX)
+
+set(modules solve)
+set(forms parallel-for single-task)
+include(fpga/Options.cmake)
+
+cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include_directories(. ${root}/include ${root}/src)
+# Fast math, this compiler's default, would undo compensated sums and the tests for NaN.
+add_compile_options(-fp-model=precise -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${WAVELANE_WERROR}>:-Werror>)
+# DT_RPATH also serves the libraries that the runtime loads in turn.
+add_link_options(-fp-model=precise LINKER:--disable-new-dtags LINKER:-rpath,${WAVELANE_DPCPP}/lib)
+
+add_library(wavelane_sycl MODULE plugin.cpp)
+list(JOIN modules "\",\"" module_names)
+target_compile_definitions(wavelane_sycl PRIVATE WAVELANE_MODULES="${module_names}"
+                                                 WAVELANE_DPCPP="${WAVELANE_DPCPP}")
+# It has no device code, so plain C++ with SYCL's headers saves a pass of the compiler.
+target_include_directories(wavelane_sycl SYSTEM PRIVATE ${WAVELANE_DPCPP}/include/sycl
+                                                        ${WAVELANE_DPCPP}/include)
+target_compile_definitions(wavelane_sycl PRIVATE SYCL_DISABLE_FSYCL_SYCLHPP_WARNING)
+target_compile_options(wavelane_sycl PRIVATE -O1)
+target_link_options(wavelane_sycl PRIVATE -fsycl)
+target_link_libraries(wavelane_sycl PRIVATE ${CMAKE_DL_LIBS})
+
+# Adds the target `family`: an image for each module and launch form. In LINK, <image> stands for
+# the file that is being made.
+function(add_images family)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MEMORY;FOLDER" "COMPILE;LINK")
+  add_custom_target(${family})
+  foreach(module IN LISTS modules)
+    foreach(form IN LISTS forms)
+      set(image wavelane_${family}_${module}_${form})
+      string(MAKE_C_IDENTIFIER ${family}_${module}_${form} identifier)
+      add_library(${image} MODULE EXCLUDE_FROM_ALL image.cpp)
+      target_compile_definitions(${image} PRIVATE
+        WAVELANE_IMAGE=${identifier}
+        WAVELANE_MODULE=${module}
+        WAVELANE_MEMORY=${arg_MEMORY}
+        $<$<STREQUAL:${form},single-task>:WAVELANE_SINGLE_TASK>
+        WAVELANE_VECTOR_UNROLL=${WAVELANE_FPGA_VECTOR_UNROLL}
+        WAVELANE_MATRIX_UNROLL=${WAVELANE_FPGA_MATRIX_UNROLL}
+        WAVELANE_ACCUMULATOR_DEPTH=${WAVELANE_FPGA_ACCUMULATOR_DEPTH}
+        WAVELANE_CACHED_LOADS=$<BOOL:${WAVELANE_FPGA_CACHED_LOADS}>)
+      target_compile_options(${image} PRIVATE -fsycl -O2 ${arg_COMPILE})
+      string(REPLACE <image> $<TARGET_FILE:${image}> link "${arg_LINK}")
+      target_link_options(${image} PRIVATE -fsycl -O2 -fsycl-device-code-split=off ${link})
+      if(arg_FOLDER)
+        set_target_properties(${image} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${arg_FOLDER})
+      endif()
+      add_dependencies(${family} ${image})
+    endforeach()
+  endforeach()
+  add_dependencies(${family} wavelane_sycl)
+endfunction()
+
+# Machine code for this CPU, which saves seconds at every start, and SPIR-V for any GPU.
+set(targets -fsycl-targets=spir64_x86_64,spir64)
+add_images(sycl MEMORY device COMPILE ${targets} LINK ${targets})
+include(fpga/Targets.cmake)
+add_custom_target(plugins ALL)
+add_dependencies(plugins sycl fpga-emu)

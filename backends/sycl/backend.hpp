@@ -1,0 +1,179 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <filesystem>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "device/plugin.hpp"
+#include "image.hpp"
+#include "kernels/all.hpp"
+
+namespace wavelane::dpcpp {
+
+inline void set_text(device::Text* text, const std::string& words) {
+    std::snprintf(text->data(), text->size(), "%s", words.c_str());
+}
+
+/// Where the images of a kind of device are, and how to get them.
+struct ImageFamily {
+    std::string name;
+    std::string remedy;
+
+    [[nodiscard]] std::filesystem::path path(const std::string& module, bool single_task) const {
+        static constexpr char in_this_library = 0;
+        Dl_info library{};
+        dladdr(&in_this_library, &library);
+        return std::filesystem::absolute(library.dli_fname).parent_path() /
+               ("libwavelane_" + name + "_" + module +
+                (single_task ? "_single-task.so" : "_parallel-for.so"));
+    }
+
+    /// An image is never unloaded: SYCL keeps pointers into it.
+    [[nodiscard]] const Image& open(const std::string& module, bool single_task) const {
+        const std::filesystem::path file = path(module, single_task);
+        if (!std::filesystem::exists(file)) {
+            throw std::runtime_error(file.filename().string() + " is missing; " + remedy);
+        }
+        void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+        const auto* image = static_cast<const Image*>(
+            library != nullptr ? dlsym(library, "wavelane_image") : nullptr);
+        if (image == nullptr) {
+            throw std::runtime_error(dlerror());
+        }
+        if (image->kernel_signature != kernels::AllKernels::signature()) {
+            throw std::runtime_error(file.filename().string() + " is from another build; " +
+                                     remedy);
+        }
+        return *image;
+    }
+};
+
+class SyclBackend final : public device::Backend {
+    using Code = device::Code;
+
+public:
+    SyclBackend(const sycl::device& device, ImageFamily family,
+                const device::BackendOptions& options)
+        : family_(std::move(family)),
+          single_task_(options.single_task),
+          image_(&family_.open(modules.front(), single_task_)),
+          queue_{.commands = sycl::queue(device, rethrow_first, sycl::property::queue::in_order()),
+                 .most_groups = most_groups(device),
+                 .tuned_for_cpu = device.is_cpu() && !options.portable_kernels,
+                 .cached_coarse_loads = options.cached_coarse_loads} {
+        set_text(&traits_.name, device.get_info<sycl::info::device::name>());
+        traits_.runs_setup = false;
+        image_->load(queue_);
+        if (allocate(largest_value_bytes * group_lanes * queue_.most_groups, &queue_.partials) !=
+            Code::ok) {
+            throw std::bad_alloc();
+        }
+    }
+    ~SyclBackend() override { release(queue_.partials, 0); }
+
+    [[nodiscard]] device::Traits traits() const noexcept override { return traits_; }
+    [[nodiscard]] const char* last_error() const noexcept override { return error_.data(); }
+
+    Code allocate(std::size_t bytes, void** memory) noexcept override {
+        return guarded([&] {
+            *memory = sycl::malloc(bytes, queue_.commands, image_->memory);
+            if (*memory == nullptr) {
+                throw std::bad_alloc();
+            }
+        });
+    }
+    void release(void* memory, std::size_t /*bytes*/) noexcept override {
+        guarded([&] {
+            queue_.commands.wait();
+            sycl::free(memory, queue_.commands);
+        });
+    }
+    Code zero(void* memory, std::size_t bytes) noexcept override {
+        return bytes > 0 ? guarded([&] { queue_.commands.memset(memory, 0, bytes); }) : Code::ok;
+    }
+    Code copy(void* to, const void* from, std::size_t bytes) noexcept override {
+        return guarded([&] { queue_.commands.memcpy(to, from, bytes).wait_and_throw(); });
+    }
+
+    Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
+        return guarded([&] {
+            const Launcher launcher = find_launcher(id);
+            if (seconds == nullptr) {
+                launcher(queue_, kernel, n);
+                return;
+            }
+            using Clock = std::chrono::steady_clock;
+            queue_.commands.wait_and_throw();
+            const auto start = Clock::now();
+            launcher(queue_, kernel, n);
+            queue_.commands.wait_and_throw();
+            *seconds = std::chrono::duration<double>(Clock::now() - start).count();
+        });
+    }
+    Code scan(Offset* /*counts*/, Index /*n*/) noexcept override {
+        set_text(&error_, "it runs no set-up kernels");
+        return Code::failed;
+    }
+    Code wait() noexcept override {
+        return guarded([&] { queue_.commands.wait_and_throw(); });
+    }
+
+private:
+    static constexpr std::array modules{WAVELANE_MODULES};
+
+    static void rethrow_first(const sycl::exception_list& errors) {
+        if (errors.size() > 0) {
+            std::rethrow_exception(*errors.begin());
+        }
+    }
+
+    static Index most_groups(const sycl::device& device) {
+        const auto units = device.get_info<sycl::info::device::max_compute_units>();
+        return static_cast<Index>(units) * 8;
+    }
+
+    /// An FPGA holds one image at a time, so the current one stays until it lacks a kernel.
+    Launcher find_launcher(int id) {
+        for (std::size_t next = 0; image_->launchers[id] == nullptr; ++next) {
+            if (next == modules.size()) {
+                throw std::runtime_error("none of its images has kernel " + std::to_string(id));
+            }
+            if (const Image& other = family_.open(modules[next], single_task_);
+                other.launchers[id] != nullptr) {
+                queue_.commands.wait_and_throw();
+                other.load(queue_);
+                image_ = &other;
+            }
+        }
+        return image_->launchers[id];
+    }
+
+    template <class Work>
+    Code guarded(const Work& work) noexcept {
+        try {
+            work();
+            return Code::ok;
+        } catch (const std::bad_alloc&) {
+            return Code::out_of_memory;
+        } catch (const std::exception& error) {
+            set_text(&error_, error.what());
+            return Code::failed;
+        }
+    }
+
+    ImageFamily family_;
+    bool single_task_;
+    const Image* image_;
+    Queue queue_;
+    device::Traits traits_;
+    device::Text error_{};
+};
+
+}  // namespace wavelane::dpcpp

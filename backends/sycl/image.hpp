@@ -1,0 +1,40 @@
+#pragma once
+
+// An image is a library of compiled kernels, for one kind of device, one module and one launch
+// form. This is what the plugin and an image know of each other.
+
+#include <cstddef>
+#include <cstdint>
+#include <sycl/sycl.hpp>
+
+#include "wavelane/matrix.hpp"
+
+namespace wavelane::dpcpp {
+
+/// Room for one part of a reduction.
+inline constexpr std::size_t largest_value_bytes = 128;
+inline constexpr int group_lanes = 32;
+
+struct Queue {
+    sycl::queue commands;
+    /// Holds a part of a reduction for each lane of `most_groups` work-groups.
+    void* partials = nullptr;
+    Index most_groups = 1;
+    bool tuned_for_cpu = false;
+    bool cached_coarse_loads = false;
+};
+
+using Launcher = void (*)(Queue& queue, const void* kernel, Index n);
+
+/// What an image's `wavelane_image` symbol holds.
+struct Image {
+    std::uint64_t kernel_signature;
+    /// The kind of allocation that its kernels can reach.
+    sycl::usm::alloc memory;
+    /// By kernel id; null for a kernel that the image lacks.
+    const Launcher* launchers;
+    /// Puts the image on the device now, which SYCL would put off until the first launch.
+    void (*load)(Queue& queue);
+};
+
+}  // namespace wavelane::dpcpp
