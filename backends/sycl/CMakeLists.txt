@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(wavelane_sycl LANGUAGES CXX)
 
-set(modules solve)
+set(modules solve hpcg)
 set(forms parallel-for single-task)
 include(fpga/Options.cmake)
 
@@ -63,7 +63,8 @@ endfunction()
 
 # Machine code for this CPU, which saves seconds at every start, and SPIR-V for any GPU.
 set(targets -fsycl-targets=spir64_x86_64,spir64)
-add_images(sycl MEMORY device COMPILE ${targets} LINK ${targets})
+# The warning is about wide vectors in the host's copy of kernels, which never runs.
+add_images(sycl MEMORY device COMPILE ${targets} -Wno-psabi LINK ${targets})
 include(fpga/Targets.cmake)
 add_custom_target(plugins ALL)
 add_dependencies(plugins sycl fpga-emu)

@@ -71,10 +71,13 @@ public:
         set_text(&traits_.name, device.get_info<sycl::info::device::name>());
         traits_.runs_setup = false;
         image_->load(queue_);
-        if (allocate(largest_value_bytes * group_lanes * queue_.most_groups, &queue_.partials) !=
-            Code::ok) {
+        const std::size_t partial_bytes = largest_value_bytes * group_lanes * queue_.most_groups;
+        if (allocate(partial_bytes + sizeof(Index), &queue_.partials) != Code::ok) {
             throw std::bad_alloc();
         }
+        queue_.finished_parts =
+            static_cast<Index*>(queue_.partials) + partial_bytes / sizeof(Index);
+        queue_.commands.memset(queue_.finished_parts, 0, sizeof(Index));
     }
     ~SyclBackend() override { release(queue_.partials, 0); }
 

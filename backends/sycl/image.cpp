@@ -5,7 +5,7 @@
 #include <array>
 
 #include "fpga/spellings.hpp"
-#include "kernels/all.hpp"
+#include "modules.hpp"
 #include "names.hpp"
 
 #ifdef WAVELANE_SINGLE_TASK
@@ -15,11 +15,6 @@
 #endif
 
 namespace wavelane::dpcpp {
-
-/// The inventory of each module's image.
-namespace modules {
-using solve = kernels::SolveKernels;
-}  // namespace modules
 
 struct Load;
 

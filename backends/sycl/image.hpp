@@ -19,6 +19,8 @@ struct Queue {
     sycl::queue commands;
     /// Holds a part of a reduction for each lane of `most_groups` work-groups.
     void* partials = nullptr;
+    /// Zero between launches.
+    Index* finished_parts = nullptr;
     Index most_groups = 1;
     bool tuned_for_cpu = false;
     bool cached_coarse_loads = false;

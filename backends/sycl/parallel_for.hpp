@@ -8,6 +8,7 @@
 #include "kernels/sparse/sliced.hpp"
 #include "kernels/sparse/vector.hpp"
 #include "serial.hpp"
+#include "tuned/launch.hpp"
 
 namespace wavelane::dpcpp {
 
@@ -80,11 +81,7 @@ void reduce_tiles(Queue& queue, const Kernel& arguments, Tiling tiling, Work wor
     queue.commands.single_task<Name<Kernel, Join>>([=] {
         Kernel kernel = arguments;
         if (kernels::prepare(kernel)) {
-            Value total{};
-            for (Index part = 0; part < parts; ++part) {
-                total = Joining::join(total, partials[part]);
-            }
-            *kernel.result = total;
+            *kernel.result = join_all<Joining>(partials, parts);
         }
     });
 }
@@ -128,42 +125,34 @@ void run_groups(Queue& queue, const Kernel& arguments, std::size_t groups, std::
     });
 }
 
-template <class Kernel>
-void launch_groups(Queue& queue, const Kernel& arguments, Index n) {
-    if (fpga::present || queue.tuned_for_cpu) {
-        launch_serial_groups(queue, arguments, n);
-    } else if constexpr (!fpga::present) {
-        run_groups(queue, arguments, n, Kernel::lanes, [](const Kernel& kernel, WorkGroup group) {
-            kernel(group, static_cast<Index>(group.item.get_group(0)));
-        });
-    }
-}
-
 /// One work-group walks all fronts, since SYCL has no barrier between groups.
 template <class Kernel>
-void launch_fronts(Queue& queue, const Kernel& arguments, Index n) {
-    if (fpga::present || queue.tuned_for_cpu) {
-        launch_serial_fronts(queue, arguments, n);
-    } else if constexpr (!fpga::present) {
-        constexpr int lanes = 256;
-        run_groups(queue, arguments, 1, lanes, [](const Kernel& kernel, WorkGroup group) {
-            const kernels::Fronts& fronts = kernel.fronts;
-            for (Index step = 0; step < fronts.count; ++step) {
-                const Index front = fronts.at(step);
-                const Index end = fronts.starts[front + 1];
-                for (Index k = fronts.starts[front] + group.lane(); k < end; k += lanes) {
-                    kernel(fronts.items[k]);
-                }
-                group.sync();
+void launch_fronts(Queue& queue, const Kernel& arguments) {
+    constexpr int lanes = 256;
+    run_groups(queue, arguments, 1, lanes, [](const Kernel& kernel, WorkGroup group) {
+        const kernels::Fronts& fronts = kernel.fronts;
+        for (Index step = 0; step < fronts.count; ++step) {
+            const Index front = fronts.at(step);
+            const Index end = fronts.starts[front + 1];
+            for (Index k = fronts.starts[front] + group.lane(); k < end; k += lanes) {
+                kernel(fronts.items[k]);
             }
-        });
-    }
+            group.sync();
+        }
+    });
 }
 
 template <class Kernel>
-void launch(Queue& queue, const Kernel& arguments, Index n) {
+void launch_portable(Queue& queue, const Kernel& arguments, Index n) {
     using kernels::Shape;
-    if constexpr (Kernel::shape == Shape::reduction) {
+    if constexpr (Kernel::shape == Shape::index) {
+        run_tiles(queue, arguments, Tiling::of_items(queue, n),
+                  [n](const Kernel& kernel, Index tile, int lane) {
+                      if (const Index i = tile * group_lanes + lane; i < n) {
+                          kernel(i);
+                      }
+                  });
+    } else if constexpr (Kernel::shape == Shape::reduction) {
         reduce_tiles<Kernel>(queue, arguments, Tiling::of_items(queue, n),
                              [n](const Kernel& kernel, Index tile, int lane) {
                                  const Index i = tile * group_lanes + lane;
@@ -179,19 +168,23 @@ void launch(Queue& queue, const Kernel& arguments, Index n) {
         } else {
             run_tiles(queue, arguments, slices, work);
         }
+    } else if constexpr (Kernel::shape == Shape::wavefront) {
+        launch_fronts(queue, arguments);
     } else if (n > 0) {
-        if constexpr (Kernel::shape == Shape::index) {
-            run_tiles(queue, arguments, Tiling::of_items(queue, n),
-                      [n](const Kernel& kernel, Index tile, int lane) {
-                          if (const Index i = tile * group_lanes + lane; i < n) {
-                              kernel(i);
-                          }
-                      });
-        } else if constexpr (Kernel::shape == Shape::wavefront) {
-            launch_fronts(queue, arguments, n);
-        } else {
-            launch_groups(queue, arguments, n);
-        }
+        run_groups(queue, arguments, n, Kernel::lanes, [](const Kernel& kernel, WorkGroup group) {
+            kernel(group, static_cast<Index>(group.item.get_group(0)));
+        });
+    }
+}
+
+template <class Kernel>
+void launch(Queue& queue, const Kernel& kernel, Index n) {
+    if constexpr (fpga::present && is_serial<Kernel>) {
+        launch_serially(queue, kernel, n);
+    } else if constexpr (fpga::present) {
+        launch_portable(queue, kernel, n);
+    } else {
+        (queue.tuned_for_cpu ? tuned::launch<Kernel> : launch_portable<Kernel>)(queue, kernel, n);
     }
 }
 

@@ -1,11 +1,26 @@
 #pragma once
 
-// The shapes whose steps wait for each other, as one task. Both launch forms use these where
-// barriers cost more than lanes gain.
+// Kernels whose steps wait for each other, as one task. Both launch forms use these where barriers
+// and atomics cost more than lanes gain.
 
 #include "fpga/task.hpp"
 
 namespace wavelane::dpcpp {
+
+template <class Kernel>
+inline constexpr bool is_serial = Kernel::shape == kernels::Shape::group ||
+                                  Kernel::shape == kernels::Shape::wavefront || requires {
+    Kernel::scatters;
+};
+
+template <class Joining, class Value>
+[[gnu::always_inline]] inline Value join_all(const Value* parts, Index count) {
+    Value total{};
+    for (Index part = 0; part < count; ++part) {
+        total = Joining::join(total, parts[part]);
+    }
+    return total;
+}
 
 /// Leaves the choice of load units to the compiler, which gives them caches.
 struct CachedLoads {};
@@ -65,6 +80,21 @@ void launch_serial_fronts(Queue& queue, const Kernel& arguments, Index n) {
             }
         }
     });
+}
+
+template <class Kernel>
+void launch_serially(Queue& queue, const Kernel& arguments, Index n) {
+    if constexpr (Kernel::shape == kernels::Shape::group) {
+        launch_serial_groups(queue, arguments, n);
+    } else if constexpr (Kernel::shape == kernels::Shape::wavefront) {
+        launch_serial_fronts(queue, arguments, n);
+    } else {
+        fpga::run_task(queue, arguments, [n](const Kernel& kernel) {
+            for (Index i = 0; i < n; ++i) {
+                kernel(i);
+            }
+        });
+    }
 }
 
 }  // namespace wavelane::dpcpp

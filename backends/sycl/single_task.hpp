@@ -102,16 +102,14 @@ template <class Kernel>
 template <class Kernel>
 void launch(Queue& queue, const Kernel& arguments, Index n) {
     using kernels::Shape;
-    if constexpr (Kernel::shape == Shape::index) {
+    if constexpr (is_serial<Kernel>) {
+        launch_serially(queue, arguments, n);
+    } else if constexpr (Kernel::shape == Shape::index) {
         fpga::run_task(queue, arguments, [n](const Kernel& kernel) { run_indices(kernel, n); });
     } else if constexpr (Kernel::shape == Shape::reduction) {
         fpga::run_task(queue, arguments, [n](const Kernel& kernel) { reduce_indices(kernel, n); });
-    } else if constexpr (Kernel::shape == Shape::rows) {
-        fpga::run_task(queue, arguments, [](const Kernel& kernel) { run_slices(kernel); });
-    } else if constexpr (Kernel::shape == Shape::wavefront) {
-        launch_serial_fronts(queue, arguments, n);
     } else {
-        launch_serial_groups(queue, arguments, n);
+        fpga::run_task(queue, arguments, [](const Kernel& kernel) { run_slices(kernel); });
     }
 }
 

@@ -14,6 +14,9 @@ HOST_DEVICE std::int64_t atomic_add(std::int64_t* target, std::int64_t amount) {
     using Bits = unsigned long long;
     return static_cast<std::int64_t>(
         atomicAdd(reinterpret_cast<Bits*>(target), static_cast<Bits>(amount)));
+#elif defined(WAVELANE_SERIAL_SCATTER)
+    // For a device without 64-bit atomics, whose backend gives a kernel that scatters one lane.
+    return (*target += amount) - amount;
 #else
     return std::atomic_ref(*target).fetch_add(amount, std::memory_order_relaxed);
 #endif

@@ -17,7 +17,8 @@
 namespace wavelane::kernels {
 
 enum class Shape : std::uint8_t {
-    /// `operator()(i)` for every i, in any order.
+    /// `operator()(i)` for every i, in any order. If items add to shared places, the kernel has a
+    /// member `scatters`.
     index,
     /// `operator()(i)` gives a `Value`. They are combined by `join`, starting from `Value{}`, in
     /// an order that is fixed for a device, and left in `*result`.

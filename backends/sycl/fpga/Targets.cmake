@@ -1,6 +1,6 @@
 # The four ways to compile for an FPGA. All but the emulator need Intel's FPGA add-on.
 
-set(fpga -fintelfpga -DWAVELANE_FPGA)
+set(fpga -fintelfpga -DWAVELANE_FPGA -DWAVELANE_SERIAL_SCATTER)
 set(target -fintelfpga -Xstarget=${WAVELANE_FPGA_BOARD})
 
 # A bare family has no board package, and so no device allocations.

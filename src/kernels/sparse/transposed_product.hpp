@@ -26,6 +26,7 @@ template <class T>
 struct ScatterTransposed {
     static constexpr const char* name = "transposed-spmv";
     static constexpr Shape shape = Shape::index;
+    static constexpr bool scatters = true;
     Sliced<float> matrix;
     const T* x;
     FixedPointSums y;
