@@ -1,4 +1,5 @@
-// The solver's SpMV beside a triad on the same device, and the cost of new values beside a set-up.
+// The solver's SpMV beside a triad on the same device, new values beside a full set-up, and eight
+// right-hand sides beside one.
 // Usage: wavelane-rates DEVICE SOURCE...
 
 #include <fmt/core.h>
@@ -6,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -80,6 +82,27 @@ double update_share(const Device& device, CsrMatrix matrix, const SolverOptions&
     return update / full;
 }
 
+/// The best time of eight right-hand sides over that of one, for the solve alone.
+double eight_over_one(const Device& device, const CsrMatrix& matrix, const SolverOptions& options) {
+    Solver solver(matrix.view(), options, device);
+    const auto best_seconds = [&](Index count) {
+        Vectors b{matrix.rows(), count, std::vector<double>(Offset{matrix.rows()} * count)};
+        std::mt19937 engine;
+        std::ranges::generate(b.values, [&] { return engine() * 0x1p-31 - 1; });
+        double best = HUGE_VAL;
+        for (int run = 0; run < 2; ++run) {
+            Vectors x{b.rows, count, std::vector<double>(b.values.size())};
+            double seconds = 0;
+            for (const SolveReport& report : solver.solve(b, x)) {
+                seconds += report.converged() ? report.solve_seconds : HUGE_VAL;
+            }
+            best = std::min(best, seconds);
+        }
+        return best;
+    };
+    return best_seconds(8) / best_seconds(1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -87,15 +110,16 @@ int main(int argc, char** argv) try {
         throw InputError("usage: wavelane-rates DEVICE SOURCE...");
     }
     const Device device = Device::open(argv[1]);
-    fmt::print("{}\n{:<20}{:>12}{:>12}{:>8}{:>24}\n", device.info().name, "problem", "SpMV GB/s",
-               "triad GB/s", "share", "new values / set-up");
+    fmt::print("{}\n{:<20}{:>12}{:>12}{:>8}{:>24}{:>14}\n", device.info().name, "problem",
+               "SpMV GB/s", "triad GB/s", "share", "new values / set-up", "8 rhs / one");
     for (const char* source : std::span(argv + 2, argv + argc)) {
         const Problem problem = load_problem(source);
         const SolverOptions options{.multigrid = {.near_nullspace = problem.near_nullspace}};
         const double triad = triad_rate(device::executor_of(device));
         const double spmv = spmv_rate(argv[1], problem.matrix, options);
-        fmt::print("{:<20}{:>12.1f}{:>12.1f}{:>8.2f}{:>24.2f}\n", source, spmv, triad, spmv / triad,
-                   update_share(device, problem.matrix, options));
+        fmt::print("{:<20}{:>12.1f}{:>12.1f}{:>8.2f}{:>24.2f}{:>14.2f}\n", source, spmv, triad,
+                   spmv / triad, update_share(device, problem.matrix, options),
+                   eight_over_one(device, problem.matrix, options));
     }
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

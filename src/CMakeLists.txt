@@ -14,6 +14,7 @@ target_sources(
           multigrid/modes.cpp
           multigrid/smoother.cpp
           multigrid/transfer.cpp
+          solver/joint_pass.cpp
           solver/options.cpp
           solver/plan.cpp
           solver/strategy.cpp
@@ -26,6 +27,7 @@ target_sources(
           sparse/gmres.cpp
           sparse/iteration.cpp
           sparse/refinement.cpp
+          sparse/renumbering.cpp
           sparse/system_matrix.cpp
           sparse/true_residual.cpp)
 target_link_libraries(wavelane PRIVATE Eigen3::Eigen wavelane_klu ${CMAKE_DL_LIBS})

@@ -57,10 +57,12 @@ public:
     [[nodiscard]] const char* last_error() const noexcept override { return "out of memory"; }
 
     Code allocate(std::size_t bytes, void** memory) noexcept override {
-        *memory = cpu::allocate(bytes);
+        *memory = pool_.allocate(bytes);
         return *memory != nullptr ? Code::ok : Code::out_of_memory;
     }
-    void release(void* memory, std::size_t bytes) noexcept override { cpu::release(memory, bytes); }
+    void release(void* memory, std::size_t bytes) noexcept override {
+        pool_.release(memory, bytes);
+    }
     Code zero(void* memory, std::size_t bytes) noexcept override {
         std::memset(memory, 0, bytes);
         return Code::ok;
@@ -92,6 +94,7 @@ public:
 
 private:
     device::BackendOptions options_;
+    MemoryPool pool_;
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <atomic>
 #include <cstdint>
 #include <new>
+#include <utility>
 
 namespace wavelane::cpu {
 namespace {
@@ -17,39 +17,84 @@ constexpr std::align_val_t cache_line{64};
 constexpr std::size_t stagger = 4096 + 320;
 constexpr std::size_t stagger_count = 16;
 
+/// Each moved page is a mapping of its own, and Linux allows a process about 65,000.
+constexpr std::size_t most_moved_pages = 8192;
+
 std::size_t mapped_bytes(std::size_t used) {
     return (used + huge_page - 1) / huge_page * huge_page;
 }
 
+/// The pages that are used for the most part. The rest of a block stays in small pages.
+std::size_t huge_bytes(std::size_t used) {
+    return (used + huge_page / 4) / huge_page * huge_page;
+}
+
+bool is_resident(char* page) {
+    unsigned char state = 0;
+    return mincore(page, 1, &state) == 0 && (state & 1U) != 0;
+}
+
 }  // namespace
 
-void* allocate(std::size_t bytes) noexcept {
+MemoryPool::~MemoryPool() {
+    drop_spare_pages();
+}
+
+void MemoryPool::drop_spare_pages() noexcept {
+    while (spare_ != nullptr) {
+        munmap(std::exchange(spare_, spare_->next), huge_page);
+    }
+}
+
+void* MemoryPool::allocate(std::size_t bytes) noexcept {
     if (bytes < mapped_from) {
         return operator new(bytes, cache_line, std::nothrow);
     }
-    static std::atomic<std::size_t> allocations;
-    const std::size_t lead = allocations++ % stagger_count * stagger;
+    const std::size_t lead = allocations_++ % stagger_count * stagger;
     const std::size_t length = mapped_bytes(lead + bytes);
     void* mapping = mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) {
-        return nullptr;
+        const bool try_again = spare_ != nullptr;
+        drop_spare_pages();
+        return try_again ? allocate(bytes) : nullptr;
     }
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
     char* start = static_cast<char*>(mapping) + skipped;
     munmap(mapping, skipped);
     munmap(start + length, huge_page - skipped);
-    madvise(start, length, MADV_HUGEPAGE);
+    const std::size_t huge = huge_bytes(lead + bytes);
+    madvise(start, huge, MADV_HUGEPAGE);
+    for (char* page = start; page < start + huge && spare_ != nullptr; page += huge_page) {
+        SparePage* old = std::exchange(spare_, spare_->next);
+        if (mremap(old, huge_page, huge_page, MREMAP_MAYMOVE | MREMAP_FIXED, page) == MAP_FAILED) {
+            munmap(old, huge_page);
+            munmap(start, length);
+            return nullptr;
+        }
+    }
+    mapped_pages_ += length / huge_page;
     return start + lead;
 }
 
-void release(void* memory, std::size_t bytes) noexcept {
+void MemoryPool::release(void* memory, std::size_t bytes) noexcept {
     if (bytes < mapped_from) {
         operator delete(memory, cache_line);
         return;
     }
     const std::size_t lead = reinterpret_cast<std::uintptr_t>(memory) % huge_page;
-    munmap(static_cast<char*>(memory) - lead, mapped_bytes(lead + bytes));
+    char* page = static_cast<char*>(memory) - lead;
+    char* const huge_end = page + huge_bytes(lead + bytes);
+    char* const end = page + mapped_bytes(lead + bytes);
+    const bool keep = mapped_pages_ <= most_moved_pages;
+    mapped_pages_ -= (end - page) / huge_page;
+    for (; keep && page < huge_end && is_resident(page); page += huge_page) {
+        spare_ = new (page) SparePage{spare_};
+    }
+    munmap(page, end - page);
+    if (mapped_pages_ == 0) {
+        drop_spare_pages();
+    }
 }
 
 }  // namespace wavelane::cpu

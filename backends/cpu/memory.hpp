@@ -4,9 +4,30 @@
 
 namespace wavelane::cpu {
 
-/// Memory on a cache line's boundary, or null. Large blocks ask for huge pages, since page faults
-/// would otherwise take much of a set-up's time, and go back to the system when released.
-void* allocate(std::size_t bytes) noexcept;
-void release(void* memory, std::size_t bytes) noexcept;
+/// Page faults would take much of a set-up's time. So large blocks ask for huge pages, and the
+/// pages of a released block are moved into the next one, whatever its size.
+class MemoryPool {
+public:
+    MemoryPool() = default;
+    MemoryPool(const MemoryPool&) = delete;
+    MemoryPool& operator=(const MemoryPool&) = delete;
+    ~MemoryPool();
+
+    /// Memory on a cache line's boundary, or null.
+    void* allocate(std::size_t bytes) noexcept;
+    void release(void* memory, std::size_t bytes) noexcept;
+
+private:
+    /// A released huge page holds the address of the one released before it.
+    struct SparePage {
+        SparePage* next;
+    };
+    void drop_spare_pages() noexcept;
+
+    SparePage* spare_ = nullptr;
+    std::size_t allocations_ = 0;
+    std::size_t mapped_pages_ =
+        0;  ///< Of blocks in use. When none is left, the spare pages go too.
+};
 
 }  // namespace wavelane::cpu

@@ -97,6 +97,13 @@ public:
                     ok(cudaStreamSynchronize(queue_.stream)));
     }
 
+    bool holds(const void* memory) noexcept override {
+        cudaPointerAttributes where{};
+        return select() && ok(cudaPointerGetAttributes(&where, memory)) &&
+               where.type == cudaMemoryTypeDevice && where.device == ordinal_ &&
+               ok(cudaDeviceSynchronize());
+    }
+
     Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
         static constexpr auto table = make_launch_table(kernels::AllKernels{});
         if (!select() || (seconds != nullptr && !ok(cudaEventRecord(started_, queue_.stream)))) {

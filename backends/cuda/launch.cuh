@@ -103,8 +103,11 @@ struct BlockGroup {
 
 template <class Kernel>
 __global__ void __launch_bounds__(block_lanes) run_indices(Kernel kernel, Index n) {
-    const unsigned i = blockIdx.x * block_lanes + threadIdx.x;
-    if (i < static_cast<unsigned>(n) && kernels::prepare(kernel)) {
+    if (!kernels::prepare(kernel)) {
+        return;
+    }
+    for (unsigned i = blockIdx.x * block_lanes + threadIdx.x; i < static_cast<unsigned>(n);
+         i += gridDim.x * block_lanes) {
         kernel(static_cast<Index>(i));
     }
 }
@@ -197,6 +200,25 @@ int resident_blocks(const Queue& queue, Index items, int items_per_block) {
                       per_multiprocessor * queue.multiprocessors);
 }
 
+/// Threads that each walk a long row of their own find it in the first-level cache only while few
+/// enough of them are resident.
+template <class Kernel>
+int within_cache(const Queue& queue, const Kernel& kernel, Index n, int blocks) {
+    constexpr double cache_bytes = 256 * 1024;
+
+    constexpr bool reads_slices = requires {
+        kernel.split;
+    }
+    || requires {
+        kernel.matrix.slices;
+    };
+    const double fitting = cache_bytes * n / (block_lanes * kernel.cost(n).bytes);
+    if (queue.portable_kernels || reads_slices || !(fitting < max_blocks_per_multiprocessor / 2)) {
+        return blocks;
+    }
+    return std::min(blocks, queue.multiprocessors * std::max(1, static_cast<int>(fitting)));
+}
+
 template <class Kernel, bool Tuned>
 void launch_slices(const Queue& queue, const Kernel& kernel) {
     const int blocks =
@@ -218,14 +240,16 @@ void launch(const Queue& queue, const void* arguments, Index n) {
     using kernels::Shape;
     const Kernel& kernel = *static_cast<const Kernel*>(arguments);
     if constexpr (Kernel::shape == Shape::reduction) {
-        const int blocks = resident_blocks<reduce_indices<Kernel>>(queue, n, block_lanes);
+        const int blocks = within_cache(
+            queue, kernel, n, resident_blocks<reduce_indices<Kernel>>(queue, n, block_lanes));
         reduce_indices<<<blocks, block_lanes, 0, queue.stream>>>(kernel, n, queue.partials);
     } else if constexpr (Kernel::shape == Shape::rows) {
         queue.portable_kernels ? launch_slices<Kernel, false>(queue, kernel)
                                : launch_slices<Kernel, true>(queue, kernel);
     } else if (n > 0) {
         if constexpr (Kernel::shape == Shape::index) {
-            run_indices<<<(n - 1) / block_lanes + 1, block_lanes, 0, queue.stream>>>(kernel, n);
+            const int blocks = within_cache(queue, kernel, n, (n - 1) / block_lanes + 1);
+            run_indices<<<blocks, block_lanes, 0, queue.stream>>>(kernel, n);
         } else if constexpr (Kernel::shape == Shape::wavefront) {
             launch_fronts(queue, kernel);
         } else {

@@ -55,13 +55,11 @@ PhaseSeconds solve_once(const System& system, const Device& device, Outcome& out
     print_new_warnings(solver.setup().warnings, outcome.warnings);
     PhaseSeconds seconds{solver.setup().upload_seconds, solver.setup().setup_seconds};
 
-    outcome.columns.clear();
     for (Index column = 0; column < system.rhs.count; ++column) {
-        const std::span<double> x = outcome.solution.column(column);
-        start_from(system.starting_guess, column, x);
-        const SolveReport& report =
-            outcome.columns.emplace_back(solver.solve(system.rhs.column(column), x));
-        print_new_warnings(solver.setup().warnings, outcome.warnings);
+        start_from(system.starting_guess, column, outcome.solution.column(column));
+    }
+    outcome.columns = solver.solve(system.rhs, outcome.solution);
+    for (const SolveReport& report : outcome.columns) {
         seconds.upload += report.transfer_seconds;
         seconds.setup += report.setup_seconds;
         seconds.solve += report.solve_seconds;

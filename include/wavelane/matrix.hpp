@@ -20,6 +20,8 @@ struct CsrView {
     std::span<const Offset> row_offsets;  ///< One more than there are rows, starting at zero.
     std::span<const Index> columns;
     std::span<const double> values;
+    /// The arrays are in the memory of the GPU that will solve, and are used where they are.
+    bool on_device = false;
 
     [[nodiscard]] Index rows() const {
         return row_offsets.empty() ? 0 : static_cast<Index>(row_offsets.size() - 1);

@@ -103,7 +103,12 @@ public:
     ~Solver();
 
     /// `x` holds the starting guess, and receives the best solution found whatever the status.
+    /// On a GPU, either vector may be in its memory.
     SolveReport solve(std::span<const double> b, std::span<double> x);
+
+    /// The same for several right-hand sides. With multigrid CG they share each pass over the
+    /// matrix, and a history then holds their joint residual, which bounds each one's.
+    std::vector<SolveReport> solve(const Vectors& b, Vectors& x);
 
     /// Takes new values for the same pattern, reusing what it can of the set-up. If the coarse
     /// levels were kept and then prove too slow, a solve rebuilds them.

@@ -20,7 +20,7 @@ Device Device::open(const std::string& id, const DeviceOptions& options) {
 }
 
 Device Device::best_for(const CsrView& matrix, const DeviceOptions& options) {
-    return best_for(matrix.nonzeros(), options);
+    return matrix.on_device ? open("cuda", options) : best_for(matrix.nonzeros(), options);
 }
 
 Device Device::best_for(Offset nonzeros, const DeviceOptions& options) {

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <functional>
+#include <iterator>
 
 #include "solver/strategy.hpp"
 #include "wavelane/error.hpp"
@@ -10,12 +12,10 @@
 namespace wavelane {
 namespace {
 
-void check_vectors(std::span<const double> b, std::span<const double> x, Index rows) {
+void check_vectors(std::span<const double> b, std::span<const double> x, Offset rows) {
     if (std::ssize(b) != rows || std::ssize(x) != rows) {
         throw InputError(
-            fmt::format("b has {} entries and x has {}; both need one for each of the "
-                        "{} rows",
-                        b.size(), x.size(), rows));
+            fmt::format("b has {} entries and x has {}; both need {}", b.size(), x.size(), rows));
     }
     const std::less before;
     if (before(b.data(), x.data() + rows) && before(x.data(), b.data() + rows)) {
@@ -29,6 +29,29 @@ struct Solver::State {
     State(const CsrView& matrix, SolverOptions options, Device on)
         : device(std::move(on)),
           strategy({device::executor_of(device), alone}, matrix, std::move(options)) {}
+
+    /// The vectors share their time equally.
+    std::vector<SolveReport> solve(std::span<const double> b, std::span<double> x, int count) {
+        device::Executor& executor = device::executor_of(device);
+        const device::Stopwatch watch;
+        const device::Mirror<const double> device_b(executor, b);
+        const device::Mirror<double> device_x(executor, x);
+        const double uploaded = watch.seconds();
+        std::vector<SolveReport> reports = strategy.solve(device_b.data(), device_x.data(), count);
+        executor.wait();
+        const double solved = watch.seconds();
+        device_x.copy_back(executor, x);
+        const double transfer = watch.seconds() - solved + uploaded;
+        double solving = solved - uploaded;
+        for (const SolveReport& report : reports) {
+            solving -= report.setup_seconds;
+        }
+        for (SolveReport& report : reports) {
+            report.solve_seconds = solving / count;
+            report.transfer_seconds = transfer / count;
+        }
+        return reports;
+    }
 
     Device device;
     comm::OneProcess alone;
@@ -50,17 +73,26 @@ Solver::~Solver() = default;
 
 SolveReport Solver::solve(std::span<const double> b, std::span<double> x) {
     check_vectors(b, x, state_->strategy.rows());
-    device::Executor& device = device::executor_of(state_->device);
-    const device::Stopwatch watch;
-    const device::Mirror<const double> device_b(device, b);
-    const device::Mirror<double> device_x(device, x);
-    const double uploaded = watch.seconds();
-    SolveReport report = state_->strategy.solve(device_b.data(), device_x.data());
-    device.wait();
-    report.solve_seconds = watch.seconds() - uploaded - report.setup_seconds;
-    device_x.copy_back(device, x);
-    report.transfer_seconds = watch.seconds() - report.solve_seconds - report.setup_seconds;
-    return report;
+    return state_->solve(b, x, 1).front();
+}
+
+std::vector<SolveReport> Solver::solve(const Vectors& b, Vectors& x) {
+    const Index rows = state_->strategy.rows();
+    if (b.rows != rows || x.rows != rows || x.count != b.count) {
+        throw InputError(
+            fmt::format("b is {} × {} and x is {} × {}; both need {} rows and the same count",
+                        b.rows, b.count, x.rows, x.count, rows));
+    }
+    check_vectors(b.values, x.values, Offset{rows} * b.count);
+    std::vector<SolveReport> reports;
+    for (Index first = 0; first < b.count; first += kernels::widest_batch) {
+        const int count = std::min(kernels::widest_batch, b.count - first);
+        const std::size_t size = b.column(first).size() * count;
+        std::ranges::move(
+            state_->solve({b.column(first).data(), size}, {x.column(first).data(), size}, count),
+            std::back_inserter(reports));
+    }
+    return reports;
 }
 
 void Solver::update_values(std::span<const double> values) {

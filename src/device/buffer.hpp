@@ -47,13 +47,14 @@ std::vector<T> to_host(Executor& device, const T* on_device, Offset size) {
     return host;
 }
 
-/// A host array as the device sees it: the array itself where they share memory, else a copy.
+/// A caller's array as the device sees it: the array itself if the device can reach it, else a
+/// copy.
 template <class T>
 class Mirror {
 public:
     Mirror() = default;
     Mirror(Executor& device, std::span<T> host) : data_(host.data()) {
-        if (!device.traits().shares_host_memory) {
+        if (!device.traits().shares_host_memory && !device.holds(data_)) {
             copy_ = Buffer<std::remove_const_t<T>>(device, host);
             data_ = copy_.data();
         }
@@ -61,10 +62,13 @@ public:
 
     [[nodiscard]] T* data() const { return data_; }
 
-    /// Stands for another host array of the same size, at the same device address if it is a copy.
+    /// Stands for another array of the same size, at the same device address if it is a copy.
     void replace(Executor& device, std::span<T> host) {
-        device.copy(copy_.data(), host.data(), copy_.size());
-        data_ = copy_.data() != nullptr ? copy_.data() : host.data();
+        if (copy_.data() == nullptr) {
+            *this = Mirror(device, host);
+        } else {
+            device.copy(copy_.data(), host.data(), copy_.size());
+        }
     }
 
     void copy_back(Executor& device, std::span<T> host) const {

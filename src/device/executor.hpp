@@ -89,6 +89,7 @@ public:
     };
     using Memory = std::unique_ptr<void, Release>;
     Memory allocate(std::size_t bytes);
+    [[nodiscard]] bool holds(const void* memory) const { return backend_->holds(memory); }
     [[nodiscard]] bool owns(const Memory& memory) const {
         return memory.get_deleter().backend == backend_.get();
     }

@@ -56,6 +56,10 @@ public:
     /// Either side may be on the host, and can be used as soon as this returns.
     virtual Code copy(void* to, const void* from, std::size_t bytes) noexcept = 0;
 
+    /// Whether a caller's array is in this device's own memory. If so, it waits for whatever else
+    /// the process has asked of the device, which may still be writing it.
+    virtual bool holds(const void* /*memory*/) noexcept { return false; }
+
     /// Runs the kernel with that place in AllKernels. Given `seconds`, it waits and times it.
     virtual Code launch(int id, const void* kernel, Index n, double* seconds) noexcept = 0;
     /// Replaces n counts by their exclusive prefix sums, and puts the total after them.

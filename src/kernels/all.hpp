@@ -6,6 +6,7 @@
 namespace wavelane::kernels {
 
 /// Every backend builds its launch table from this list; a kernel's id is its place in it.
-using AllKernels = decltype(SolveKernels{} + SetupKernels{} + HpcgKernels{} + HpcgSetupKernels{});
+using AllKernels = decltype(SolveKernels{} + SetupKernels{} + WideKernels{} + HpcgKernels{} +
+                            HpcgSetupKernels{});
 
 }  // namespace wavelane::kernels

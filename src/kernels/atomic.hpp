@@ -30,6 +30,19 @@ HOST_DEVICE std::int32_t atomic_add(std::int32_t* target, std::int32_t amount) {
 #endif
 }
 
+/// Adds to a sum in scratch memory that is read only after a barrier. A GPU has no 64-bit addition
+/// there, so the halves are added apart, with the carry.
+HOST_DEVICE void atomic_accumulate(std::int64_t* target, std::int64_t amount) {
+#ifdef __CUDA_ARCH__
+    auto* halves = reinterpret_cast<unsigned*>(target);
+    const auto low = static_cast<unsigned>(amount);
+    const unsigned carry = atomicAdd(halves, low) + low < low ? 1 : 0;
+    atomicAdd(halves + 1, static_cast<unsigned>(amount >> 32) + carry);
+#else
+    atomic_add(target, amount);
+#endif
+}
+
 HOST_DEVICE void atomic_or(std::int32_t* target, std::int32_t bits) {
 #ifdef __CUDA_ARCH__
     atomicOr(target, bits);

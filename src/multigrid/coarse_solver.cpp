@@ -16,7 +16,7 @@ constexpr double vanishing_pivot = 1e-11;
 
 /// The inverse by a pivoted factorisation of the matrix scaled to a unit diagonal. Vanishing pivots
 /// are replaced by one, which pins the unknowns that a singular matrix leaves free.
-Eigen::MatrixXd dense_inverse(const CsrMatrix& matrix, bool symmetric) {
+Eigen::MatrixXd invert_densely(const CsrMatrix& matrix, bool symmetric) {
     const Index n = matrix.rows();
     Eigen::MatrixXd dense = Eigen::MatrixXd::Zero(n, n);
     for (Index row = 0; row < n; ++row) {
@@ -66,7 +66,7 @@ std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(sparse::Context context,
                                                         const kernels::Csr& matrix,
                                                         bool symmetric) {
     const Eigen::MatrixXd inverse =
-        dense_inverse(sparse::download(context.device.builder(), matrix), symmetric);
+        invert_densely(sparse::download(context.device.builder(), matrix), symmetric);
     auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
     solver->dense_inverse_ = {context.device, std::span(inverse.data(), inverse.size())};
     solver->bytes_ = solver->dense_inverse_.bytes();
@@ -91,10 +91,11 @@ std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::factored(sparse::Context conte
 }
 
 template <class T>
-void CoarseSolver<T>::solve(const T* b, T* x) {
+void CoarseSolver<T>::solve(const T* b, T* x, int width) {
     device::Executor& device = context_.device;
     if (!sparse_inverse_) {
-        device.launch(rows_, kernels::DenseSolve<T>{dense_inverse_.data(), rows_, b, x});
+        device.launch(rows_ * width,
+                      kernels::DenseSolve<T>{dense_inverse_.data(), rows_, b, x, width});
         return;
     }
     device.launch(rows_, kernels::Convert<double>{b, widened_.data()});

@@ -23,7 +23,9 @@ public:
 
     CoarseSolver(sparse::Context context, Index rows) : context_(context), rows_(rows) {}
 
-    void solve(const T* b, T* x);
+    /// Only a dense inverse takes several interleaved vectors.
+    void solve(const T* b, T* x, int width);
+    [[nodiscard]] const double* dense_inverse() const { return dense_inverse_.data(); }
     [[nodiscard]] Offset bytes() const { return bytes_; }
 
 private:

@@ -149,7 +149,7 @@ private:
         }
         constexpr int long_row = 20;
         if (depth() == 0) {
-            return 0 > 0 ? 0 : matrix_.nonzeros > Offset{long_row} * matrix_.rows ? 1 : 2;
+            return matrix_.nonzeros > Offset{long_row} * matrix_.rows ? 1 : 2;
         }
         return depth() == 1 ? 2 : 3;
     }

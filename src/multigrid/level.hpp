@@ -30,11 +30,8 @@ struct Level {
     device::Buffer<T> inverse_diagonal;
     std::vector<double> weights;  ///< Of the smoothing steps; zeros for Gauss-Seidel.
     std::unique_ptr<sparse::GaussSeidel<T>> gauss_seidel;
-    device::Buffer<T> b;
-    device::Buffer<T> x;
-    device::Buffer<T> spare;
 
-    /// Brings the level from the builder to its device, and gives it its vectors.
+    /// Brings the level from the builder to its device.
     void install(device::Executor& device) {
         if (storage.bytes() > 0) {
             storage.move_to(device);
@@ -43,17 +40,12 @@ struct Level {
         prolongator.move_to(device);
         restriction.move_to(device);
         inverse_diagonal.move_to(device);
-        for (device::Buffer<T>* vector : {&b, &x, &spare}) {
-            *vector = {device, matrix.rows};
-        }
     }
 
-    [[nodiscard]] kernels::FirstStep<T> first_step() const {
-        return {inverse_diagonal.data(), static_cast<T>(weights.front()), b.data(), x.data()};
-    }
+    /// With the three vectors that a cycle keeps for it.
     [[nodiscard]] Offset bytes() const {
         return (matrix.slices != nullptr ? matrix.bytes : 0) + prolongator.bytes() +
-               restriction.bytes() + transposed.sums.bytes() + 4 * b.bytes() +
+               restriction.bytes() + transposed.sums.bytes() + 4 * inverse_diagonal.bytes() +
                (solver ? solver->bytes() : 0) + (gauss_seidel ? gauss_seidel->bytes() : 0);
     }
 };

@@ -72,11 +72,12 @@ sparse::DeviceCsr Transfer::coarsen(const kernels::Csr& matrix) const {
     device_.launch(matrix.rows, kernels::LargestWeight{{}, prolongator(), largest_weight.data()});
 
     const bool short_lists = support_.size() * block_ < Offset{64} * aggregates_;
-    const int lanes = short_lists ? 32 : 64;
+    const int lanes = short_lists ? 32 : 128;
     const int table_size = modes_ == 1 ? 4 * lanes : 1024;
-    constexpr int usual_neighbours = 40;
-    Offset capacity =
-        std::min(Offset{rows} * std::min(usual_neighbours * modes_, rows), 2 * matrix.nonzeros);
+    // A guess at the length of a coarse row. If it is too low, the product is made twice.
+    const Offset row_length =
+        std::max<Offset>(Offset{36} * modes_, 5 * matrix.nonzeros / 2 / matrix.rows);
+    Offset capacity = std::min(rows * std::min<Offset>(row_length, rows), 2 * matrix.nonzeros);
 
     for (;;) {
         const auto used = Buffer<Offset>::zeros(device_, 1);

@@ -59,7 +59,7 @@ private:
 
     void choose_freely() {
         const kernels::Findings& found = matrix_.findings();
-        const auto nonzeros = static_cast<double>(matrix_.host().nonzeros());
+        const auto nonzeros = static_cast<double>(matrix_.nonzeros());
         const bool may_factor = !matrix_.annihilates_constants() && found.empty_rows == 0;
         if (may_factor && !multigrid_is_tuned() && !dominant()) {
             constexpr Index small_rows = 400;
@@ -182,6 +182,10 @@ std::vector<std::string> warnings_about(const sparse::SystemMatrix& matrix,
     if (matrix.was_sorted_on_host()) {
         warnings.emplace_back(
             "the columns of a row do not ascend, so the matrix was copied and sorted");
+    }
+    if (matrix.renumbering()) {
+        warnings.emplace_back(
+            "neighbours have distant numbers, so a renumbered copy of the matrix was made");
     }
     if (options.method == Method::cg && !matrix.symmetric()) {
         warnings.emplace_back("CG needs a symmetric matrix, and this one is not");

@@ -5,14 +5,28 @@
 #include <algorithm>
 #include <utility>
 
+#include "solver/joint_pass.hpp"
 #include "solver/options.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::solver {
 
+namespace {
+
+/// Not where an option is tied to the caller's numbering, nor for a method with an order of its
+/// own.
+bool may_renumber(const SolverOptions& options) {
+    const MultigridOptions& multigrid = options.multigrid;
+    return options.method != Method::direct && multigrid.smoother != Smoother::sgs &&
+           multigrid.block_size <= 1 && multigrid.near_nullspace.empty() &&
+           multigrid.coordinates.empty() && multigrid.coarse_levels.empty();
+}
+
+}  // namespace
+
 Strategy::Strategy(sparse::Context context, const CsrView& matrix, SolverOptions options)
     : context_(context),
-      matrix_(context, matrix),
+      matrix_(context, matrix, may_renumber(options)),
       options_(checked(std::move(options), matrix_.rows())),
       workshop_(context, matrix_, options_.multigrid,
                 multigrid::take_modes(options_.multigrid, matrix_.rows(), mode_warnings_)) {}
@@ -100,8 +114,7 @@ sparse::MethodLimits Strategy::method_limits() {
         const std::size_t direct = later_direct();
         return iterations > worth_ordering && direct < plan_.size() &&
                workshop_.affords(plan_[direct]) &&
-               workshop_.analysis().flops() <
-                   flops_per_entry * iterations * matrix_.host().nonzeros();
+               workshop_.analysis().flops() < flops_per_entry * iterations * matrix_.nonzeros();
     };
     return {.patience = patience, .should_abandon = factoring_is_quicker};
 }
@@ -125,20 +138,65 @@ std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
     return fmt::format("{} gave way to {}: {}", given_up, describe(plan_[next]), verdict.cause);
 }
 
-SolveReport Strategy::solve(const double* b, double* x) {
-    SolveReport report;
+std::vector<SolveReport> Strategy::solve(const double* b, double* x, int count) {
+    const auto& renumbering = matrix_.renumbering();
+    if (!renumbering) {
+        return solve_renumbered(b, x, count);
+    }
+    const Offset size = Offset{rows()} * count;
+    const device::Buffer<double> new_b(context_.device, size);
+    const device::Buffer<double> new_x(context_.device, size);
+    for (Offset first = 0; first < size; first += rows()) {
+        renumbering->to_new(context_.device, b + first, new_b.data() + first);
+        renumbering->to_new(context_.device, x + first, new_x.data() + first);
+    }
+    std::vector<SolveReport> reports = solve_renumbered(new_b.data(), new_x.data(), count);
+    for (Offset first = 0; first < size; first += rows()) {
+        renumbering->to_old(context_.device, new_x.data() + first, x + first);
+    }
+    return reports;
+}
+
+std::vector<SolveReport> Strategy::solve_renumbered(const double* b, double* x, int count) {
+    std::vector<SolveReport> reports(count);
+    resume(reports.front());
+    const device::Buffer<double> spare(context_.device, machinery_.iteration ? 0 : rows());
+    double* scratch = machinery_.iteration ? machinery_.iteration->residual() : spare.data();
+    std::deque<sparse::TrueResidual> residuals;
+    std::deque<sparse::Refinement> columns;
+    for (Offset first = 0; first < Offset{rows()} * count; first += rows()) {
+        residuals.emplace_back(context_, matrix_, b + first, options_.tolerance, scratch);
+        columns.emplace_back(context_, matrix_, residuals.back(),
+                             sparse::RefinementLimits{options_.tolerance, options_.max_iterations,
+                                                      options_.on_progress},
+                             x + first, scratch);
+    }
+    constexpr int fewest_to_share = 3;
+    const bool all_reachable =
+        std::ranges::all_of(residuals, [this](const sparse::TrueResidual& residual) {
+            return residual.unreachable() < options_.tolerance;
+        });
+    if (count >= fewest_to_share && all_reachable &&
+        workshop_.widen(plan_[current_], machinery_, count)) {
+        run_joint_pass(context_, rows(), machinery_.wide, columns, options_.tolerance,
+                       std::min(options_.max_iterations, method_limits().budget));
+    }
+    for (int k = 0; k < count; ++k) {
+        resume(reports[k]);
+        finish(columns[k], reports[k]);
+    }
+    return reports;
+}
+
+void Strategy::resume(SolveReport& report) {
     if (start_over_) {
         const device::Stopwatch watch;
         start_plan();
         report.setup_seconds += watch.seconds();
     }
-    const device::Buffer<double> spare(context_.device, machinery_.iteration ? 0 : rows());
-    double* scratch = machinery_.iteration ? machinery_.iteration->residual() : spare.data();
-    const sparse::TrueResidual residual(context_, matrix_, b, options_.tolerance, scratch);
-    sparse::Refinement refinement(
-        context_, matrix_, residual,
-        {options_.tolerance, options_.max_iterations, options_.on_progress}, x, scratch);
+}
 
+void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
     Verdict verdict;
     std::string found_by_factoring;
     for (;;) {
@@ -172,7 +230,6 @@ SolveReport Strategy::solve(const double* b, double* x) {
     if (!machinery_.lagging && report.fallbacks.empty()) {
         fresh_iterations_ = std::max(fresh_iterations_, std::min(report.iterations, INT32_MAX / 4));
     }
-    return report;
 }
 
 }  // namespace wavelane::solver

@@ -19,8 +19,9 @@ public:
     /// Plans for the matrix's present values. `watch` has run since before they were uploaded.
     void set_up(const device::Stopwatch& watch);
     void update_values(std::span<const double> values);
-    /// Both vectors are on the device. Of the report's times, it sets only that of set-ups.
-    SolveReport solve(const double* b, double* x);
+    /// Solves for up to kernels::widest_batch vectors, which lie one after the other on the device.
+    /// Of the reports' times, it sets only those of set-ups.
+    std::vector<SolveReport> solve(const double* b, double* x, int count);
 
     [[nodiscard]] Index rows() const { return matrix_.rows(); }
     [[nodiscard]] const SetupReport& report() const { return report_; }
@@ -30,7 +31,13 @@ private:
     std::size_t next_affordable(std::size_t first);
     /// The place of a direct solve that is still to come, or the plan's size.
     [[nodiscard]] std::size_t later_direct() const;
+    /// The same in the matrix's own numbering.
+    std::vector<SolveReport> solve_renumbered(const double* b, double* x, int count);
+    /// Tries the plan's attempts on one right-hand side, until one settles it.
+    void finish(sparse::Refinement& refinement, SolveReport& report);
     void start_plan();
+    /// Starts the plan again if the last solve or set-up failed.
+    void resume(SolveReport& report);
     void switch_to(std::size_t place);
     sparse::MethodLimits method_limits();
     /// Sets up what follows an attempt that ended so, and says what that is. Empty if nothing does.

@@ -8,6 +8,20 @@
 
 namespace wavelane::solver {
 
+namespace {
+
+template <int Width>
+WideMachinery make_wide(sparse::Context context, const kernels::Sliced<float>& matrix,
+                        const std::vector<multigrid::Level<float>>& levels) {
+    WideMachinery wide{Width,
+                       std::make_unique<sparse::MatrixOperator<float, Width>>(context, matrix),
+                       std::make_unique<multigrid::Cycle<float, Width>>(context, levels)};
+    wide.iteration = make_cg(context, matrix.rows * Width, *wide.matrix, *wide.preconditioner);
+    return wide;
+}
+
+}  // namespace
+
 Workshop::Workshop(sparse::Context context, const sparse::SystemMatrix& matrix,
                    const MultigridOptions& options, multigrid::HostModes modes)
     : context_(context), matrix_(matrix), options_(options), modes_(std::move(modes)) {}
@@ -27,15 +41,15 @@ bool Workshop::affords(const Attempt& attempt) {
 template <class T>
 void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
     const kernels::Csr csr = matrix_.for_setup();
-    auto& finest = std::get<Finest<T>>(finest_);
-    std::get<Finest<std::conditional_t<std::is_same_v<T, float>, double, float>>>(finest_)
+    auto& stock = std::get<Stock<T>>(stock_);
+    std::get<Stock<std::conditional_t<std::is_same_v<T, float>, double, float>>>(stock_)
         .matrix.reset();
-    if (!finest.matrix || !context_.device.traits().runs_setup) {
-        finest.matrix.emplace(context_.device, matrix_);
+    if (!stock.matrix || !context_.device.traits().runs_setup) {
+        stock.matrix.emplace(context_.device, matrix_);
     }
-    finest.matrix->fill();
-    finest.inverse_diagonal = {};
-    finest.constant_energy = csr.scale * matrix_.findings().total;
+    stock.matrix->fill();
+    stock.inverse_diagonal = {};
+    stock.constant_energy = csr.scale * matrix_.findings().total;
 
     if (attempt.preconditioner == Preconditioner::amg) {
         const device::Mirror<const double> modes(context_.device.builder(), modes_.modes.values);
@@ -43,23 +57,22 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
             options_, matrix_.symmetric(), attempt.careful,
             has_modes() ? multigrid::NearNullspace{modes_.block, modes_.modes.count, modes.data()}
                         : multigrid::NearNullspace{}};
-        auto levels = multigrid::build_hierarchy(context_, csr, finest.matrix->rounded(), settings,
-                                                 aggregates_);
-        finest.matrix->install();
-        levels.front().matrix = finest.matrix->rounded();
+        auto& levels = stock.levels;
+        levels = multigrid::build_hierarchy(context_, csr, stock.matrix->rounded(), settings,
+                                            aggregates_);
+        stock.matrix->install();
+        levels.front().matrix = stock.matrix->rounded();
         for (const multigrid::Level<T>& level : levels) {
             machinery.levels.push_back({level.matrix.rows, level.matrix.nonzeros, level.bytes()});
         }
-        machinery.preconditioner =
-            std::make_unique<multigrid::Cycle<T>>(context_, std::move(levels));
+        machinery.preconditioner = std::make_unique<multigrid::Cycle<T>>(context_, levels);
     } else if (attempt.preconditioner == Preconditioner::jacobi) {
         machinery.preconditioner = std::make_unique<sparse::Jacobi>(context_, csr);
     } else {
         machinery.preconditioner = std::make_unique<sparse::Identity>(context_, csr.rows);
     }
-    finest.matrix->install();
-    machinery.matrix =
-        std::make_unique<sparse::MatrixOperator<T>>(context_, finest.matrix->exact());
+    stock.matrix->install();
+    machinery.matrix = std::make_unique<sparse::MatrixOperator<T>>(context_, stock.matrix->exact());
 }
 
 /// The coarse levels still serve if the diagonal, and the energy of the smoothest vector, have all
@@ -69,29 +82,27 @@ bool Workshop::refresh_finest(Machinery& machinery) {
     constexpr double widest_spread = 4;
     device::Executor& device = context_.device;
     const kernels::Csr csr = matrix_.scaled();
-    auto& finest = std::get<Finest<T>>(finest_);
-    multigrid::Level<T>& level =
-        static_cast<multigrid::Cycle<T>&>(*machinery.preconditioner).finest();
-    if (finest.inverse_diagonal.size() == 0) {
-        finest.inverse_diagonal = std::exchange(level.inverse_diagonal, {device, csr.rows});
+    auto& stock = std::get<Stock<T>>(stock_);
+    multigrid::Level<T>& level = stock.levels.front();
+    if (stock.inverse_diagonal.size() == 0) {
+        stock.inverse_diagonal = std::exchange(level.inverse_diagonal, {device, csr.rows});
     }
     device.reduce(csr.rows, kernels::InvertDiagonal<T>{{}, csr, 0, level.inverse_diagonal.data()});
     kernels::Range growth = device.reduce(
         csr.rows,
-        kernels::DiagonalGrowth<T>{finest.inverse_diagonal.data(), level.inverse_diagonal.data()});
+        kernels::DiagonalGrowth<T>{stock.inverse_diagonal.data(), level.inverse_diagonal.data()});
     if (!matrix_.annihilates_constants()) {
-        const double energy_growth = csr.scale * matrix_.findings().total / finest.constant_energy;
+        const double energy_growth = csr.scale * matrix_.findings().total / stock.constant_energy;
         growth = kernels::DiagonalGrowth<T>::join(growth, {energy_growth, energy_growth});
     }
     if (!(growth.low > 0 && growth.high <= widest_spread * growth.low)) {
         return false;
     }
-    finest.matrix->fill();
-    level.matrix = finest.matrix->rounded();
+    stock.matrix->fill();
+    level.matrix = stock.matrix->rounded();
     level.correction_gain = 1 / std::sqrt(growth.low * growth.high);
     machinery.matrix = {};
-    machinery.matrix =
-        std::make_unique<sparse::MatrixOperator<T>>(context_, finest.matrix->exact());
+    machinery.matrix = std::make_unique<sparse::MatrixOperator<T>>(context_, stock.matrix->exact());
     return true;
 }
 
@@ -101,12 +112,31 @@ bool Workshop::refresh(const Attempt& attempt, Machinery& machinery) {
         return false;
     }
     machinery.iteration = {};
+    machinery.wide = {};
     machinery.lagging = attempt.precision == Precision::mixed ? refresh_finest<float>(machinery)
                                                               : refresh_finest<double>(machinery);
     if (machinery.lagging) {
         add_iteration(attempt, machinery);
     }
     return machinery.lagging;
+}
+
+bool Workshop::widen(const Attempt& attempt, Machinery& machinery, int count) {
+    constexpr int widest = kernels::widest_batch;
+    const int width = count > widest / 2 ? widest : widest / 2;
+    const auto& stock = std::get<Stock<float>>(stock_);
+    if (attempt.method != Method::cg || stock.levels.empty() || !stock.matrix ||
+        !can_be_wide(stock.levels) || !context_.device.traits().runs_setup ||
+        Offset{matrix_.rows()} * width > max_rows) {
+        return false;
+    }
+    if (machinery.wide.width != width) {
+        machinery.wide = {};
+        machinery.wide = width == widest
+                             ? make_wide<widest>(context_, stock.matrix->exact(), stock.levels)
+                             : make_wide<widest / 2>(context_, stock.matrix->exact(), stock.levels);
+    }
+    return true;
 }
 
 void Workshop::add_iteration(const Attempt& attempt, Machinery& machinery) const {
@@ -116,6 +146,8 @@ void Workshop::add_iteration(const Attempt& attempt, Machinery& machinery) const
 }
 
 Machinery Workshop::build(const Attempt& attempt) {
+    std::get<0>(stock_).levels.clear();
+    std::get<1>(stock_).levels.clear();
     Machinery machinery;
     const Index rows = matrix_.rows();
     if (attempt.method == Method::direct) {

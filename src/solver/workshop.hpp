@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "multigrid/aggregation.hpp"
+#include "multigrid/level.hpp"
 #include "multigrid/modes.hpp"
 #include "solver/fine_matrix.hpp"
 #include "solver/plan.hpp"
@@ -15,6 +16,14 @@
 
 namespace wavelane::solver {
 
+/// CG with multigrid for `width` interleaved vectors.
+struct WideMachinery {
+    int width = 0;
+    std::unique_ptr<sparse::Operator> matrix;
+    std::unique_ptr<sparse::Operator> preconditioner;
+    std::unique_ptr<sparse::Iteration> iteration;
+};
+
 /// An attempt that is ready to run or, without an iteration, the reason why it cannot.
 struct Machinery {
     std::unique_ptr<sparse::Operator> matrix;
@@ -22,6 +31,7 @@ struct Machinery {
     std::unique_ptr<sparse::Iteration> iteration;
     std::vector<LevelReport> levels;
     std::string obstacle;
+    WideMachinery wide;
     bool lagging = false;  ///< The coarse levels were built for earlier values.
 };
 
@@ -43,6 +53,8 @@ public:
     /// keeps its coarse levels. Returns false, and leaves it unusable, if they have changed too
     /// much.
     bool refresh(const Attempt& attempt, Machinery& machinery);
+    /// Gives the machinery a wide part for so many right-hand sides. False if it cannot have one.
+    bool widen(const Attempt& attempt, Machinery& machinery, int count);
     void forget_aggregates() { aggregates_.clear(); }
 
 private:
@@ -52,19 +64,20 @@ private:
     bool refresh_finest(Machinery& machinery);
     void add_iteration(const Attempt& attempt, Machinery& machinery) const;
 
-    /// The finest level as it was when the coarse levels were built.
+    /// What the operators of one precision work on.
     template <class T>
-    struct Finest {
+    struct Stock {
         std::optional<FineMatrix<T>> matrix;
-        device::Buffer<T> inverse_diagonal;  ///< Empty while the level's own is still that.
-        double constant_energy = 0;
+        std::vector<multigrid::Level<T>> levels;
+        device::Buffer<T> inverse_diagonal;  ///< As the coarse levels saw it; empty if unchanged.
+        double constant_energy = 0;          ///< Likewise.
     };
 
     sparse::Context context_;
     const sparse::SystemMatrix& matrix_;
     const MultigridOptions& options_;
     multigrid::HostModes modes_;
-    std::tuple<Finest<float>, Finest<double>> finest_;
+    std::tuple<Stock<float>, Stock<double>> stock_;
     std::vector<multigrid::Aggregates> aggregates_;
     std::optional<sparse::DirectAnalysis> analysis_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/sparse/inspect.hpp"
-#include "kernels/sparse/vector.hpp"
+#include "kernels/sparse/wide.hpp"
 #include "sparse/context.hpp"
 
 namespace wavelane::sparse {
@@ -30,15 +30,30 @@ private:
     Index rows_;
 };
 
-template <class Stored>
+/// Launches a kernel of Shape::rows on its one or more vectors.
+template <class Kernel>
+void launch_product(const Context& context, const Kernel& kernel) {
+    using Vectors = typename Kernel::Vectors;
+    context.comm.update_ghosts(kernel.x, kernel.matrix.columns * Vectors::width);
+    if constexpr (Vectors::width == 1) {
+        context.device.launch(kernel);
+    } else {
+        kernels::Wide<Kernel> wide{{}, kernel, context.device.traits().busy_lanes > 0, nullptr};
+        if constexpr (kernels::sums_rows<Kernel>) {
+            wide.result = kernel.result;
+        }
+        context.device.launch(kernel.matrix.rows * (wide.split ? Vectors::parts : 1), wide);
+    }
+}
+
+template <class Stored, int Width = 1>
 class MatrixOperator final : public Operator {
 public:
     MatrixOperator(Context context, const kernels::Sliced<Stored>& matrix)
-        : context_(context), matrix_(matrix), y_(context.device, matrix.rows) {}
+        : context_(context), matrix_(matrix), y_(context.device, Offset{matrix.rows} * Width) {}
 
     kernels::AnyVector apply(const double* x, double* dot) override {
-        context_.comm.update_ghosts(x, matrix_.rows);
-        context_.device.launch(kernels::Multiply<Stored>{matrix_, x, y_.data(), dot});
+        launch_product(context_, kernels::Multiply<Stored, Width>{matrix_, x, y_.data(), dot});
         return y_.data();
     }
 

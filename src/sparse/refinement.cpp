@@ -97,11 +97,10 @@ void Refinement::note(double residual) {
     }
 }
 
-void Refinement::try_correction(Iteration& method) {
-    double* candidate = method.correction();
+void Refinement::try_correction(double* candidate, double* r) {
     context_.device.launch(matrix_.rows(), kernels::AddScaled{x_, matrix_.scaled().scale,
                                                               1 / residual_.scale(), candidate});
-    const ResidualNorms norms = residual_.evaluate(candidate, method.residual());
+    const ResidualNorms norms = residual_.evaluate(candidate, r);
     const bool better = residual_.unreachable() > limits_.tolerance
                             ? norms.reducible < norms_.reducible
                             : norms.whole < norms_.whole;
@@ -112,14 +111,25 @@ void Refinement::try_correction(Iteration& method) {
     }
 }
 
+double Refinement::begin_pass(double* r) {
+    norms_ = residual_.evaluate(x_is_zero_ ? nullptr : x_, r);
+    return residual_.scaled_rhs_norm();
+}
+
+void Refinement::end_pass(const std::vector<double>& estimates, double* correction,
+                          double* scratch) {
+    history_.insert(history_.end(), estimates.begin(), estimates.end() - 1);
+    try_correction(correction, scratch);
+    note(norms_.whole);
+}
+
 Ending Refinement::run(Iteration& method, const MethodLimits& method_limits) {
     using kernels::Stop;
     if (norms_.whole <= limits_.tolerance) {
         return Ending::converged;
     }
-    norms_ = residual_.evaluate(x_is_zero_ ? nullptr : x_, method.residual());
+    const double unit = begin_pass(method.residual());
     Watch watch(method_limits, norms_.reducible, limits_.tolerance);
-    const double unit = residual_.scaled_rhs_norm();
     while (!only_unreachable_left() && iterations() < limits_.max_iterations) {
         const double before = norms_.reducible;
         const int done = iterations();
@@ -130,7 +140,7 @@ Ending Refinement::run(Iteration& method, const MethodLimits& method_limits) {
                             return watch.go_on(estimate / unit);
                         }});
         if (pass.iterations > 0) {
-            try_correction(method);
+            try_correction(method.correction(), method.residual());
         }
         if (iterations() < done + pass.iterations) {
             note(norms_.whole);

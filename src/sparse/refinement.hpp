@@ -46,6 +46,12 @@ public:
 
     Ending run(Iteration& method, const MethodLimits& method_limits);
 
+    /// For a pass that is run elsewhere: writes its right-hand side to `r`, and returns the norm
+    /// that b has in those units.
+    double begin_pass(double* r);
+    /// Takes that pass's correction, which it destroys, and its estimates of the residual.
+    void end_pass(const std::vector<double>& estimates, double* correction, double* scratch);
+
     [[nodiscard]] const ResidualNorms& norms() const { return norms_; }
     [[nodiscard]] int iterations() const { return static_cast<int>(history_.size()) - 1; }
     [[nodiscard]] const std::vector<double>& history() const { return history_; }
@@ -55,8 +61,8 @@ private:
 
     [[nodiscard]] bool only_unreachable_left() const;
     [[nodiscard]] double pass_target() const;
-    /// Takes the pass's correction if it helps, and leaves the next pass's residual in `method`.
-    void try_correction(Iteration& method);
+    /// Takes the pass's correction if it helps, and leaves the residual after it in `r`.
+    void try_correction(double* candidate, double* r);
     void note(double residual);
 
     Context context_;

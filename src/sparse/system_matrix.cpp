@@ -23,11 +23,6 @@ void check_sizes(const CsrView& matrix) {
         throw InputError(fmt::format("the matrix has {} columns for its {} values; give one each",
                                      matrix.columns.size(), matrix.values.size()));
     }
-    if (matrix.row_offsets.front() != 0 || matrix.row_offsets.back() != matrix.nonzeros()) {
-        throw InputError(
-            fmt::format("the row offsets run from {} to {}; they must run from 0 to the {} values",
-                        matrix.row_offsets.front(), matrix.row_offsets.back(), matrix.nonzeros()));
-    }
 }
 
 std::string fault_of_row(const CsrView& matrix, Index row) {
@@ -84,16 +79,56 @@ double unit_scale(double magnitude) {
     return magnitude > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(magnitude), -widest, widest)) : 1;
 }
 
-SystemMatrix::SystemMatrix(Context context, const CsrView& matrix)
+SystemMatrix::SystemMatrix(Context context, const CsrView& matrix, bool may_renumber)
     : context_(context), given_(matrix) {
     check_sizes(matrix);
+    check_ends();
     upload(true);
     inspect();
     if (findings_.first_unsorted_row != kernels::Findings::none) {
-        sorted_ = sort_and_merge(matrix);
+        sorted_ = sort_and_merge(given_on_host());
         upload(true);
         inspect();
     }
+    // A GPU has solved the system by the time that the host has renumbered it.
+    if (may_renumber && context.device.traits().multiplies_in_place) {
+        renumbering_ = Renumbering::if_it_pays(context.device, in_order());
+        upload(true);
+    }
+}
+
+void SystemMatrix::check_ends() const {
+    device::Executor& device = context_.device;
+    const Offset* offsets = given_.row_offsets.data();
+    if (given_.on_device != device.holds(offsets) ||
+        (given_.on_device && given_.nonzeros() > 0 &&
+         !(device.holds(given_.columns.data()) && device.holds(given_.values.data())))) {
+        throw InputError(fmt::format(
+            "on_device must be set if, and only if, all three arrays are in the memory of {}",
+            device.info().id));
+    }
+    const Offset first = given_.on_device ? device.read(offsets) : offsets[0];
+    const Offset last = given_.on_device ? device.read(offsets + rows()) : offsets[rows()];
+    if (first != 0 || last != given_.nonzeros()) {
+        throw InputError(
+            fmt::format("the row offsets run from {} to {}; they must run from 0 to the {} values",
+                        first, last, given_.nonzeros()));
+    }
+}
+
+CsrView SystemMatrix::given_on_host() const {
+    if (given_.on_device && !downloaded_) {
+        const auto download = [this](auto array) {
+            return device::to_host(context_.device, array.data(), std::ssize(array));
+        };
+        downloaded_ = {rows(), download(given_.row_offsets), download(given_.columns),
+                       download(given_.values)};
+    }
+    return downloaded_ ? downloaded_->view() : given_;
+}
+
+CsrView SystemMatrix::host() const {
+    return used().on_device ? given_on_host() : used();
 }
 
 void SystemMatrix::update_values(std::span<const double> values) {
@@ -103,8 +138,12 @@ void SystemMatrix::update_values(std::span<const double> values) {
     }
     const auto take = [this](std::span<const double> chosen) {
         given_.values = chosen;
+        downloaded_.reset();
         if (sorted_) {
-            std::ranges::copy(sort_and_merge(given_).values, sorted_->values.begin());
+            std::ranges::copy(sort_and_merge(given_on_host()).values, sorted_->values.begin());
+        }
+        if (renumbering_) {
+            renumbering_->fill(context_.device, in_order());
         }
         upload_seconds_ = 0;
         upload(false);
@@ -122,11 +161,11 @@ void SystemMatrix::update_values(std::span<const double> values) {
 void SystemMatrix::upload(bool with_pattern) {
     const device::Stopwatch watch;
     if (with_pattern) {
-        offsets_ = {context_.device, host().row_offsets};
-        columns_ = {context_.device, host().columns};
-        values_ = {context_.device, host().values};
+        offsets_ = {context_.device, used().row_offsets};
+        columns_ = {context_.device, used().columns};
+        values_ = {context_.device, used().values};
     } else {
-        values_.replace(context_.device, host().values);
+        values_.replace(context_.device, used().values);
     }
     upload_seconds_ += watch.seconds();
 }
@@ -135,9 +174,10 @@ void SystemMatrix::inspect() {
     const kernels::Findings found =
         context_.device.builder().reduce(rows(), kernels::Inspect{for_setup()});
     if (found.first_malformed_row != kernels::Findings::none) {
-        throw InputError(fmt::format("row {} of the matrix, counted from 0, {}",
-                                     found.first_malformed_row,
-                                     fault_of_row(host(), found.first_malformed_row)));
+        const Index row = renumbering_ ? renumbering_->old_row(found.first_malformed_row)
+                                       : found.first_malformed_row;
+        throw InputError(fmt::format("row {} of the matrix, counted from 0, {}", row,
+                                     fault_of_row(given_on_host(), row)));
     }
     findings_ = found;
 }
@@ -148,7 +188,7 @@ kernels::Csr SystemMatrix::scaled() const {
             offsets_.data() + 1,
             columns_.data(),
             values_.data(),
-            host().nonzeros(),
+            nonzeros(),
             rows(),
             sign * unit_scale(findings_.largest_row)};
 }
@@ -167,7 +207,7 @@ kernels::Csr SystemMatrix::for_setup() const {
 bool SystemMatrix::symmetric() const {
     // The probe's expected size is ‖A − Aᵀ‖ in the Frobenius norm, and the bound a part of ‖A‖.
     constexpr double rounding = 1e-7;
-    const auto entries = static_cast<double>(std::max<Offset>(host().nonzeros(), 1));
+    const auto entries = static_cast<double>(std::max<Offset>(nonzeros(), 1));
     return std::fabs(findings_.asymmetry_probe) <=
            rounding * findings_.couplings / std::sqrt(entries);
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "kernels/sparse/inspect.hpp"
-#include "sparse/context.hpp"
+#include "sparse/renumbering.hpp"
 
 namespace wavelane::sparse {
 
@@ -13,14 +13,17 @@ namespace wavelane::sparse {
 class SystemMatrix {
 public:
     /// Throws InputError if the arrays do not form a square matrix of finite values.
-    SystemMatrix(Context context, const CsrView& matrix);
+    SystemMatrix(Context context, const CsrView& matrix, bool may_renumber = false);
 
     /// Throws InputError, and keeps the old array, if `values` does not fit.
     void update_values(std::span<const double> values);
 
     [[nodiscard]] Index rows() const { return given_.rows(); }
-    /// With ascending columns and no repeats.
-    [[nodiscard]] CsrView host() const { return sorted_ ? sorted_->view() : given_; }
+    [[nodiscard]] Offset nonzeros() const { return used().nonzeros(); }
+    /// With ascending columns and no repeats. A matrix that came on the device is copied for this.
+    [[nodiscard]] CsrView host() const;
+    /// If there is one, every form of the matrix here is in the new numbering.
+    [[nodiscard]] const std::optional<Renumbering>& renumbering() const { return renumbering_; }
     /// Its scale is a power of two that brings the entries near one, and a negative definite
     /// matrix to a positive one.
     [[nodiscard]] kernels::Csr scaled() const;
@@ -43,12 +46,18 @@ public:
     [[nodiscard]] bool suits_float() const;
 
 private:
+    [[nodiscard]] CsrView given_on_host() const;
+    [[nodiscard]] CsrView in_order() const { return sorted_ ? sorted_->view() : given_; }
+    [[nodiscard]] CsrView used() const { return renumbering_ ? renumbering_->view() : in_order(); }
+    void check_ends() const;
     void upload(bool with_pattern);
     void inspect();
 
     Context context_;
     CsrView given_;
+    mutable std::optional<CsrMatrix> downloaded_;
     std::optional<CsrMatrix> sorted_;
+    std::optional<Renumbering> renumbering_;
     device::Mirror<const Offset> offsets_;
     device::Mirror<const Index> columns_;
     device::Mirror<const double> values_;

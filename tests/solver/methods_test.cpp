@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "solver/fixture.hpp"
+#include "sparse/device_csr.hpp"
 
 namespace wavelane::test {
 namespace {
@@ -119,6 +120,77 @@ TEST_P(Methods, OneSetUpServesManyRightHandSidesAndGuesses) {
                     testing::AllOf(testing::Gt(0), testing::Lt(cold)));
         EXPECT_LE(relative_residual(matrix, b, x), 1e-8);
     }
+}
+
+TEST_P(Methods, RightHandSidesSolvedTogetherEachMeetTheTolerance) {
+    for (const char* source : {"varcoef3d:9", "elasticity3d:4"}) {
+        const CsrMatrix matrix = load_problem(source).matrix;
+        const Index n = matrix.rows();
+        const Index count = executor().traits().runs_setup ? 11 : 3;
+        Vectors b{n, count, random_vector(n * count, 4)};
+        for (Index k = 0; k < count; ++k) {
+            for (double& value : b.column(k)) {
+                value *= k == 1 ? 0 : std::pow(1e20, k - 5);
+            }
+        }
+        Vectors x{n, count, Vector(n * count)};
+        const int alone = expect_solves(matrix, multigrid_cg).report.iterations;
+        const auto reports = Solver(matrix.view(), multigrid_cg, device()).solve(b, x);
+        ASSERT_EQ(reports.size(), count);
+        for (Index k = 0; k < count; ++k) {
+            const Vector rhs(b.column(k).begin(), b.column(k).end());
+            const Vector answer(x.column(k).begin(), x.column(k).end());
+            EXPECT_TRUE(reports[k].converged());
+            EXPECT_LE(reports[k].iterations, 1.3 * alone + 2);
+            EXPECT_LE(k == 1 ? dot(answer, answer) : relative_residual(matrix, rhs, answer), 1e-8);
+        }
+        if (executor().traits().runs_setup) {
+            EXPECT_EQ(reports[0].history[2], reports[7].history[2]) << "they share their passes";
+        }
+    }
+}
+
+TEST_P(Methods, ArraysInDeviceMemoryAreUsedWhereTheyAre) {
+    const CsrMatrix matrix = load_problem("varcoef3d:20").matrix;
+    const Vector b = random_vector(matrix.rows(), 5);
+    const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+    const CsrView view{{csr.offsets.data(), matrix.row_offsets.size()},
+                       {csr.columns.data(), matrix.columns.size()},
+                       {csr.values.data(), matrix.values.size()},
+                       true};
+    if (!executor().holds(csr.values.data())) {
+        EXPECT_THROW(Solver(view, {}, device()), InputError);
+        return;
+    }
+    const device::Buffer<double> rhs(executor(), b);
+    for (const Method method : {Method::cg, Method::direct}) {
+        const auto x = device::Buffer<double>::zeros(executor(), matrix.rows());
+        const std::size_t before = executor().copied_bytes();
+        Solver solver(view, {.method = method}, device());
+        solver.update_values(view.values);
+        solver.solve({rhs.data(), b.size()}, {x.data(), b.size()});
+        EXPECT_EQ(executor().copied_bytes() - before < matrix.values.size() * sizeof(double) / 2,
+                  method == Method::cg);
+        EXPECT_LE(relative_residual(matrix, b, device::to_host(executor(), x.data(), x.size())),
+                  1e-8);
+    }
+}
+
+TEST(Renumbering, AShuffledMatrixIsSolvedInTheCallersOrder) {
+    CsrMatrix matrix = load_problem("fem2d:330").matrix;
+    const Vector b = random_vector(matrix.rows(), 6);
+    Solver solver(matrix.view(), {}, Device::open("cpu"));
+    EXPECT_THAT(solver.setup().warnings, testing::Contains(HasSubstr("renumbered")));
+    Vector x(b.size());
+    for (int step = 0; step < 2; ++step) {
+        EXPECT_TRUE(solver.solve(b, x).converged());
+        EXPECT_LE(relative_residual(matrix, b, x), 1e-8);
+        std::ranges::for_each(matrix.values, [](double& value) { value *= 1.5; });
+        solver.update_values(matrix.values);
+    }
+    matrix.values[matrix.row_offsets[77]] = NAN;
+    EXPECT_THAT([&] { solver.update_values(matrix.values); },
+                testing::ThrowsMessage<InputError>(HasSubstr("row 77 ")));
 }
 
 TEST_P(Methods, TheIterationLimitKeepsTheBestAnswer) {

@@ -77,23 +77,33 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
     }
 }
 
-/// Reads one column a block, from the node's first row, and keeps three sums in flight.
+/// The sums of the rows from `first` to `end`, a node's three at once. A block's row is loaded as
+/// four values, and the fourth meets a zero; the last node has no fourth, and is summed plainly.
 template <class Real>
-HWY_INLINE double block_row_sum(const kernels::Csr& matrix, Index i, const Real* x) {
-    const kernels::Csr::Row row = matrix.row(i);
-    const Index* columns = matrix.row(i - i % 3).columns;
-    const hn::CappedTag<double, 2> d;
-    auto pairs = hn::Zero(d);
-    double thirds = 0;
-    for (Index k = 0; k < row.length; k += 3) {
-        const Real* factors = x + columns[k];
-        for (std::size_t lane = 0; lane < 2; lane += hn::MaxLanes(d)) {
-            pairs = hn::MulAdd(hn::LoadU(d, row.values + k + lane),
-                               load_as<double>(d, factors + lane), pairs);
+HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index end, const Real* x,
+                               Real* sums) {
+    using Four [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
+    for (Index i = first - first % 3; i < end; i += 3) {
+        const kernels::Csr::Row row = matrix.row(i);
+        const bool last = matrix.ends[i + 2] == matrix.nonzeros;
+        Four totals[3] = {};
+        for (Index k = 0; k < row.length && !last; k += 3) {
+            const Real* near = x + row.columns[k];
+            const Four factors{near[0], near[1], near[2], 0};
+            for (int r = 0; r < 3; ++r) {
+                const double* values = row.values + r * row.length + k;
+                __builtin_prefetch(values + 9 * row.length);
+                totals[r] += *reinterpret_cast<const Four*>(values) * factors;
+            }
         }
-        thirds += row.values[k + 2] * factors[2];
+        for (int r = 0; r < 3; ++r) {
+            if (i + r >= first && i + r < end) {
+                sums[i + r - first] =
+                    last ? row_sum(matrix, i + r, x)
+                         : row.scale * (totals[r][0] + totals[r][1] + totals[r][2]);
+            }
+        }
     }
-    return row.scale * (hn::GetLane(hn::SumOfLanes(d, pairs)) + thirds);
 }
 
 template <class Kernel>
@@ -105,11 +115,11 @@ double run_vectors(const Kernel kernel, Part part) {
     for (Index number = part.first; number < part.end; ++number) {
         const Index first = number * slice_rows;
         const Index count = std::min(slice_rows, matrix.rows - first);
-        if (matrix.slices == nullptr) {
+        if (matrix.in_blocks_of_three) {
+            sum_block_rows(matrix.in_place, first, first + count, kernel.x, sums.data());
+        } else if (matrix.slices == nullptr) {
             for (Index k = 0; k < count; ++k) {
-                sums[k] = matrix.in_blocks_of_three
-                              ? block_row_sum(matrix.in_place, first + k, kernel.x)
-                              : row_sum(matrix.in_place, first + k, kernel.x);
+                sums[k] = row_sum(matrix.in_place, first + k, kernel.x);
             }
         } else if (const kernels::Slice slice = matrix.slices[number];
                    slice.form == SliceForm::diagonal) {

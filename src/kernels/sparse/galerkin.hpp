@@ -177,7 +177,7 @@ struct GalerkinProduct {
                 }
             }
             if (key == column) {
-                atomic_add(table.sums + slot, term);
+                atomic_accumulate(table.sums + slot, term);
                 return;
             }
         }

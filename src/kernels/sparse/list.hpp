@@ -11,6 +11,7 @@
 #include "kernels/sparse/inspect.hpp"
 #include "kernels/sparse/lanczos.hpp"
 #include "kernels/sparse/lu.hpp"
+#include "kernels/sparse/permute.hpp"
 #include "kernels/sparse/prolongator.hpp"
 #include "kernels/sparse/residual.hpp"
 #include "kernels/sparse/slicing.hpp"
@@ -18,6 +19,7 @@
 #include "kernels/sparse/transpose.hpp"
 #include "kernels/sparse/transposed_product.hpp"
 #include "kernels/sparse/vector.hpp"
+#include "kernels/sparse/wide.hpp"
 #include "kernels/type_list.hpp"
 
 namespace wavelane::kernels {
@@ -34,6 +36,16 @@ using SolveKernels =
                   GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients, GmresCombine,
                   StridedWaxpby, StridedDot, StridedSquares, LuGather, LuSubstitute, LuScatter>{});
 
+template <int Width>
+using KernelsOfWidth =
+    List<Wide<Multiply<float, Width>>, EnterCycle<float, Width>, Wide<Smooth<float, Width>>,
+         Wide<SmoothAndDot<float, Width>>, Wide<CycleResidual<float, Width>>,
+         Wide<Restrict<float, Width>>, Wide<Prolong<float, Width>>>;
+
+/// For several right-hand sides at once. A device that runs no set-up lacks these too.
+using WideKernels = decltype(KernelsOfWidth<widest_batch / 2>{} + KernelsOfWidth<widest_batch>{} +
+                             List<Interleave>{});
+
 template <class Rows>
 using SlicingKernels =
     List<MeasureSlices<Rows>, ClassifySlices<Rows>, FillSlices<Rows, float>, LargestRowSum<Rows>>;
@@ -42,13 +54,13 @@ template <class T>
 using SmootherSetupKernels = List<InvertDiagonal<T>, DiagonalGrowth<T>, LanczosStart<T>,
                                   LanczosMultiply<T>, LanczosOrthogonalize<T>>;
 
-using SetupKernels =
-    decltype(SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} +
-             SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
-             List<Inspect, FillSlices<Csr, double>, SizeSlices, PlaceSlices, CountNodeLinks,
-                  FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots, SpreadPriority,
-                  ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
-                  OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport,
-                  SortSupport, LargestWeight, GalerkinProduct, CountPartialBlocks>{});
+using SetupKernels = decltype(
+    SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} +
+    SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
+    List<Inspect, PermuteRows, GatherVector, FillSlices<Csr, double>, SizeSlices, PlaceSlices,
+         CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots,
+         SpreadPriority, ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
+         OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
+         LargestWeight, GalerkinProduct, CountPartialBlocks>{});
 
 }  // namespace wavelane::kernels

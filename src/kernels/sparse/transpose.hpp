@@ -42,17 +42,43 @@ struct PlaceSupport {
     static Cost cost(Index n) { return per_item(n, 2 * sizeof(Sources)); }
 };
 
-/// Shell's sort with Knuth's gaps, after a check, since most lists arrive in order.
+/// Several lanes sort a short list by counting the smaller entries. Otherwise one lane runs Shell's
+/// sort with Knuth's gaps, after a check, since on a CPU most lists arrive in order.
 struct SortSupport {
     static constexpr const char* name = "sort-support";
-    static constexpr Shape shape = Shape::index;
+    static constexpr Shape shape = Shape::group;
+    static constexpr int lanes = 32;
+    static constexpr Index short_list = 1024;
     const Offset* offsets;
     Offset entries;
     Index* support;
 
-    HOST_DEVICE void operator()(Index aggregate) const {
+    template <class Group>
+    HOST_DEVICE void operator()(const Group& group, Index aggregate) const {
         Index* list = support + offsets[aggregate];
         const auto length = static_cast<Index>(offsets[aggregate + 1] - offsets[aggregate]);
+        if (group.size() == 1 || length > short_list) {
+            if (group.lane() == 0) {
+                shell_sort(list, length);
+            }
+            return;
+        }
+        auto* copy = static_cast<Index*>(group.scratch());
+        for (Index k = group.lane(); k < length; k += group.size()) {
+            copy[k] = list[k];
+        }
+        group.sync();
+        for (Index k = group.lane(); k < length; k += group.size()) {
+            Index rank = 0;
+            for (Index other = 0; other < length; ++other) {
+                rank += copy[other] < copy[k] ? 1 : 0;
+            }
+            list[rank] = copy[k];
+        }
+    }
+    static std::size_t scratch_bytes() { return short_list * sizeof(Index); }
+
+    HOST_DEVICE static void shell_sort(Index* list, Index length) {
         bool sorted = true;
         for (Index k = 1; k < length; ++k) {
             sorted &= list[k - 1] < list[k];

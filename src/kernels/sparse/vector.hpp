@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/kernel.hpp"
+#include "kernels/sparse/batch.hpp"
 #include "kernels/sparse/sliced.hpp"
 
 namespace wavelane::kernels {
@@ -38,19 +38,22 @@ struct Maximizing {
 };
 
 /// y = A x, and x·y.
-template <class Stored>
+template <class Stored, int Width = 1>
 struct Multiply {
     static constexpr const char* name = "spmv";
     static constexpr Shape shape = Shape::rows;
     using Real = double;
+    using Vectors = Batch<double, Width>;
     Sliced<Stored> matrix;
     const double* x;
     double* y;
     double* result;
 
-    [[nodiscard]] HOST_DEVICE double finish(Index row, double sum) const {
-        y[row] = sum;
-        return x[row] * sum;
+    [[nodiscard]] HOST_DEVICE double finish(Index row, typename Vectors::Part sum,
+                                            int part = 0) const {
+        const double share = inner(Vectors::at(x, row, part), sum);
+        Vectors::at(y, row, part) = sum;
+        return share;
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<double>(1, 2); }
 };

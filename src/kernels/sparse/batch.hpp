@@ -1,0 +1,68 @@
+#pragma once
+
+// Several vectors at once, interleaved: entry i of vector k is at i × Width + k. Kernels read and
+// write a row's entries in pieces of 16 bytes, which every device moves in one instruction.
+
+#include <array>
+#include <type_traits>
+
+#include "kernels/kernel.hpp"
+
+namespace wavelane::kernels {
+
+inline constexpr int widest_batch = 8;
+
+template <class T>
+struct alignas(16) Piece {
+    static constexpr int size = 16 / sizeof(T);
+    std::array<T, size> values;
+
+    template <class Entry>
+    HOST_DEVICE static Piece tabulate(Entry entry) {
+        Piece piece{};
+        WAVELANE_INDEPENDENT
+        for (int k = 0; k < size; ++k) {
+            piece.values[k] = entry(k);
+        }
+        return piece;
+    }
+    HOST_DEVICE friend Piece operator+(Piece a, Piece b) {
+        return tabulate([&](int k) { return a.values[k] + b.values[k]; });
+    }
+    HOST_DEVICE friend Piece operator-(Piece a, Piece b) {
+        return tabulate([&](int k) { return a.values[k] - b.values[k]; });
+    }
+    HOST_DEVICE friend Piece operator*(T factor, Piece a) {
+        return tabulate([&](int k) { return factor * a.values[k]; });
+    }
+};
+
+HOST_DEVICE double inner(double a, double b) {
+    return a * b;
+}
+
+template <class T>
+HOST_DEVICE double inner(Piece<T> a, Piece<T> b) {
+    T sum = 0;
+    for (int k = 0; k < Piece<T>::size; ++k) {
+        sum += a.values[k] * b.values[k];
+    }
+    return sum;
+}
+
+/// How a kernel reaches the entries of `Width` vectors. With one vector, a part is one entry.
+template <class T, int Width>
+struct Batch {
+    using Part = std::conditional_t<Width == 1, T, Piece<T>>;
+    static constexpr int width = Width;
+    static constexpr int parts = Width * sizeof(T) / sizeof(Part);
+
+    HOST_DEVICE static Part& at(T* vector, Index row, int part) {
+        return reinterpret_cast<Part*>(vector)[row * parts + part];
+    }
+    HOST_DEVICE static Part at(const T* vector, Index row, int part) {
+        return reinterpret_cast<const Part*>(vector)[row * parts + part];
+    }
+};
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sparse/device_csr.hpp"
+
+namespace wavelane::sparse {
+
+/// A numbering in which neighbours lie close together, and the matrix in that numbering.
+/// For a device that shares the host's memory and runs set-up kernels.
+class Renumbering {
+public:
+    /// Nothing if the matrix is small or well numbered, or no numbering would do much better.
+    /// Its rows must be sorted.
+    static std::optional<Renumbering> if_it_pays(device::Executor& device, const CsrView& matrix);
+
+    /// Takes the values of a matrix with the first one's pattern.
+    void fill(device::Executor& device, const CsrView& matrix);
+    [[nodiscard]] CsrView view() const;
+    [[nodiscard]] Index old_row(Index row) const { return order_.data()[row]; }
+
+    void to_new(device::Executor& device, const double* from, double* to) const;
+    void to_old(device::Executor& device, const double* from, double* to) const;
+
+private:
+    Buffer<Index> order_;   ///< The old number of each new row.
+    Buffer<Index> places_;  ///< The new number of each old row.
+    DeviceCsr matrix_;
+};
+
+}  // namespace wavelane::sparse
