@@ -49,7 +49,8 @@ function(add_images family)
         WAVELANE_MATRIX_UNROLL=${WAVELANE_FPGA_MATRIX_UNROLL}
         WAVELANE_ACCUMULATOR_DEPTH=${WAVELANE_FPGA_ACCUMULATOR_DEPTH}
         WAVELANE_CACHED_LOADS=$<BOOL:${WAVELANE_FPGA_CACHED_LOADS}>)
-      target_compile_options(${image} PRIVATE -fsycl -O2 ${arg_COMPILE})
+      # The host's half only submits kernels, and takes long to optimise.
+      target_compile_options(${image} PRIVATE -fsycl -O2 "SHELL:-Xarch_host -O0" ${arg_COMPILE})
       string(REPLACE <image> $<TARGET_FILE:${image}> link "${arg_LINK}")
       target_link_options(${image} PRIVATE -fsycl -O2 -fsycl-device-code-split=off ${link})
       if(arg_FOLDER)

@@ -3,7 +3,7 @@
 // How each launch shape maps onto work-items. A work-group has a slice's 32 lanes and takes a run
 // of tiles, each of 32 items or one slice.
 
-#include <algorithm>
+#include <type_traits>
 
 #include "kernels/sparse/sliced.hpp"
 #include "kernels/sparse/vector.hpp"
@@ -46,6 +46,7 @@ private:
 };
 
 struct Tiles;
+struct Fold;
 struct Join;
 struct Lanes;
 
@@ -60,8 +61,27 @@ void run_tiles(Queue& queue, const Kernel& arguments, Tiling tiling, Work work) 
     });
 }
 
-/// The same, joining what `work` returns. Each lane leaves its part in memory and a task joins the
-/// parts in order, which takes neither barriers nor atomics.
+/// Joins parts in place until few are left, and returns how many. One lane of a GPU would take
+/// long over them all.
+template <class Joining>
+Index fold(Queue& queue, typename Joining::Value* partials, Index parts) {
+    while (parts > group_lanes) {
+        const Index left = (parts - 1) / group_lanes + 1;
+        queue.commands.parallel_for<Name<Joining, Fold>>(
+            sycl::nd_range<1>(((left - 1) / group_lanes + 1) * group_lanes, group_lanes),
+            [=](sycl::nd_item<1> item) {
+                const auto own = static_cast<Index>(item.get_global_id(0));
+                for (Index other = own + left; own < left && other < parts; other += left) {
+                    partials[own] = Joining::join(partials[own], partials[other]);
+                }
+            });
+        parts = left;
+    }
+    return parts;
+}
+
+/// Like run_tiles, joining what `work` returns. Each lane leaves its part in memory and a task
+/// joins the parts in order, which takes neither barriers nor atomics.
 template <class Joining, class Kernel, class Work>
 void reduce_tiles(Queue& queue, const Kernel& arguments, Tiling tiling, Work work) {
     using Value = typename Joining::Value;
@@ -77,7 +97,12 @@ void reduce_tiles(Queue& queue, const Kernel& arguments, Tiling tiling, Work wor
             partials[item.get_global_id(0)] = part;
         }
     });
-    const Index parts = tiling.groups() * group_lanes;
+    Index parts = tiling.groups() * group_lanes;
+    if constexpr (!fpga::present) {
+        using Sum = kernels::Summing;
+        parts = fold<std::conditional_t<std::is_base_of_v<Sum, Joining>, Sum, Joining>>(
+            queue, partials, parts);
+    }
     queue.commands.single_task<Name<Kernel, Join>>([=] {
         Kernel kernel = arguments;
         if (kernels::prepare(kernel)) {

@@ -109,7 +109,7 @@ void launch(Queue& queue, const Kernel& arguments, Index n) {
     } else if constexpr (Kernel::shape == Shape::reduction) {
         fpga::run_task(queue, arguments, [n](const Kernel& kernel) { reduce_indices(kernel, n); });
     } else {
-        fpga::run_task(queue, arguments, [](const Kernel& kernel) { run_slices(kernel); });
+        fpga::run_product_task(queue, arguments, [](const Kernel& kernel) { run_slices(kernel); });
     }
 }
 

@@ -9,7 +9,7 @@
 
 /// On a loop: no iteration reads or writes memory that another one writes.
 #define INDEPENDENT_ITERATIONS [[intel::ivdep]]
-/// On a kernel: what it writes through one pointer, it reaches through no other.
+/// On a kernel: memory that a pointer argument reaches is changed through no other pointer.
 #define DISTINCT_POINTERS [[intel::kernel_args_restrict]]
 #define IN_REGISTERS [[intel::fpga_register]]
 #else

@@ -7,35 +7,48 @@
 
 namespace wavelane::dpcpp::fpga {
 
-template <class T>
-using CycleKernels =
-    kernels::List<kernels::Multiply<T>, kernels::EnterCycle<T>, kernels::Smooth<T>,
-                  kernels::SmoothAndDot<T>, kernels::CycleResidual<T>, kernels::Restrict<T>,
-                  kernels::Prolong<T>, kernels::DenseSolve<T>, kernels::GaussSeidelSweep<T>>;
-
-/// Kernels that no caller runs in place. The others, such as y = ax + b, may be given one vector
-/// twice, and the emulator would not expose a false promise.
-using UnaliasedKernels =
-    decltype(CycleKernels<float>{} + CycleKernels<double>{} +
-             kernels::List<kernels::CgDirection, kernels::CgFinish, kernels::TrueResidual,
-                           kernels::CompensatedResidual, kernels::LuGather, kernels::LuSubstitute,
-                           kernels::LuScatter>{});
-
 /// Runs `body(kernel)` as one task, if the kernel's `prepare` agrees.
 template <class... Variant, class Kernel, class Body>
 void run_task(Queue& queue, const Kernel& arguments, Body body) {
-    const auto task = [arguments, body] {
+    queue.commands.single_task<Name<Kernel, Variant...>>([arguments, body] {
         Kernel kernel = arguments;
         if (kernels::prepare(kernel)) {
             body(kernel);
         }
-    };
-    using TaskName = Name<Kernel, Variant...>;
-    if constexpr (UnaliasedKernels::find<Kernel>() >= 0) {
-        queue.commands.single_task<TaskName>([task]() DISTINCT_POINTERS { task(); });
-    } else {
-        queue.commands.single_task<TaskName>(task);
-    }
+    });
+}
+
+template <class T>
+using CycleProducts =
+    kernels::List<kernels::Multiply<T>, kernels::Smooth<T>, kernels::SmoothAndDot<T>,
+                  kernels::CycleResidual<T>, kernels::Restrict<T>, kernels::Prolong<T>>;
+
+/// Products that never write to the vector they multiply. A coloured sweep does, and the emulator
+/// would not expose a false promise.
+using OutOfPlaceProducts = decltype(CycleProducts<float>{} + CycleProducts<double>{} +
+                                    kernels::List<kernels::MultiplyWithDiagonal>{});
+
+/// The same for Shape::rows, promising that its inputs do not change, so that their loads may be
+/// cached and run ahead. The promise holds only for pointers that are arguments of their own.
+template <class Kernel, class Body>
+void run_product_task(Queue& queue, const Kernel& arguments, Body body) {
+    constexpr bool out_of_place = OutOfPlaceProducts::find<Kernel>() >= 0;
+    const auto* slices = arguments.matrix.slices;
+    const auto* bases = arguments.matrix.bases;
+    const auto* offsets = arguments.matrix.offsets;
+    const auto* values = arguments.matrix.values;
+    const auto* x = out_of_place ? arguments.x : nullptr;
+    queue.commands.single_task<Name<Kernel>>([=]() DISTINCT_POINTERS {
+        Kernel kernel = arguments;
+        kernel.matrix.slices = slices;
+        kernel.matrix.bases = bases;
+        kernel.matrix.offsets = offsets;
+        kernel.matrix.values = values;
+        kernel.x = out_of_place ? x : kernel.x;
+        if (kernels::prepare(kernel)) {
+            body(kernel);
+        }
+    });
 }
 
 }  // namespace wavelane::dpcpp::fpga
