@@ -22,6 +22,7 @@ constexpr const char* examples = R"(Generators, for a grid of N points or cells 
   varcoef3d:N  aniso2d:N    checker3d:N     varying, anisotropic and jumping coefficients
   elasticity3d:N                            comes with its rigid-body modes
   groundwater:N                             comes with a right-hand side
+  fem2d:N      fem3d:N                      irregular meshes, jumping coefficients, shuffled
 
 Examples:
   wavelane generate laplace3d:128 -o laplace.mtx

@@ -1,7 +1,9 @@
 target_sources(wavelane PRIVATE
   diffusion.cpp
   elasticity.cpp
+  finite_elements.cpp
   generators.cpp
   grid.cpp
-  groundwater.cpp)
+  groundwater.cpp
+  simplex_mesh.cpp)
 target_link_libraries(wavelane PRIVATE OpenMP::OpenMP_CXX)

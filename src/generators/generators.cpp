@@ -42,6 +42,8 @@ constexpr std::array known_generators{
     Generator{"checker3d", checker3d, largest_cube},
     Generator{"elasticity3d", elasticity3d, largest_solid},
     Generator{"groundwater", groundwater, largest_cube},
+    Generator{"fem2d", fem2d, largest_square},
+    Generator{"fem3d", fem3d, largest_cube},
 };
 
 const Generator* find_generator(std::string_view name) {

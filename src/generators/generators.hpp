@@ -21,5 +21,7 @@ Problem aniso2d(Index n);
 Problem checker3d(Index n);
 Problem elasticity3d(Index n);
 Problem groundwater(Index n);
+Problem fem2d(Index n);
+Problem fem3d(Index n);
 
 }  // namespace wavelane::generators

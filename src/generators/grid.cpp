@@ -11,6 +11,15 @@
 
 namespace wavelane::generators {
 
+void require_memory(Index rows, Offset nonzeros) {
+    // Linux may grant each array and then kill the process while it fills them.
+    const auto bytes =
+        static_cast<Offset>(nonzeros * (sizeof(Index) + sizeof(double)) + rows * sizeof(Offset));
+    if (bytes / sysconf(_SC_PAGESIZE) > sysconf(_SC_PHYS_PAGES)) {
+        throw std::bad_alloc();
+    }
+}
+
 CsrMatrix allocate_matrix(Grid grid, std::span<const Point> stencil, int block_size) {
     const Index rows = grid.size() * block_size;
     Offset nonzeros = 0;
@@ -18,12 +27,7 @@ CsrMatrix allocate_matrix(Grid grid, std::span<const Point> stencil, int block_s
         nonzeros += Offset{block_size} * block_size * (grid.nx - std::abs(step.x)) *
                     (grid.ny - std::abs(step.y)) * (grid.nz - std::abs(step.z));
     }
-    // Linux may grant each array and then kill the process while it fills them.
-    const auto bytes =
-        static_cast<Offset>(nonzeros * (sizeof(Index) + sizeof(double)) + rows * sizeof(Offset));
-    if (bytes / sysconf(_SC_PAGESIZE) > sysconf(_SC_PHYS_PAGES)) {
-        throw std::bad_alloc();
-    }
+    require_memory(rows, nonzeros);
 
     CsrMatrix matrix{.column_count = rows};
     io::reserve_large(matrix.values, nonzeros);

@@ -15,6 +15,7 @@ struct Point {
 
     friend bool operator==(Point, Point) = default;
     friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+    friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 };
 
 /// A box of points, numbered x fastest.
@@ -56,6 +57,9 @@ inline constexpr std::array<Point, 27> twenty_seven_points = [] {
     }
     return steps;
 }();
+
+/// Throws std::bad_alloc if the machine cannot hold a matrix of this size.
+void require_memory(Index rows, Offset nonzeros);
 
 /// A matrix of the exact size for the stencil, with its row offsets set and the rest to be filled.
 /// Throws std::bad_alloc, before touching any memory, if the machine cannot hold it.

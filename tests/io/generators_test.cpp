@@ -186,7 +186,7 @@ TEST(Generators, GroundwaterConductivityIsLogNormalAboutItsLayers) {
 
 TEST(Generators, AllAreExactlySymmetricAndExactlyAllocated) {
     for (const std::string name : {"laplace2d", "laplace3d", "brick3d", "varcoef3d", "aniso2d",
-                                   "checker3d", "elasticity3d", "groundwater"}) {
+                                   "checker3d", "elasticity3d", "groundwater", "fem2d", "fem3d"}) {
         for (const char* size : {":1", ":3"}) {
             const CsrMatrix matrix = load_problem(name + size).matrix;
             EXPECT_EQ(matrix.row_offsets.back(), matrix.nonzeros()) << name;
