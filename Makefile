@@ -4,13 +4,14 @@
 #   make demo     write a groundwater problem of a million unknowns to a file, and solve it
 #   make sycl     install DPC++ into build/dpcpp, and add the SYCL and FPGA-emulator plugins
 #   make test     do the same, then run the tests
-#   make bench    compare with hypre; BENCH_FLAGS are passed on
+#   make bench    compare with hypre, and with AMGCL if AMGCL=PATH; BENCH_FLAGS are passed on
 #   make lint     check the format, and run shellcheck and clang-tidy
 
 BUILD ?= build
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
 DPCPP ?= $(BUILD)/dpcpp
+AMGCL ?=
 JOBS ?= $(shell nproc)
 export CMAKE_GENERATOR ?= Ninja
 
@@ -53,11 +54,11 @@ test:
 
 benchmarks:
 	@scripts/install-packages.sh build bench
-	$(call configure,OFF,ON)
+	$(call configure,OFF,ON) -DWAVELANE_AMGCL="$(abspath $(AMGCL))"
 	$(compile)
 
 bench: benchmarks
-	$(BUILD)/bin/wavelane-vs-hypre $(BENCH_FLAGS)
+	$(BUILD)/bin/wavelane-vs-peers $(BENCH_FLAGS)
 
 lint:
 	@scripts/install-packages.sh build test bench lint

@@ -13,12 +13,33 @@ target_include_directories(run-hypre PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(run-hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
 target_link_libraries(run-hypre PRIVATE ${HYPRE_LIBRARY} MPI::MPI_CXX wavelane_flags)
 
-add_executable(wavelane-vs-hypre main.cpp results.cpp trial.cpp)
-set_source_files_properties(main.cpp results.cpp PROPERTIES COMPILE_OPTIONS -Og)
-target_compile_definitions(wavelane-vs-hypre PRIVATE
+set(WAVELANE_AMGCL "" CACHE PATH "A checkout of AMGCL to compare with; empty to leave it out")
+if(WAVELANE_AMGCL)
+  if(NOT EXISTS ${WAVELANE_AMGCL}/amgcl/amg.hpp)
+    message(FATAL_ERROR "${WAVELANE_AMGCL} is no checkout of AMGCL: it lacks amgcl/amg.hpp")
+  endif()
+  add_executable(run-amgcl run_amgcl.cpp)
+  target_compile_definitions(run-amgcl PRIVATE AMGCL_NO_BOOST)
+  target_compile_options(run-amgcl PRIVATE -O3 -march=native)
+  target_include_directories(run-amgcl PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(run-amgcl SYSTEM PRIVATE ${WAVELANE_AMGCL})
+  target_link_libraries(run-amgcl PRIVATE OpenMP::OpenMP_CXX wavelane_flags)
+endif()
+
+set(cli ${PROJECT_SOURCE_DIR}/cli)
+set(report_sources chart.cpp main.cpp results.cpp speedup.cpp ${cli}/json_output.cpp
+                   ${cli}/xml_text.cpp)
+add_executable(wavelane-vs-peers ${report_sources} trial.cpp)
+set_source_files_properties(${report_sources} PROPERTIES COMPILE_OPTIONS -Og)
+set_property(SOURCE trial.cpp PROPERTY COMPILE_DEFINITIONS
   MPIEXEC="${MPIEXEC_EXECUTABLE}"
+  RUN_AMGCL="$<$<TARGET_EXISTS:run-amgcl>:$<TARGET_FILE_DIR:run-hypre>/run-amgcl>"
   RUN_HYPRE="$<TARGET_FILE:run-hypre>"
   RUN_WAVELANE="$<TARGET_FILE:run-wavelane>")
-add_dependencies(wavelane-vs-hypre run-hypre run-wavelane)
-target_link_libraries(wavelane-vs-hypre PRIVATE wavelane wavelane_flags CLI11::CLI11 fmt::fmt
+add_dependencies(wavelane-vs-peers run-hypre run-wavelane)
+if(WAVELANE_AMGCL)
+  add_dependencies(wavelane-vs-peers run-amgcl)
+endif()
+target_include_directories(wavelane-vs-peers PRIVATE ${cli})
+target_link_libraries(wavelane-vs-peers PRIVATE wavelane wavelane_flags CLI11::CLI11 fmt::fmt
                                                 nlohmann_json::nlohmann_json)

@@ -1,9 +1,11 @@
-// Compares wavelane with hypre on the same systems. README.md beside this file gives the method.
+// Compares wavelane with hypre and AMGCL. README.md beside this file gives the method.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <fstream>
 #include <iostream>
 
+#include "cases.hpp"
+#include "chart.hpp"
 #include "results.hpp"
 #include "trial.hpp"
 
@@ -15,7 +17,14 @@ struct Flags {
     bool scaling = false;
     TrialOptions trial;
     std::string json_file;
+    std::string chart_file;
 };
+
+void write_file(const std::string& path, const std::string& content) {
+    if (!(std::ofstream(path) << content << std::flush)) {
+        throw std::runtime_error("cannot write " + path);
+    }
+}
 
 Trial run_and_print(const std::string& source, const TrialOptions& options) {
     Trial trial = run_trial(source, options);
@@ -35,15 +44,18 @@ bool compare(const Flags& flags) {
 
     std::optional<Scaling> scaling;
     if (flags.scaling) {
-        const TrialOptions alone{.repeats = flags.trial.repeats, .hypre = false};
+        const TrialOptions alone{.repeats = flags.trial.repeats, .hypre = false, .amgcl = false};
         scaling = {run_and_print("laplace3d:100", alone), run_and_print("laplace3d:215", alone)};
         std::cout << scaling_summary(*scaling);
         correct = correct && scaling->small.correct() && scaling->large.correct();
     }
+    std::cout << speedup_summary(trials);
 
-    if (!flags.json_file.empty() &&
-        !(std::ofstream(flags.json_file) << results_json(trials, scaling) << std::flush)) {
-        throw std::runtime_error("cannot write " + flags.json_file);
+    if (!flags.json_file.empty()) {
+        write_file(flags.json_file, results_json(trials, scaling));
+    }
+    if (!flags.chart_file.empty()) {
+        write_file(flags.chart_file, chart_svg(trials));
     }
     return correct;
 }
@@ -51,23 +63,30 @@ bool compare(const Flags& flags) {
 int run(int argc, char** argv) {
     Flags flags;
     std::string only;
-    CLI::App program("Times wavelane and hypre on the same systems, and checks both answers.");
+    CLI::App program("Times wavelane and its peers on the same systems, and checks the answers.");
     program.add_option("SOURCE", flags.sources,
-                       "Generators or files (default: the eight standard problems, and --scaling)");
+                       "Generators or files (default: ten problems, and --scaling)");
     program.add_flag("--scaling", flags.scaling, "Time wavelane on 1 and on 10 million rows");
     program.add_option("--repeat", flags.trial.repeats, "Runs of each solver; the fastest counts")
         ->check(CLI::Range(1, 1000))
         ->capture_default_str();
-    program.add_option("--only", only, "Leave the other solver out")
-        ->check(CLI::IsMember({"wavelane", "hypre"}));
+    CLI::Option* only_option = program.add_option("--only", only, "Leave the other solvers out")
+                                   ->check(CLI::IsMember({"wavelane", "hypre", "amgcl"}));
     program.add_option("-o,--output", flags.json_file, "Write the results as JSON");
+    program.add_option("--chart", flags.chart_file, "Draw the times as an SVG bar chart")
+        ->excludes(only_option);
     CLI11_PARSE(program, argc, argv);
 
-    flags.trial.wavelane = only != "hypre";
-    flags.trial.hypre = only != "wavelane";
+    if (only == "amgcl" && !built_with_amgcl()) {
+        throw std::runtime_error("this build has no AMGCL; use make bench AMGCL=PATH");
+    }
+    flags.trial.wavelane = only.empty() || only == "wavelane";
+    flags.trial.hypre = only.empty() || only == "hypre";
+    flags.trial.amgcl = built_with_amgcl() && (only.empty() || only == "amgcl");
     if (flags.sources.empty() && !flags.scaling) {
-        flags.sources = {"laplace3d:128", "brick3d:100",     "laplace2d:1000", "aniso2d:1000",
-                         "checker3d:80",  "elasticity3d:32", "brick3d:40",     "laplace2d:100"};
+        flags.sources.assign(standard_cases.begin(), standard_cases.end());
+        flags.sources.insert(flags.sources.end(), unstructured_cases.begin(),
+                             unstructured_cases.end());
         flags.scaling = flags.trial.wavelane;
     }
     return compare(flags) ? 0 : 1;
@@ -80,7 +99,7 @@ int main(int argc, char** argv) {
     try {
         return wavelane::bench::run(argc, argv);
     } catch (const std::exception& error) {
-        std::cerr << "wavelane-vs-hypre: " << error.what() << '\n';
+        std::cerr << "wavelane-vs-peers: " << error.what() << '\n';
         return 2;
     }
 }

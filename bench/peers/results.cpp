@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "speedup.hpp"
 #include "wavelane/version.hpp"
 
 namespace wavelane::bench {
@@ -23,13 +24,13 @@ struct Ratios {
     [[nodiscard]] Json json() const { return {{"time", time}, {"memory", memory}}; }
 };
 
-std::string run_row(std::string_view source, std::string_view solver, const Run& run) {
+std::string run_row(std::string_view source, const Run& run) {
     const Measurement& measured = run.measured;
     return fmt::format("{:<18} {:<20} {:>8.4f} {:>8.4f} {:>8.4f} {:>6} {:>9.1f} {:>9.1e}{}\n",
-                       source, fmt::format("{}, {}", solver, run.setting), measured.setup_seconds,
-                       measured.solve_seconds, measured.total_seconds(), measured.iterations,
-                       static_cast<double>(measured.memory_bytes()) / 1e6, run.residual,
-                       run.correct() ? "" : "  MISSES THE TOLERANCE");
+                       source, fmt::format("{}, {}", run.solver, run.setting),
+                       measured.setup_seconds, measured.solve_seconds, measured.total_seconds(),
+                       measured.iterations, static_cast<double>(measured.memory_bytes()) / 1e6,
+                       run.residual, run.correct() ? "" : "  MISSES THE TOLERANCE");
 }
 
 Json run_json(const Run& run) {
@@ -51,6 +52,13 @@ Json trial_json(const Trial& trial) {
     if (trial.hypre) {
         json["hypre"] = run_json(*trial.hypre);
     }
+    if (trial.amgcl) {
+        json["amgcl"] = run_json(*trial.amgcl);
+    }
+    const Run* peer = better_peer(trial);
+    if (const std::optional<double> factor = speedup(trial, peer)) {
+        json["speedup"] = {{"against", peer->solver}, {"factor", *factor}};
+    }
     if (trial.wavelane && trial.hypre) {
         json["ratios"] = Ratios(*trial.wavelane, *trial.hypre).json();
     }
@@ -66,18 +74,29 @@ std::string table_heading() {
 
 std::string table_rows(const Trial& trial) {
     std::string rows;
-    if (trial.wavelane) {
-        rows += run_row(trial.source, "wavelane", *trial.wavelane);
+    for (const Run* run : trial.runs()) {
+        rows += run_row(rows.empty() ? trial.source : "", *run);
     }
-    if (trial.hypre) {
-        rows += run_row(rows.empty() ? trial.source : "", "hypre", *trial.hypre);
-    }
-    if (trial.wavelane && trial.hypre) {
-        const Ratios ratios(*trial.wavelane, *trial.hypre);
-        rows += fmt::format("{:<18} {:<20} {:>26.2f} {:>16.2f}\n", "", "wavelane / hypre",
-                            ratios.time, ratios.memory);
+    const Run* peer = better_peer(trial);
+    if (const std::optional<double> factor = speedup(trial, peer)) {
+        rows += fmt::format("{:<18} speed-up over {:<6} {:>26.2f}", "", peer->solver, *factor);
+        if (trial.wavelane && trial.hypre) {
+            rows +=
+                fmt::format(" {:>16.2f} of hypre's", Ratios(*trial.wavelane, *trial.hypre).memory);
+        }
+        rows += '\n';
     }
     return rows;
+}
+
+std::string speedup_summary(const std::vector<Trial>& trials) {
+    std::string lines;
+    for (const MeanSpeedup& mean : mean_speedups(trials)) {
+        lines +=
+            fmt::format("Speed-up over {} on {} of the {} {} problems: {:.2f} in geometric mean\n",
+                        mean.against, mean.counted, mean.group_size, mean.group, mean.factor);
+    }
+    return lines;
 }
 
 std::string scaling_summary(const Scaling& scaling) {
@@ -94,6 +113,10 @@ std::string results_json(const std::vector<Trial>& trials, const std::optional<S
               {"cases", Json::array()}};
     for (const Trial& trial : trials) {
         json["cases"].push_back(trial_json(trial));
+    }
+    for (const MeanSpeedup& mean : mean_speedups(trials)) {
+        json["mean_speedups"][std::string(mean.group)] = {
+            {"against", mean.against}, {"cases", mean.counted}, {"factor", mean.factor}};
     }
     if (scaling) {
         const Ratios ratios(scaling->large.wavelane.value(), scaling->small.wavelane.value());

@@ -16,6 +16,7 @@ struct Scaling {
 
 std::string table_heading();
 std::string table_rows(const Trial& trial);
+std::string speedup_summary(const std::vector<Trial>& trials);
 std::string scaling_summary(const Scaling& scaling);
 
 std::string results_json(const std::vector<Trial>& trials, const std::optional<Scaling>& scaling);

@@ -93,17 +93,40 @@ void hand_over(const Problem& problem, const std::vector<double>& b, const Works
     workspace.rhs.write(b);
 }
 
-/// A correct answer beats any wrong one; then the faster wins.
 void keep_better(std::optional<Run>& best, const Run& run) {
-    const auto cost = [](const Run& r) {
-        return std::pair(!r.correct(), r.measured.total_seconds());
-    };
-    if (!best || cost(run) < cost(*best)) {
+    if (!best || run.beats(*best)) {
         best = run;
     }
 }
 
+/// AMGCL's default finds no strong coupling in long rows. Without one it cannot follow anisotropy
+/// or jumps, but may still win on rows of middling length and on small systems.
+std::vector<std::string> amgcl_thresholds(const CsrMatrix& matrix) {
+    const Offset mean_row_length = matrix.nonzeros() / std::max(matrix.rows(), 1);
+    if (mean_row_length >= 20) {
+        return {"0"};
+    }
+    if (mean_row_length >= 8 || matrix.rows() <= 50'000) {
+        return {"0", "0.08"};
+    }
+    return {"0.08"};
+}
+
 }  // namespace
+
+bool built_with_amgcl() {
+    return !std::string_view(RUN_AMGCL).empty();
+}
+
+std::vector<const Run*> Trial::runs() const {
+    std::vector<const Run*> present;
+    for (const std::optional<Run>* run : {&wavelane, &hypre, &amgcl}) {
+        if (*run) {
+            present.push_back(&**run);
+        }
+    }
+    return present;
+}
 
 Trial run_trial(const std::string& source, const TrialOptions& options) {
     const Problem problem = load_problem(source);
@@ -116,21 +139,33 @@ Trial run_trial(const std::string& source, const TrialOptions& options) {
     const Workspace workspace{scratch.path()};
     hand_over(problem, b, workspace);
 
-    const auto run = [&](const std::string& setting, const std::vector<std::string>& command) {
+    const auto run = [&](std::string_view solver, const std::string& setting,
+                         const std::vector<std::string>& command) {
         workspace.solution.write({});
         run_process(command);
-        return Run{setting, workspace.measurement.read().front(),
+        return Run{solver, setting, workspace.measurement.read().front(),
                    true_residual(matrix, b, workspace.solution.read(0, matrix.rows()))};
     };
     Trial trial{source, matrix.rows(), matrix.nonzeros()};
-    // The solvers take turns, so that a slow spell of the machine falls on both.
+    // The solvers take turns, so that a slow spell of the machine falls on all.
     for (int repeat = 0; repeat < options.repeats; ++repeat) {
         if (options.wavelane) {
-            keep_better(trial.wavelane, run("defaults", {RUN_WAVELANE, scratch.path()}));
+            keep_better(trial.wavelane,
+                        run(wavelane_name, "defaults", {RUN_WAVELANE, scratch.path()}));
         }
         if (options.hypre) {
-            keep_better(trial.hypre, run("standard", hypre_command(scratch.path(), 0)));
-            keep_better(trial.hypre, run("aggressive", hypre_command(scratch.path(), 1)));
+            keep_better(trial.hypre, run(hypre_name, "standard", hypre_command(scratch.path(), 0)));
+            keep_better(trial.hypre,
+                        run(hypre_name, "aggressive", hypre_command(scratch.path(), 1)));
+        }
+        if (options.amgcl) {
+            for (const std::string& threshold : amgcl_thresholds(matrix)) {
+                for (const char* precision : {"double", "float"}) {
+                    keep_better(trial.amgcl,
+                                run(amgcl_name, fmt::format("{}, {}", precision, threshold),
+                                    {RUN_AMGCL, scratch.path(), precision, threshold}));
+                }
+            }
         }
     }
     return trial;

@@ -12,7 +12,7 @@
 namespace wavelane::bench {
 
 inline constexpr double tolerance = 1e-8;
-/// Threads for wavelane, ranks for hypre.
+/// Threads for wavelane and AMGCL, ranks for hypre.
 inline constexpr int cores = 2;
 
 struct Shape {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace wavelane::bench {
+
+inline constexpr std::array<std::string_view, 8> standard_cases{
+    "laplace3d:128", "brick3d:100",     "laplace2d:1000", "aniso2d:1000",
+    "checker3d:80",  "elasticity3d:32", "brick3d:40",     "laplace2d:100"};
+
+inline constexpr std::array<std::string_view, 2> unstructured_cases{"fem2d:700", "fem3d:64"};
+
+}  // namespace wavelane::bench
