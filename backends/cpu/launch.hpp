@@ -24,7 +24,7 @@ struct SerialGroup {
 
 /// Kernels are taken by value: the compiler then knows that no store changes their members.
 template <class Kernel>
-void run_indices(const Kernel kernel, Part part) {
+[[gnu::flatten]] void run_indices(const Kernel kernel, Part part) {
     for (Index i = part.first; i < part.end; ++i) {
         kernel(i);
     }
@@ -39,10 +39,11 @@ void run_wavefront(const Kernel kernel, Index n) {
 }
 
 template <class Kernel>
-typename Kernel::Value reduce_indices(const Kernel kernel, Part part) {
+[[gnu::flatten]] typename Kernel::Value reduce_indices(const Kernel kernel, Part part) {
     using Value = typename Kernel::Value;
     // Several running sums hide the latency of an addition.
-    constexpr int chains = sizeof(Value) == sizeof(double) ? 4 : 1;
+    constexpr bool short_body = sizeof(Value) == sizeof(double) && sizeof(Kernel) <= 64;
+    constexpr int chains = short_body ? 4 : 1;
     std::array<Value, chains> sums{};
     Index i = part.first;
     for (; i + chains <= part.end; i += chains) {

@@ -14,13 +14,6 @@
 #define HOST_DEVICE [[gnu::always_inline]] inline
 #endif
 
-// Marks a short loop whose rounds touch different entries.
-#ifdef _OPENMP
-#define WAVELANE_INDEPENDENT _Pragma("omp simd")
-#else
-#define WAVELANE_INDEPENDENT
-#endif
-
 namespace wavelane::kernels {
 
 enum class Shape : std::uint8_t {

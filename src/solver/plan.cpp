@@ -12,8 +12,10 @@ constexpr double fallback_flops = 5e10;
 
 class Planner {
 public:
-    Planner(const sparse::SystemMatrix& matrix, const SolverOptions& options, bool has_modes)
+    Planner(const sparse::SystemMatrix& matrix, const SolverOptions& options, bool has_modes,
+            const device::Traits& traits)
         : matrix_(matrix),
+          traits_(traits),
           options_(options),
           has_modes_(has_modes),
           storage_(matrix.suits_float() ? options.multigrid.precision : Precision::full),
@@ -57,23 +59,45 @@ private:
                            matrix_.findings().negative_diagonals > 0 ? "negative" : "positive");
     }
 
-    void choose_freely() {
+    /// The limits here come from timing every method on public and generated matrices.
+    void add_quick_starts() {
         const kernels::Findings& found = matrix_.findings();
+        const Index rows = matrix_.rows();
         const auto nonzeros = static_cast<double>(matrix_.nonzeros());
         const bool may_factor = !matrix_.annihilates_constants() && found.empty_rows == 0;
-        if (may_factor && !multigrid_is_tuned() && !dominant()) {
-            constexpr Index small_rows = 400;
-            constexpr double quickly_ordered = 2e6;
-            const bool like_structure = 4 * Offset{found.opposing_rows} > matrix_.rows();
-            if (!fault_.empty() || matrix_.triangular()) {
+        const bool like_structure = 4 * Offset{found.opposing_rows} > rows;
+        if (!looks_definite()) {
+            if (may_factor && (!fault_.empty() || matrix_.triangular() || rows <= 400)) {
                 add_direct(fallback_flops, character());
-            } else if (matrix_.rows() <= small_rows && !has_modes_) {
-                add_direct(fallback_flops, "the system is small");
-            } else if (like_structure && !has_modes_ && nonzeros <= quickly_ordered) {
-                add_direct(
-                    1000 * nonzeros,
-                    "couplings of both signs slow multigrid down, and the factors are small");
             }
+            return;
+        }
+        if (may_factor && traits_.busy_lanes == 0 && rows <= 20'000 &&
+            nonzeros <= (like_structure ? 6.5 : 4.5) * rows) {
+            add_direct(30 * nonzeros, "the system is small, and so are its factors");
+        }
+        // Jacobi-CG needs about two iterations for each step across the mesh, and a multigrid
+        // solve costs as much as 100 of them, or 220 on a GPU that the problem cannot fill.
+        const bool underused = 2 * Offset{rows} < traits_.busy_lanes;
+        const double steps_across = 1.0 * rows / std::max(found.bandwidth, 1);
+        const bool smooth_and_banded =
+            steps_across >= 8 && found.largest_diagonal <= 20 * found.smallest_diagonal;
+        if (like_structure && nonzeros <= 2e6) {
+            add_trial(4000, "couplings of both signs would slow multigrid down");
+        } else if (rows <= 800 ||
+                   (smooth_and_banded && 2 * steps_across <= (underused ? 220 : 100))) {
+            add_trial(underused ? 300 : 200, "the system is too small to repay a multigrid set-up");
+        }
+    }
+
+    void add_trial(int iterations, const std::string& reason) {
+        add({Method::cg, Preconditioner::jacobi, storage_, false, 0, character() + "; " + reason,
+             iterations});
+    }
+
+    void choose_freely() {
+        if (!multigrid_is_tuned() && !has_modes_ && !dominant()) {
+            add_quick_starts();
         }
         if (looks_definite()) {
             add_iterations(Method::cg);
@@ -146,6 +170,7 @@ private:
     }
 
     const sparse::SystemMatrix& matrix_;
+    const device::Traits& traits_;
     const SolverOptions& options_;
     bool has_modes_;
     Precision storage_;
@@ -156,8 +181,8 @@ private:
 }  // namespace
 
 std::vector<Attempt> make_plan(const sparse::SystemMatrix& matrix, const SolverOptions& options,
-                               bool has_modes) {
-    return Planner(matrix, options, has_modes).plan();
+                               bool has_modes, const device::Traits& traits) {
+    return Planner(matrix, options, has_modes, traits).plan();
 }
 
 std::string describe(const Attempt& attempt) {

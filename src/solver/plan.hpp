@@ -17,6 +17,9 @@ struct Attempt {
     bool careful = false;                   ///< See multigrid::Settings.
     double flop_limit = 0;                  ///< A direct solve that would take more is skipped.
     std::string reason;
+    /// The iterations, over all solves, after which the next attempt's set-up has been earned; 0
+    /// for no limit.
+    int trial_iterations = 0;
 
     bool operator==(const Attempt&) const = default;
 };
@@ -27,7 +30,7 @@ inline constexpr double most_direct_entries = 5e8;
 
 /// The ways to try, the quickest first and the safest last, within what the options leave open.
 std::vector<Attempt> make_plan(const sparse::SystemMatrix& matrix, const SolverOptions& options,
-                               bool has_modes);
+                               bool has_modes, const device::Traits& traits);
 
 /// Such as "CG with multigrid in double".
 std::string describe(const Attempt& attempt);

@@ -32,8 +32,8 @@ Strategy::Strategy(sparse::Context context, const CsrView& matrix, SolverOptions
                 multigrid::take_modes(options_.multigrid, matrix_.rows(), mode_warnings_)) {}
 
 void Strategy::set_up(const device::Stopwatch& watch) {
-    const std::vector<Attempt> old_plan =
-        std::exchange(plan_, make_plan(matrix_, options_, workshop_.has_modes()));
+    const std::vector<Attempt> old_plan = std::exchange(
+        plan_, make_plan(matrix_, options_, workshop_.has_modes(), context_.device.traits()));
     const bool same_method = !start_over_ && plan_ == old_plan;
     start_over_ = true;
     report_.symmetric = matrix_.symmetric();
@@ -102,6 +102,9 @@ void Strategy::switch_to(std::size_t place) {
 sparse::MethodLimits Strategy::method_limits() {
     // Without a strong preconditioner, CG's residual may stand still for a long time.
     const int patience = report_.preconditioner == Preconditioner::amg ? 300 : 3000;
+    if (const int allowed = plan_[current_].trial_iterations; allowed > 0) {
+        return {patience, std::max(allowed - trial_iterations_, 1), {}};
+    }
     if (machinery_.lagging) {
         constexpr int usual_iterations = 20;
         return {
@@ -128,14 +131,19 @@ std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
         switch_to(current_);
         return "the coarse levels of earlier values converged too slowly, and were rebuilt";
     }
-    const std::size_t next =
-        ending == sparse::Ending::abandoned ? later_direct() : next_affordable(current_ + 1);
+    const bool trial_is_over =
+        ending == sparse::Ending::abandoned && plan_[current_].trial_iterations > 0;
+    const std::size_t next = ending == sparse::Ending::abandoned && !trial_is_over
+                                 ? later_direct()
+                                 : next_affordable(current_ + 1);
     if (next == plan_.size()) {
         return {};
     }
     const std::string given_up = describe(plan_[current_]);
     switch_to(next);
-    return fmt::format("{} gave way to {}: {}", given_up, describe(plan_[next]), verdict.cause);
+    return fmt::format(
+        "{} gave way to {}: {}", given_up, describe(plan_[next]),
+        trial_is_over ? "its iterations had cost as much as the set-up" : verdict.cause);
 }
 
 std::vector<SolveReport> Strategy::solve(const double* b, double* x, int count) {
@@ -159,7 +167,8 @@ std::vector<SolveReport> Strategy::solve(const double* b, double* x, int count) 
 
 std::vector<SolveReport> Strategy::solve_renumbered(const double* b, double* x, int count) {
     std::vector<SolveReport> reports(count);
-    resume(reports.front());
+    constexpr int fewest_to_share = 3;
+    resume(reports.front(), count >= fewest_to_share);
     const device::Buffer<double> spare(context_.device, machinery_.iteration ? 0 : rows());
     double* scratch = machinery_.iteration ? machinery_.iteration->residual() : spare.data();
     std::deque<sparse::TrueResidual> residuals;
@@ -171,7 +180,6 @@ std::vector<SolveReport> Strategy::solve_renumbered(const double* b, double* x, 
                                                       options_.on_progress},
                              x + first, scratch);
     }
-    constexpr int fewest_to_share = 3;
     const bool all_reachable =
         std::ranges::all_of(residuals, [this](const sparse::TrueResidual& residual) {
             return residual.unreachable() < options_.tolerance;
@@ -182,18 +190,22 @@ std::vector<SolveReport> Strategy::solve_renumbered(const double* b, double* x, 
                        std::min(options_.max_iterations, method_limits().budget));
     }
     for (int k = 0; k < count; ++k) {
-        resume(reports[k]);
+        resume(reports[k], false);
         finish(columns[k], reports[k]);
     }
     return reports;
 }
 
-void Strategy::resume(SolveReport& report) {
+void Strategy::resume(SolveReport& report, bool many) {
+    const device::Stopwatch watch;
+    const bool sets_up = start_over_ || (many && plan_[current_].trial_iterations > 0);
     if (start_over_) {
-        const device::Stopwatch watch;
         start_plan();
-        report.setup_seconds += watch.seconds();
     }
+    if (many && plan_[current_].trial_iterations > 0) {
+        switch_to(next_affordable(current_ + 1));
+    }
+    report.setup_seconds += sets_up ? watch.seconds() : 0;
 }
 
 void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
@@ -202,7 +214,10 @@ void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
     for (;;) {
         sparse::Ending ending = sparse::Ending::converged;
         if (machinery_.iteration) {
+            const int before = refinement.iterations();
             ending = refinement.run(*machinery_.iteration, method_limits());
+            trial_iterations_ +=
+                plan_[current_].trial_iterations > 0 ? refinement.iterations() - before : 0;
         }
         verdict = machinery_.iteration || refinement.norms().whole <= options_.tolerance
                       ? judge(report_.method, ending, matrix_, refinement)

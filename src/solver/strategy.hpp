@@ -36,8 +36,9 @@ private:
     /// Tries the plan's attempts on one right-hand side, until one settles it.
     void finish(sparse::Refinement& refinement, SolveReport& report);
     void start_plan();
-    /// Starts the plan again if the last solve or set-up failed.
-    void resume(SolveReport& report);
+    /// Starts the plan again if the last solve or set-up failed. `many` right-hand sides end a
+    /// trial.
+    void resume(SolveReport& report, bool many);
     void switch_to(std::size_t place);
     sparse::MethodLimits method_limits();
     /// Sets up what follows an attempt that ended so, and says what that is. Empty if nothing does.
@@ -51,6 +52,7 @@ private:
     std::vector<Attempt> plan_;
     std::size_t current_ = 0;
     bool start_over_ = true;
+    int trial_iterations_ = 0;  ///< Spent so far by an attempt that is on trial.
     int fresh_iterations_ = 0;  ///< The most that a solve took before the coarse levels lagged.
     Machinery machinery_;
     SetupReport report_;

@@ -28,10 +28,30 @@ TEST_P(Methods, AllReachTheTolerance) {
 TEST_P(Methods, MultigridNeedsFewIterationsWithoutTuning) {
     for (const char* source : {"laplace3d:16", "brick3d:14", "laplace2d:60", "aniso2d:60",
                                "checker3d:22", "groundwater:14"}) {
-        const Solved solved = expect_solves(load_problem(source).matrix);
-        EXPECT_EQ(solved.setup.preconditioner, Preconditioner::amg) << source;
+        const Solved solved = expect_solves(load_problem(source).matrix, multigrid_cg);
         EXPECT_THAT(solved.report.fallbacks, testing::IsEmpty()) << source;
         EXPECT_LE(solved.report.iterations, 25) << source;
+    }
+}
+
+TEST_P(Methods, AutoSpendsOnASetUpOnlyWhatTheSolvesHaveEarned) {
+    const CsrMatrix small = load_problem("laplace3d:12").matrix;
+    const Vector b = random_vector(small.rows(), 1);
+    Solver solver(small.view(), {}, device());
+    EXPECT_EQ(solver.setup().preconditioner, Preconditioner::jacobi);
+    std::vector<std::string> changes;
+    for (int step = 0; step < 8; ++step) {
+        Vector x(b.size());
+        const SolveReport report = solver.solve(b, x);
+        changes.insert(changes.end(), report.fallbacks.begin(), report.fallbacks.end());
+        EXPECT_LE(relative_residual(small, b, x), 1e-8);
+    }
+    EXPECT_EQ(solver.setup().preconditioner, Preconditioner::amg);
+    EXPECT_THAT(changes, testing::ElementsAre(HasSubstr("Jacobi gave way to CG with multigrid")));
+
+    for (const char* source : {"laplace2d:120", "checker3d:14"}) {
+        const CsrMatrix harder = load_problem(source).matrix;
+        EXPECT_EQ(Solver(harder.view(), {}, device()).setup().preconditioner, Preconditioner::amg);
     }
 }
 
@@ -99,7 +119,9 @@ TEST_P(Methods, TheSameInputGivesTheSameBits) {
     const CsrMatrix matrix = load_problem("varcoef3d:36").matrix;
     const Vector b = random_vector(matrix.rows(), 2);
     for (const Restriction restriction : {Restriction::stored, Restriction::transposed}) {
-        const SolverOptions options{.max_iterations = 3, .multigrid = {.restriction = restriction}};
+        const SolverOptions options{.preconditioner = Preconditioner::amg,
+                                    .max_iterations = 3,
+                                    .multigrid = {.restriction = restriction}};
         const Solved first = solve(matrix, b, options);
         EXPECT_LT(first.report.residual, 0.1);
         EXPECT_TRUE(solve(matrix, b, options).x == first.x);
@@ -108,7 +130,7 @@ TEST_P(Methods, TheSameInputGivesTheSameBits) {
 
 TEST_P(Methods, OneSetUpServesManyRightHandSidesAndGuesses) {
     const CsrMatrix matrix = load_problem("laplace2d:30").matrix;
-    Solver solver(matrix.view(), {}, device());
+    Solver solver(matrix.view(), multigrid_cg, device());
     for (const unsigned seed : {1, 2}) {
         const Vector b = random_vector(matrix.rows(), seed);
         Vector x(b.size(), seed == 1 ? 0 : 1e200);
@@ -197,8 +219,10 @@ TEST_P(Methods, TheIterationLimitKeepsTheBestAnswer) {
     const CsrMatrix matrix = load_problem("laplace2d:30").matrix;
     const Vector b = random_vector(matrix.rows(), 3);
     int calls = 0;
-    const Solved solved =
-        solve(matrix, b, {.max_iterations = 3, .on_progress = [&calls](int, double) { ++calls; }});
+    const Solved solved = solve(matrix, b,
+                                {.preconditioner = Preconditioner::amg,
+                                 .max_iterations = 3,
+                                 .on_progress = [&calls](int, double) { ++calls; }});
     EXPECT_EQ(solved.report.status, Status::max_iterations);
     EXPECT_EQ(solved.report.iterations, 3);
     EXPECT_EQ(calls, 3);

@@ -26,7 +26,8 @@ WAVELANE_TEST_ON_EVERY_DEVICE(Pitfalls);
 TEST_P(Pitfalls, PureNeumannSolvesOrSaysThatBIsNotConsistent) {
     const CsrMatrix matrix = to_csr(neumann_grid(40));
     Vector b = multiply(matrix, random_vector(matrix.rows(), 1));
-    EXPECT_LE(expect_solves(matrix, b).report.iterations, 25);
+    expect_solves(matrix, b);
+    EXPECT_LE(expect_solves(matrix, b, multigrid_cg).report.iterations, 25);
 
     b[0] += 1;
     const Solved solved = solve(matrix, b);
@@ -57,9 +58,11 @@ TEST_P(Pitfalls, DiagonalAndIdentityRowsNeedNoFactorisation) {
 }
 
 TEST_P(Pitfalls, NegativeDefiniteIsAsGoodAsPositive) {
-    const Solved negative = expect_solves(laplacian(-1));
-    EXPECT_EQ(negative.setup.method, Method::cg);
-    EXPECT_EQ(negative.report.history, expect_solves(laplacian()).report.history);
+    for (const SolverOptions& options : {SolverOptions{}, multigrid_cg}) {
+        const Solved negative = expect_solves(laplacian(-1), options);
+        EXPECT_EQ(negative.setup.method, Method::cg);
+        EXPECT_EQ(negative.report.history, expect_solves(laplacian(), options).report.history);
+    }
 }
 
 TEST_P(Pitfalls, OneTriangleIsSolvedAsItIsWithAWarning) {
@@ -129,20 +132,21 @@ TEST_P(Pitfalls, AToleranceOutOfReachStallsWithTheResidualReached) {
     EXPECT_THAT(solved.report.diagnosis, HasSubstr("out of reach"));
     EXPECT_LT(residual, 1e-13);
     EXPECT_GE(solved.report.residual, 0.99 * residual);
-    EXPECT_LT(solved.report.iterations, 100);
+    EXPECT_LT(solved.report.iterations, 400);
 }
 
 TEST_P(Pitfalls, ExtremeMagnitudesSolve) {
     for (const double entries : {1e-150, 1e150}) {
         for (const double rhs : {1e-150, 1e150}) {
-            for (const Method method : {Method::automatic, Method::gmres, Method::direct}) {
+            for (const Method method :
+                 {Method::automatic, Method::cg, Method::gmres, Method::direct}) {
                 expect_solves(laplacian(entries), Vector(625, rhs), {.method = method});
             }
         }
     }
     Rows penalised = to_rows(laplacian());
     penalised[7][7] = 1e150;
-    EXPECT_LE(expect_solves(to_csr(penalised)).report.iterations, 25);
+    EXPECT_LE(expect_solves(to_csr(penalised), multigrid_cg).report.iterations, 25);
 }
 
 TEST_P(Pitfalls, AZeroRightHandSideAndOneUnknownSolve) {
@@ -173,7 +177,7 @@ TEST_P(Pitfalls, NewValuesOnTheSamePatternAreSolvedFor) {
     const CsrMatrix start = load_problem("varcoef3d:12").matrix;
     const Vector b = random_vector(start.rows(), 3);
     CsrMatrix matrix = start;
-    Solver solver(matrix.view(), {}, device());
+    Solver solver(matrix.view(), {.method = Method::cg}, device());
     Vector x(b.size());
     const int fresh = solver.solve(b, x).iterations;
     // Growth of all entries, and then of the diagonal: slight, large, and a change of sign.
@@ -209,7 +213,7 @@ TEST_P(Pitfalls, NewValuesReuseTheSetUpUntilItConvergesTooSlowly) {
     const CsrMatrix grid = load_problem("laplace2d:60").matrix;
     CsrMatrix matrix = grid;
     const Vector b = random_vector(matrix.rows(), 4);
-    Solver solver(matrix.view(), {}, profiled);
+    Solver solver(matrix.view(), multigrid_cg, profiled);
     Vector x(b.size());
     solver.solve(b, x);
     const std::int64_t at_first = galerkin_products();

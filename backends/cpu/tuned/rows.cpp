@@ -89,6 +89,7 @@ HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index en
         Four totals[3] = {};
         for (Index k = 0; k < row.length && !last; k += 3) {
             const Real* near = x + row.columns[k];
+            __builtin_prefetch(row.columns + k + 9 * row.length);
             const Four factors{near[0], near[1], near[2], 0};
             for (int r = 0; r < 3; ++r) {
                 const double* values = row.values + r * row.length + k;

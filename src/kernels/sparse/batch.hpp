@@ -15,25 +15,40 @@ inline constexpr int widest_batch = 8;
 template <class T>
 struct alignas(16) Piece {
     static constexpr int size = 16 / sizeof(T);
+#ifdef __CUDACC__
     std::array<T, size> values;
+#else
+    // A CPU compiler keeps only its own vector type in a register.
+    using Register [[gnu::vector_size(16)]] = T;
+    Register values;
+#endif
 
     template <class Entry>
     HOST_DEVICE static Piece tabulate(Entry entry) {
         Piece piece{};
-        WAVELANE_INDEPENDENT
         for (int k = 0; k < size; ++k) {
             piece.values[k] = entry(k);
         }
         return piece;
     }
+
+    /// `operation` serves both single values and whole registers.
+    template <class Operation>
+    HOST_DEVICE static Piece zip(Piece a, Piece b, Operation operation) {
+#ifdef __CUDACC__
+        return tabulate([&](int k) { return operation(a.values[k], b.values[k]); });
+#else
+        return {operation(a.values, b.values)};
+#endif
+    }
     HOST_DEVICE friend Piece operator+(Piece a, Piece b) {
-        return tabulate([&](int k) { return a.values[k] + b.values[k]; });
+        return zip(a, b, [](auto x, auto y) { return x + y; });
     }
     HOST_DEVICE friend Piece operator-(Piece a, Piece b) {
-        return tabulate([&](int k) { return a.values[k] - b.values[k]; });
+        return zip(a, b, [](auto x, auto y) { return x - y; });
     }
     HOST_DEVICE friend Piece operator*(T factor, Piece a) {
-        return tabulate([&](int k) { return factor * a.values[k]; });
+        return zip(a, a, [factor](auto x, auto /*same*/) { return factor * x; });
     }
 };
 

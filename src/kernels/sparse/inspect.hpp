@@ -22,6 +22,7 @@ struct Findings {
     Index rows_reaching_left = 0;
     Index rows_reaching_right = 0;
     Index opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
+    Index bandwidth = 0;      ///< The furthest that a row reaches to the right.
     double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
     double largest_diagonal = 0;
     double largest_row = 0;    ///< Sum of magnitudes.
@@ -50,6 +51,7 @@ struct Inspect {
                 a.rows_reaching_left + b.rows_reaching_left,
                 a.rows_reaching_right + b.rows_reaching_right,
                 a.opposing_rows + b.opposing_rows,
+                larger(a.bandwidth, b.bandwidth),
                 smaller(a.smallest_diagonal, b.smallest_diagonal),
                 larger(a.largest_diagonal, b.largest_diagonal),
                 larger(a.largest_row, b.largest_row),
@@ -94,6 +96,7 @@ struct Inspect {
                 diagonal = value;
             }
         }
+        found.bandwidth = previous > i ? previous - i : 0;
         found.total = sum;
         found.couplings = left + right;
         found.largest_diagonal = std::fabs(diagonal);

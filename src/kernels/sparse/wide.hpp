@@ -9,6 +9,15 @@
 
 namespace wavelane::kernels {
 
+/// A loop with no counter, so that arrays that it indexes can stay in registers.
+template <int Count, class Body>
+HOST_DEVICE void unrolled(const Body& body) {
+    if constexpr (Count > 0) {
+        unrolled<Count - 1>(body);
+        body(Count - 1);
+    }
+}
+
 /// Runs a kernel of Shape::rows on all its vectors. An index is a row or, if `split`, one part of a
 /// row, so that neighbouring lanes read neighbouring memory.
 template <class Kernel>
@@ -30,18 +39,18 @@ struct Wide : Summing {
     [[nodiscard]] HOST_DEVICE double run(Index row, int first_part) const {
         std::array<Piece<Real>, Count> sums{};
         for_each_entry(row, [&](Index column, Real value) {
-            for (int k = 0; k < Count; ++k) {
-                sums[k] = sums[k] + value * Vectors::at(kernel.x, column, first_part + k);
-            }
+            const Piece<Real>* factors = reinterpret_cast<const Piece<Real>*>(kernel.x) +
+                                         Offset{column} * parts + first_part;
+            unrolled<Count>([&](int k) { sums[k] = sums[k] + value * factors[k]; });
         });
         double total = 0;
-        for (int k = 0; k < Count; ++k) {
+        unrolled<Count>([&](int k) {
             if constexpr (sums_rows<Kernel>) {
                 total += kernel.finish(row, sums[k], first_part + k);
             } else {
                 kernel.finish(row, sums[k], first_part + k);
             }
-        }
+        });
         return total;
     }
 
@@ -61,7 +70,7 @@ struct Wide : Summing {
         const Index* bases = matrix.bases + slice.first_step;
         for (int lane = first; lane < first + (1 << matrix.lane_shift); ++lane) {
             const auto walk = [&](auto column) {
-                for (Offset step = 0; step < slice.width; ++step) {
+                for (Index step = 0; step < slice.width; ++step) {
                     visit(column(step), matrix.template value<Real>(slice, step, lane));
                 }
             };
