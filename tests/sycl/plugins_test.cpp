@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "sycl/fixture.hpp"
 
 namespace wavelane::test {
@@ -22,7 +24,8 @@ TEST_F(SyclPlugins, EachDeviceAndFormRepeatsItsBits) {
           "fpga-emu --launch single-task"}) {
         const std::string solve =
             std::string("env -i bin/wavelane solve varcoef3d:24 --device ") + device;
-        expect_success(solve + " -o first.npy && " + solve + " -o second.npy");
+        expect_success(solve + " -o first.npy");
+        expect_success(solve + " -o second.npy");
         EXPECT_TRUE(read("first.npy") == read("second.npy")) << device;
     }
 }
@@ -33,8 +36,8 @@ TEST_F(SyclPlugins, BothLoadUnitsGiveTheSameSolution) {
             std::string("wavelane solve laplace2d:20 --solver direct --device fpga-emu --launch ") +
             form;
         const auto kernels_with = [&](const std::string& loads) {
-            const Finished finished = run("SYCL_PI_TRACE=2 " + solve + " --coarse-loads " + loads +
-                                          " -o " + loads + ".npy 2>&1");
+            const Finished finished = run(fmt::format(
+                "SYCL_PI_TRACE=2 {0} --coarse-loads {1} -o {1}.npy 2>&1", solve, loads));
             EXPECT_EQ(finished.exit_code, 0);
             return finished.out;
         };
