@@ -16,14 +16,14 @@ namespace {
 using device::Code;
 
 template <class Kernel>
-void launch_kernel(const void* arguments, Index n, const device::BackendOptions& options) {
+void launch_kernel(const void* arguments, Index n, Threads& threads, bool portable_kernels) {
     Kernel kernel = *static_cast<const Kernel*>(arguments);
     if (!kernels::prepare(kernel)) {
         return;
     }
-    const Team team(options.threads, kernel, n);
+    const Team team(threads, kernel, n);
     if constexpr (has_tuned_version<Kernel>) {
-        if (!options.portable_kernels) {
+        if (!portable_kernels) {
             launch_tuned(team, kernel);
             return;
         }
@@ -45,6 +45,7 @@ class CpuBackend final : public device::Backend {
 public:
     explicit CpuBackend(device::BackendOptions options) : options_(options) {
         options_.threads = options.threads > 0 ? options.threads : omp_get_max_threads();
+        threads_.count = options_.threads;
     }
 
     [[nodiscard]] device::Traits traits() const noexcept override {
@@ -76,7 +77,7 @@ public:
         static constexpr auto table = make_launch_table(kernels::AllKernels{});
         const double start = seconds != nullptr ? omp_get_wtime() : 0;
         try {
-            table[id](kernel, n, options_);
+            table[id](kernel, n, threads_, options_.portable_kernels);
         } catch (const std::bad_alloc&) {
             return Code::out_of_memory;
         }
@@ -94,6 +95,7 @@ public:
 
 private:
     device::BackendOptions options_;
+    Threads threads_;
     MemoryPool pool_;
 };
 

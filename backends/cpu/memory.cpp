@@ -24,9 +24,9 @@ std::size_t mapped_bytes(std::size_t used) {
     return (used + huge_page - 1) / huge_page * huge_page;
 }
 
-/// The pages that are used for the most part. The rest of a block stays in small pages.
+/// The pages that are wholly used. The rest of a block stays in small pages.
 std::size_t huge_bytes(std::size_t used) {
-    return (used + huge_page / 4) / huge_page * huge_page;
+    return used / huge_page * huge_page;
 }
 
 bool is_resident(char* page) {
@@ -46,8 +46,16 @@ void MemoryPool::drop_spare_pages() noexcept {
     }
 }
 
+void MemoryPool::make_way_for(std::size_t bytes) noexcept {
+    owed_bytes_ = spare_ != nullptr ? owed_bytes_ + static_cast<std::ptrdiff_t>(bytes) : 0;
+    for (; owed_bytes_ > 0 && spare_ != nullptr; owed_bytes_ -= std::ptrdiff_t{huge_page}) {
+        munmap(std::exchange(spare_, spare_->next), huge_page);
+    }
+}
+
 void* MemoryPool::allocate(std::size_t bytes) noexcept {
     if (bytes < mapped_from) {
+        make_way_for(bytes);
         return operator new(bytes, cache_line, std::nothrow);
     }
     const std::size_t lead = allocations_++ % stagger_count * stagger;
@@ -73,6 +81,7 @@ void* MemoryPool::allocate(std::size_t bytes) noexcept {
             return nullptr;
         }
     }
+    make_way_for(lead + bytes - huge);
     mapped_pages_ += length / huge_page;
     return start + lead;
 }

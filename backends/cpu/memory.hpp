@@ -23,8 +23,11 @@ private:
         SparePage* next;
     };
     void drop_spare_pages() noexcept;
+    /// Gives back spare pages for memory that cannot reuse them, so that they never raise the peak.
+    void make_way_for(std::size_t bytes) noexcept;
 
     SparePage* spare_ = nullptr;
+    std::ptrdiff_t owed_bytes_ = 0;
     std::size_t allocations_ = 0;
     std::size_t mapped_pages_ =
         0;  ///< Of blocks in use. When none is left, the spare pages go too.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <new>
 #include <vector>
 
@@ -16,16 +17,32 @@ struct Part {
     Index end;
 };
 
+/// A device's threads. Starting them can take milliseconds, so they are left alone until the work
+/// has paid for that.
+struct Threads {
+    int count = 1;
+    double bytes_moved = 0;
+
+    bool wake_for(double bytes) {
+        constexpr double large_launch = 4e6;
+        constexpr double long_run = 1e8;
+        bytes_moved += bytes > large_launch ? long_run : bytes;
+        return bytes_moved >= long_run;
+    }
+};
+
 /// Splits a launch among threads. The split depends only on the launch and on the thread count
-/// that was asked for, so sums repeat even if OpenMP grants fewer threads.
+/// that was asked for, so sums repeat however many threads really run.
 class Team {
 public:
     template <class Kernel>
-    Team(int threads, const Kernel& kernel, Index n) {
+    Team(Threads& threads, const Kernel& kernel, Index n) {
         // Waking a thread costs about as much as moving this many bytes.
         constexpr double bytes_per_thread = 24 * 1024;
-        const double worthwhile = std::min<double>(kernel.cost(n).bytes / bytes_per_thread, n);
-        parts_ = static_cast<int>(std::clamp<double>(worthwhile, 1, threads));
+        const double bytes = kernel.cost(n).bytes;
+        const double worthwhile = std::min<double>(bytes / bytes_per_thread, n);
+        parts_ = static_cast<int>(std::clamp<double>(worthwhile, 1, threads.count));
+        at_once_ = parts_ > 1 && threads.wake_for(bytes);
     }
 
     [[nodiscard]] int parts() const { return parts_; }
@@ -33,8 +50,27 @@ public:
     /// Calls `work(part)` for each part of [0, n). Only std::bad_alloc may leave `work`.
     template <class Work>
     void run(Index n, const Work& work) const {
-        if (parts_ == 1) {
-            work(Part{0, 0, n});
+        run_parts(n, std::cref(work));
+    }
+
+    /// Joins, in order, what `work(part)` returns.
+    template <class Value, class Work, class Join>
+    [[nodiscard]] Value reduce(Index n, const Work& work, const Join& join) const {
+        std::vector<Value> partials(parts_);
+        run(n, [&](Part part) { partials[part.number] = work(part); });
+        Value total{};
+        for (const Value& partial : partials) {
+            total = join(total, partial);
+        }
+        return total;
+    }
+
+private:
+    void run_parts(Index n, const std::function<void(Part)>& work) const {
+        if (!at_once_) {
+            for (int part = 0; part < parts_; ++part) {
+                work(Part{part, boundary(n, part), boundary(n, part + 1)});
+            }
             return;
         }
         std::atomic<bool> exhausted = false;
@@ -51,24 +87,12 @@ public:
         }
     }
 
-    /// Joins, in order, what `work(part)` returns.
-    template <class Value, class Work, class Join>
-    [[nodiscard]] Value reduce(Index n, const Work& work, const Join& join) const {
-        std::vector<Value> partials(parts_);
-        run(n, [&](Part part) { partials[part.number] = work(part); });
-        Value total{};
-        for (const Value& partial : partials) {
-            total = join(total, partial);
-        }
-        return total;
-    }
-
-private:
     [[nodiscard]] Index boundary(Index n, int part) const {
         return static_cast<Index>(Offset{n} * part / parts_);
     }
 
     int parts_;
+    bool at_once_;
 };
 
 }  // namespace wavelane::cpu

@@ -74,7 +74,9 @@ private:
             const Index rows = matrix_.rows;
             coarse_matrix_ = transfer->coarsen(matrix_);
             matrix_ = coarse_matrix_.view();
-            store_transfers(transfer->prolongator(), transfer->restriction(), rows);
+            store_restriction(transfer->restriction(), rows);
+            transfer->drop_restriction();
+            store_prolongator(transfer->prolongator(), rows);
             coarse_modes_ = transfer->take_coarse_modes();
             near_nullspace_ = {near_nullspace_.modes, near_nullspace_.modes, coarse_modes_.data()};
         }
@@ -96,14 +98,21 @@ private:
             device_, stored ? given.restriction.view() : transpose(given.prolongator).view());
         coarse_matrix_ = sparse::DeviceCsr::upload(device_, given.matrix.view());
         matrix_ = coarse_matrix_.view(matrix_.scale);
-        store_transfers(prolongator.view(), restriction.view(), rows);
+        store_restriction(restriction.view(), rows);
+        store_prolongator(prolongator.view(), rows);
     }
 
-    template <class P, class R>
-    void store_transfers(const P& prolongator, const R& restriction, Index rows) {
+    template <class P>
+    void store_prolongator(const P& prolongator, Index rows) {
+        levels_.back().prolongator =
+            sparse::to_sliced<float>(device_, prolongator, rows, matrix_.rows);
+    }
+
+    template <class R>
+    void store_restriction(const R& restriction, Index rows) {
         Level<T>& level = levels_.back();
         const Index coarse_rows = matrix_.rows;
-        level.prolongator = sparse::to_sliced<float>(device_, prolongator, rows, coarse_rows);
+
         if (options_.restriction == Restriction::stored) {
             level.restriction = sparse::to_sliced<float>(device_, restriction, coarse_rows, rows);
         } else {

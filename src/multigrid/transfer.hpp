@@ -26,6 +26,12 @@ public:
     /// The next level's near-null space; empty for the constant vector.
     Buffer<double> take_coarse_modes() { return std::move(coarse_modes_); }
 
+    /// Frees what only `restriction` and `coarsen` need.
+    void drop_restriction() {
+        support_ = {};
+        support_offsets_ = {};
+    }
+
     /// PᵀAP.
     [[nodiscard]] sparse::DeviceCsr coarsen(const kernels::Csr& matrix) const;
 

@@ -79,7 +79,7 @@ private:
         // Jacobi-CG needs about two iterations for each step across the mesh, and a multigrid
         // solve costs as much as 100 of them, or 220 on a GPU that the problem cannot fill.
         const bool underused = 2 * Offset{rows} < traits_.busy_lanes;
-        const double steps_across = 1.0 * rows / std::max(found.bandwidth, 1);
+        const double steps_across = 1.0 * rows / std::max<Offset>(found.bandwidth, 1);
         const bool smooth_and_banded =
             steps_across >= 8 && found.largest_diagonal <= 20 * found.smallest_diagonal;
         if (like_structure && nonzeros <= 2e6) {

@@ -22,7 +22,7 @@ struct Findings {
     Index rows_reaching_left = 0;
     Index rows_reaching_right = 0;
     Index opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
-    Index bandwidth = 0;      ///< The furthest that a row reaches to the right.
+    Offset bandwidth = 0;     ///< The furthest that a row reaches to the right.
     double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
     double largest_diagonal = 0;
     double largest_row = 0;    ///< Sum of magnitudes.
