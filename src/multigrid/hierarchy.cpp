@@ -17,13 +17,11 @@ constexpr double asked_for_flops = 1e11;
 template <class T>
 class Builder {
 public:
-    Builder(sparse::Context context, const kernels::Csr& matrix, const Settings& settings,
-            std::vector<Aggregates>& aggregates)
+    Builder(sparse::Context context, const kernels::Csr& matrix, const Settings& settings)
         : context_(context),
           device_(context.device.builder()),
           settings_(settings),
           options_(settings.options),
-          aggregates_(aggregates),
           fine_nonzeros_(static_cast<double>(matrix.nonzeros)),
           matrix_(matrix),
           near_nullspace_(settings.near_nullspace) {}
@@ -170,10 +168,7 @@ private:
         // product spreads each coupling over many entries, which calls for a lower bar.
         const double strong_fraction = depth() == 0 ? 0.27 : 0.1;
         NodeGraph graph(device_, matrix_, near_nullspace_.block, strong_fraction);
-        if (depth() == std::ssize(aggregates_)) {
-            aggregates_.push_back(graph.aggregate());
-        }
-        const Aggregates& aggregates = aggregates_[depth()];
+        const Aggregates aggregates = graph.aggregate();
         const double coarse_rows = 1.0 * aggregates.count * near_nullspace_.modes;
         if (coarse_rows > 0 && coarse_rows < 0.8 * matrix_.rows && depth() + 1 < most_levels) {
             const bool smoothed = settings_.symmetric || !settings_.careful;
@@ -190,7 +185,6 @@ private:
     device::Executor& device_;  ///< The builder.
     const Settings& settings_;
     const MultigridOptions& options_;
-    std::vector<Aggregates>& aggregates_;
     double fine_nonzeros_;
     std::vector<Level<T>> levels_;
     kernels::Csr matrix_;
@@ -203,16 +197,14 @@ private:
 
 template <class T>
 std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      const kernels::Sliced<T>& sliced, const Settings& settings,
-                                      std::vector<Aggregates>& aggregates) {
-    return Builder<T>(context, matrix, settings, aggregates).build(sliced);
+                                      const kernels::Sliced<T>& sliced, const Settings& settings) {
+    return Builder<T>(context, matrix, settings).build(sliced);
 }
 
 template std::vector<Level<float>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                   const kernels::Sliced<float>&, const Settings&,
-                                                   std::vector<Aggregates>&);
+                                                   const kernels::Sliced<float>&, const Settings&);
 template std::vector<Level<double>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                    const kernels::Sliced<double>&, const Settings&,
-                                                    std::vector<Aggregates>&);
+                                                    const kernels::Sliced<double>&,
+                                                    const Settings&);
 
 }  // namespace wavelane::multigrid

@@ -18,10 +18,8 @@ struct Settings {
 
 /// Sets up smoothed aggregation, or the levels that the options give. The matrix comes in both
 /// formats, on the builder; the levels end on the device, all but the finest one's matrix.
-/// `aggregates` has one entry for each transfer: those that are there are used, the rest added.
 template <class T>
 std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      const kernels::Sliced<T>& sliced, const Settings& settings,
-                                      std::vector<Aggregates>& aggregates);
+                                      const kernels::Sliced<T>& sliced, const Settings& settings);
 
 }  // namespace wavelane::multigrid

@@ -54,9 +54,14 @@ Vectors rigid_body_modes(const Vectors& coordinates, int block) {
     return modes;
 }
 
-HostModes from_coordinates(const Vectors& coordinates, int block, Index rows,
+HostModes from_coordinates(Vectors coordinates, int block, Index rows,
                            std::vector<std::string>& warnings) {
     check_values(coordinates, "the table of coordinates");
+    // Meshers write a plane mesh with a third coordinate that never changes.
+    if (coordinates.count == 3 && 2 * Offset{coordinates.rows} == rows &&
+        std::ranges::count(coordinates.column(2), coordinates.column(2)[0]) == coordinates.rows) {
+        coordinates.count = 2;
+    }
     const int axes = coordinates.count;
     if (axes != 2 && axes != 3) {
         throw InputError(fmt::format("the coordinates have {} columns; give 2 or 3", axes));

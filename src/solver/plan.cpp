@@ -9,6 +9,8 @@ namespace {
 
 /// KLU takes some tens of seconds for this.
 constexpr double fallback_flops = 5e10;
+/// Pivoting can take far more than the estimate, so factoring comes first only below this.
+constexpr double quick_flops = 3e8;
 
 class Planner {
 public:
@@ -68,7 +70,7 @@ private:
         const bool like_structure = 4 * Offset{found.opposing_rows} > rows;
         if (!looks_definite()) {
             if (may_factor && (!fault_.empty() || matrix_.triangular() || rows <= 400)) {
-                add_direct(fallback_flops, character());
+                add_direct(quick_flops, character());
             }
             return;
         }
@@ -105,7 +107,7 @@ private:
             add_iterations(Method::gmres);
         }
         if (attempts_.front().flop_limit < fallback_flops && !matrix_.annihilates_constants()) {
-            add_direct(fallback_flops, "the iteration did not converge quickly");
+            add_direct(fallback_flops, "the iteration failed, or was too slow");
         }
         if (looks_definite() || attempts_.back().preconditioner != Preconditioner::none) {
             add({Method::gmres, Preconditioner::jacobi, storage_, false, 0,

@@ -103,7 +103,9 @@ sparse::MethodLimits Strategy::method_limits() {
     // Without a strong preconditioner, CG's residual may stand still for a long time.
     const int patience = report_.preconditioner == Preconditioner::amg ? 300 : 3000;
     if (const int allowed = plan_[current_].trial_iterations; allowed > 0) {
-        return {patience, std::max(allowed - trial_iterations_, 1), {}};
+        return {patience,
+                std::max(std::min(allowed - trial_iterations_, options_.max_iterations / 2), 1),
+                {}};
     }
     if (machinery_.lagging) {
         constexpr int usual_iterations = 20;
@@ -126,7 +128,7 @@ std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
     if (verdict.final) {
         return {};
     }
-    workshop_.forget_aggregates();
+
     if (machinery_.lagging) {
         switch_to(current_);
         return "the coarse levels of earlier values converged too slowly, and were rebuilt";
@@ -141,9 +143,8 @@ std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
     }
     const std::string given_up = describe(plan_[current_]);
     switch_to(next);
-    return fmt::format(
-        "{} gave way to {}: {}", given_up, describe(plan_[next]),
-        trial_is_over ? "its iterations had cost as much as the set-up" : verdict.cause);
+    return fmt::format("{} gave way to {}: {}", given_up, describe(plan_[next]),
+                       trial_is_over ? "it had used up its share of iterations" : verdict.cause);
 }
 
 std::vector<SolveReport> Strategy::solve(const double* b, double* x, int count) {
@@ -210,7 +211,7 @@ void Strategy::resume(SolveReport& report, bool many) {
 
 void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
     Verdict verdict;
-    std::string found_by_factoring;
+    std::string singularity;
     for (;;) {
         sparse::Ending ending = sparse::Ending::converged;
         if (machinery_.iteration) {
@@ -221,9 +222,10 @@ void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
         }
         verdict = machinery_.iteration || refinement.norms().whole <= options_.tolerance
                       ? judge(report_.method, ending, matrix_, refinement)
-                      : Verdict{Status::breakdown, machinery_.obstacle};
-        if (report_.method == Method::direct && !verdict.final) {
-            found_by_factoring = verdict.cause;
+                      : Verdict{Status::breakdown, machinery_.obstacle, false,
+                                report_.method == Method::direct};
+        if (verdict.singular) {
+            singularity = verdict.cause;
         }
         const device::Stopwatch watch;
         std::string change = move_on(ending, verdict);
@@ -234,9 +236,9 @@ void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
         report.fallbacks.push_back(std::move(change));
     }
     report.status = verdict.status;
-    report.diagnosis = report.converged() || found_by_factoring.empty()
-                           ? verdict.cause
-                           : found_by_factoring + ", and no solution was found for this b";
+    report.diagnosis = report.converged() || singularity.empty()
+                           ? verdict.cause + verdict.suspicion
+                           : singularity + ", and no solution was found for this b";
     report.iterations = refinement.iterations();
     report.residual = refinement.norms().whole;
     report.history = refinement.history();

@@ -11,15 +11,20 @@ std::string why_no_progress(const sparse::SystemMatrix& matrix) {
     if (const Index empty = matrix.findings().empty_rows; empty > 0) {
         return fmt::format("the matrix is singular, since {} of its rows are zero", empty);
     }
-    return "the matrix may be singular, with b outside its range, or too ill-conditioned";
+    if (matrix.annihilates_constants()) {
+        return "the matrix is singular, since its rows add up to zero; b must add up to zero on "
+               "each connected part";
+    }
+    return "the matrix may be singular, with b outside its range, or too ill-conditioned or badly "
+           "scaled for this method";
 }
 
-std::string why_not_definite(const sparse::SystemMatrix& matrix, std::string_view evidence) {
+std::string why_not_definite(const sparse::SystemMatrix& matrix) {
     if (!matrix.symmetric()) {
         return asymmetry_fault;
     }
-    return fmt::format("CG needs a definite matrix, and this one is indefinite or singular ({})",
-                       evidence);
+    return "p·Ap was not positive, so the matrix is indefinite, singular or not quite symmetric, "
+           "and does not suit CG";
 }
 
 }  // namespace
@@ -39,10 +44,11 @@ Verdict judge(Method method, sparse::Ending ending, const sparse::SystemMatrix& 
                     true};
         case Ending::at_rounding_level:
             if (norms.rounding > 1e-3) {
-                return {Status::stalled, "the matrix is singular to working precision"};
+                return {Status::stalled, "the matrix is singular to working precision", false,
+                        method == Method::direct};
             }
             return {Status::stalled,
-                    fmt::format("rounding x to double changes the residual by up to {:.1e}, so the "
+                    fmt::format("rounding in double changes the residual by up to {:.1e}, so the "
                                 "tolerance is out of reach; ask for {:.0e} or more",
                                 norms.rounding, 2 * norms.whole),
                     true};
@@ -54,16 +60,19 @@ Verdict judge(Method method, sparse::Ending ending, const sparse::SystemMatrix& 
                     true};
         case Ending::stagnated:
             return {Status::stalled,
-                    fmt::format("the residual stopped falling at {:.1e}; {}", norms.whole,
-                                cg_was_a_mistake ? asymmetry_fault : why_no_progress(matrix))};
+                    fmt::format("the residual stopped falling at {:.1e}", norms.whole), false,
+                    false, "; " + (cg_was_a_mistake ? asymmetry_fault : why_no_progress(matrix))};
         case Ending::abandoned:
             return {Status::stalled, "factoring will be quicker than the iterations still needed"};
         case Ending::indefinite_matrix:
-            return {Status::breakdown, why_not_definite(matrix, "p·Ap was not positive")};
+            return {Status::breakdown, why_not_definite(matrix)};
         case Ending::indefinite_preconditioner:
             break;
     }
-    return {Status::breakdown, why_not_definite(matrix, "the preconditioner was not positive")};
+    return {Status::breakdown, !matrix.symmetric()
+                                   ? asymmetry_fault
+                                   : "the preconditioner is not positive, so the matrix is "
+                                     "indefinite or an eigenvalue bound is too low"};
 }
 
 }  // namespace wavelane::solver

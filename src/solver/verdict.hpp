@@ -9,8 +9,10 @@ namespace wavelane::solver {
 
 struct Verdict {
     Status status = Status::breakdown;
-    std::string cause;   ///< Empty if it converged.
-    bool final = false;  ///< No other method would do better.
+    std::string cause;      ///< Empty if it converged.
+    bool final = false;     ///< No other method would do better.
+    bool singular = false;  ///< The cause is that the matrix was found to be singular.
+    std::string suspicion;  ///< To follow the cause, if no other method succeeds either.
 };
 
 /// Puts the end of an attempt into words.

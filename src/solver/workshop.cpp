@@ -58,8 +58,7 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
             has_modes() ? multigrid::NearNullspace{modes_.block, modes_.modes.count, modes.data()}
                         : multigrid::NearNullspace{}};
         auto& levels = stock.levels;
-        levels = multigrid::build_hierarchy(context_, csr, stock.matrix->rounded(), settings,
-                                            aggregates_);
+        levels = multigrid::build_hierarchy(context_, csr, stock.matrix->rounded(), settings);
         stock.matrix->install();
         levels.front().matrix = stock.matrix->rounded();
         for (const multigrid::Level<T>& level : levels) {
@@ -140,9 +139,12 @@ bool Workshop::widen(const Attempt& attempt, Machinery& machinery, int count) {
 }
 
 void Workshop::add_iteration(const Attempt& attempt, Machinery& machinery) const {
-    const auto make = attempt.method == Method::cg ? sparse::make_cg : sparse::make_gmres;
-    machinery.iteration =
-        make(context_, matrix_.rows(), *machinery.matrix, *machinery.preconditioner);
+    sparse::Operator& matrix = *machinery.matrix;
+    sparse::Operator& preconditioner = *machinery.preconditioner;
+    machinery.iteration = attempt.method == Method::cg
+                              ? make_cg(context_, matrix_.rows(), matrix, preconditioner)
+                              : make_gmres(context_, matrix_.rows(), matrix, preconditioner,
+                                           !machinery.levels.empty());
 }
 
 Machinery Workshop::build(const Attempt& attempt) {

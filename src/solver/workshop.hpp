@@ -6,7 +6,6 @@
 #include <tuple>
 #include <vector>
 
-#include "multigrid/aggregation.hpp"
 #include "multigrid/level.hpp"
 #include "multigrid/modes.hpp"
 #include "solver/fine_matrix.hpp"
@@ -36,7 +35,7 @@ struct Machinery {
 };
 
 /// Sets attempts up, and keeps what depends only on the pattern for the next values: the layout
-/// of the slices, the aggregates and the direct solver's ordering.
+/// of the slices and the direct solver's ordering.
 class Workshop {
 public:
     Workshop(sparse::Context context, const sparse::SystemMatrix& matrix,
@@ -55,7 +54,6 @@ public:
     bool refresh(const Attempt& attempt, Machinery& machinery);
     /// Gives the machinery a wide part for so many right-hand sides. False if it cannot have one.
     bool widen(const Attempt& attempt, Machinery& machinery, int count);
-    void forget_aggregates() { aggregates_.clear(); }
 
 private:
     template <class T>
@@ -78,7 +76,7 @@ private:
     const MultigridOptions& options_;
     multigrid::HostModes modes_;
     std::tuple<Stock<float>, Stock<double>> stock_;
-    std::vector<multigrid::Aggregates> aggregates_;
+
     std::optional<sparse::DirectAnalysis> analysis_;
 };
 

@@ -12,11 +12,12 @@ using kernels::gmres_restart;
 
 class Gmres final : public Iteration {
 public:
-    Gmres(Context context, Index rows, Operator& matrix, Operator& preconditioner)
+    Gmres(Context context, Index rows, Operator& matrix, Operator& preconditioner, bool flexible)
         : Iteration(context, rows),
           matrix_(matrix),
           preconditioner_(preconditioner),
           basis_(context.device, stride() * gmres_restart),
+          preconditioned_(context.device, flexible ? basis_.size() : 0),
           scalars_(context.device, 1),
           unused_dot_(context.device, 1) {}
 
@@ -32,9 +33,16 @@ public:
         const PassResult result = drive(cycle, [this](int step) { extend_basis(step); });
 
         device.launch(1, kernels::GmresCoefficients{scalars_.data(), result.iterations});
-        device.launch(rows(), kernels::GmresCombine{vectors(0, result.iterations), scalars_.data(),
-                                                    residual()});
-        precondition(residual());
+        if (flexible()) {
+            device.launch(
+                rows(), kernels::GmresCombine{{preconditioned_.data(), stride(), result.iterations},
+                                              scalars_.data(),
+                                              correction()});
+        } else {
+            device.launch(rows(), kernels::GmresCombine{vectors(0, result.iterations),
+                                                        scalars_.data(), residual()});
+            precondition(residual(), correction());
+        }
         return result;
     }
 
@@ -46,9 +54,11 @@ private:
         return {basis_.data() + first * stride(), stride(), count};
     }
 
-    void precondition(const double* x) {
+    [[nodiscard]] bool flexible() const { return preconditioned_.size() > 0; }
+
+    void precondition(const double* x, double* result) {
         const kernels::AnyVector z = preconditioner_.apply(x, unused_dot_.data());
-        context().device.launch(rows(), kernels::Convert<double>{z, correction()});
+        context().device.launch(rows(), kernels::Convert<double>{z, result});
     }
 
     /// The next basis vector waits, unnormalised, in residual().
@@ -59,8 +69,9 @@ private:
         const int count = step + 1;
 
         device.launch(rows(), kernels::GmresNormalize{&scalars->norm_squared, residual(), newest});
-        precondition(newest);
-        kernels::AnyVector w = matrix_.apply(correction(), unused_dot_.data());
+        double* z = flexible() ? preconditioned_.data() + step * stride() : correction();
+        precondition(newest, z);
+        kernels::AnyVector w = matrix_.apply(z, unused_dot_.data());
         for (kernels::Projections& projections : scalars->projections) {
             for (int first = 0; first < count; first += dots_per_pass) {
                 device.launch(rows(), kernels::GmresProject{
@@ -81,6 +92,7 @@ private:
     Operator& matrix_;
     Operator& preconditioner_;
     Buffer<double> basis_;
+    Buffer<double> preconditioned_;
     Buffer<kernels::GmresScalars> scalars_;
     Buffer<double> unused_dot_;
 };
@@ -88,8 +100,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Iteration> make_gmres(Context context, Index rows, Operator& matrix,
-                                      Operator& preconditioner) {
-    return std::make_unique<Gmres>(context, rows, matrix, preconditioner);
+                                      Operator& preconditioner, bool flexible) {
+    return std::make_unique<Gmres>(context, rows, matrix, preconditioner, flexible);
 }
 
 }  // namespace wavelane::sparse

@@ -56,9 +56,10 @@ private:
 /// The operators must outlive what these return.
 std::unique_ptr<Iteration> make_cg(Context context, Index rows, Operator& matrix,
                                    Operator& preconditioner);
-/// A run is one restart cycle, preconditioned from the right.
+/// A run is one restart cycle, preconditioned from the right. A preconditioner that rounds to float
+/// is not quite linear, and needs the `flexible` form (Saad, 1993), which takes twice the memory.
 std::unique_ptr<Iteration> make_gmres(Context context, Index rows, Operator& matrix,
-                                      Operator& preconditioner);
+                                      Operator& preconditioner, bool flexible);
 /// A run applies the inverse once, so that repeated runs are iterative refinement.
 std::unique_ptr<Iteration> make_single_step(Context context, Index rows, Operator& inverse);
 

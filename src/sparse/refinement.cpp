@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "wavelane/error.hpp"
 
@@ -31,7 +32,19 @@ public:
         lowest_ = residual;
         last_gain_ = iterations_;
     }
-    [[nodiscard]] bool abandoned() const { return abandoned_; }
+    /// Why the method should not have another pass, if it should not.
+    [[nodiscard]] std::optional<Ending> failure(const PassResult& pass, bool gained) const {
+        if (pass.stop == kernels::Stop::indefinite_matrix) {
+            return Ending::indefinite_matrix;
+        }
+        if (pass.stop == kernels::Stop::indefinite_preconditioner) {
+            return Ending::indefinite_preconditioner;
+        }
+        if (pass.interrupted || !gained) {
+            return abandoned_ ? Ending::abandoned : Ending::stagnated;
+        }
+        return std::nullopt;
+    }
 
 private:
     void review() {
@@ -157,14 +170,8 @@ Ending Refinement::run(Iteration& method, const MethodLimits& method_limits) {
         if (!gained && norms_.whole <= 4 * norms_.rounding) {
             return Ending::at_rounding_level;
         }
-        if (pass.stop == Stop::indefinite_matrix) {
-            return Ending::indefinite_matrix;
-        }
-        if (pass.stop == Stop::indefinite_preconditioner) {
-            return Ending::indefinite_preconditioner;
-        }
-        if (pass.interrupted || !gained) {
-            return watch.abandoned() ? Ending::abandoned : Ending::stagnated;
+        if (const std::optional<Ending> failure = watch.failure(pass, gained)) {
+            return *failure;
         }
         if (pass.stop == Stop::reached) {
             watch.restart_from(norms_.reducible);

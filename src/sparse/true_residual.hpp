@@ -8,7 +8,7 @@ namespace wavelane::sparse {
 struct ResidualNorms {
     double whole = 1;      ///< Of b − A x. Where rounding matters, the larger of two evaluations.
     double reducible = 1;  ///< Of the vector that the next pass works on.
-    double rounding = 0;   ///< What one rounding of every entry of x may change.
+    double rounding = 0;   ///< What rounding, of x and in the sums, may change.
 };
 
 /// Residuals of one right-hand side, from the caller's matrix in double. They are scaled by a

@@ -112,6 +112,35 @@ TEST_P(Pitfalls, ConvectionAvoidsCg) {
     }
 }
 
+TEST_P(Pitfalls, IdentityRowsAmongLargeOnesDoNotSlowGmresDown) {
+    Rows rows = to_rows(laplacian(4e4));
+    for (Index i = 0; i < std::ssize(rows); i += 25) {
+        rows[i] = {{i, 1}};
+    }
+    const auto iterations = [&](Precision precision) {
+        return expect_solves(to_csr(rows),
+                             {.method = Method::gmres, .multigrid = {.precision = precision}})
+            .report.iterations;
+    };
+    EXPECT_LE(iterations(Precision::mixed), iterations(Precision::full) + 2);
+}
+
+TEST_P(Pitfalls, ATightIterationLimitStillLeavesMultigridItsTurn) {
+    EXPECT_EQ(expect_solves(laplacian(), SolverOptions{.max_iterations = 40}).setup.preconditioner,
+              Preconditioner::amg);
+}
+
+TEST_P(Pitfalls, NewValuesOfAnotherKindGetNewAggregates) {
+    CsrMatrix matrix = load_problem("laplace2d:40").matrix;
+    const Vector stiff = matrix.values;
+    std::ranges::replace(matrix.values, 4, 104);
+    Solver solver(matrix.view(), multigrid_cg, device());
+    EXPECT_EQ(solver.setup().levels.size(), 1);
+    solver.update_values(stiff);
+    Vector x(matrix.rows());
+    EXPECT_LE(solver.solve(random_vector(matrix.rows(), 1), x).iterations, 20);
+}
+
 TEST_P(Pitfalls, SymmetryIsJudgedToRounding) {
     CsrMatrix matrix = laplacian();
     const Vector noise = random_vector(matrix.nonzeros(), 2);

@@ -38,6 +38,8 @@ struct TrueResidual {
             sum += term;
             terms += std::fabs(term);
         }
+        // The errors of a long sum add up.
+        terms *= larger(1.0, row.length / 32.0);
         const double value = scale * (b[i] - sum);
         r[i] = value;
         return {value * value, (scale * terms) * (scale * terms)};
