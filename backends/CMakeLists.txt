@@ -1,5 +1,5 @@
-add_library(wavelane_cpu OBJECT cpu/backend.cpp cpu/memory.cpp cpu/tuned/galerkin.cpp
-                                cpu/tuned/block_galerkin.cpp cpu/tuned/rows.cpp)
+file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+add_library(wavelane_cpu OBJECT ${cpu_sources})
 target_include_directories(wavelane_cpu PRIVATE .)
 target_link_libraries(wavelane_cpu PRIVATE wavelane_internal OpenMP::OpenMP_CXX hwy::hwy)
 target_link_libraries(wavelane PRIVATE wavelane_cpu)
@@ -21,7 +21,8 @@ set(CMAKE_CUDA_ARCHITECTURES "80-virtual;90-real" CACHE STRING "CUDA architectur
 enable_language(CUDA)
 # CMake before 3.25.2 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-add_library(wavelane_cuda MODULE cuda/backend.cu)
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
+add_library(wavelane_cuda MODULE ${cuda_sources})
 target_include_directories(wavelane_cuda PRIVATE . ${PROJECT_SOURCE_DIR}/include
                                                  ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(wavelane_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden

@@ -1,27 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(wavelane_cli
-  common_flags.cpp
-  console.cpp
-  devices_command.cpp
-  generate_command.cpp
-  hpcg/reports.cpp
-  hpcg_command.cpp
-  json_output.cpp
-  main.cpp
-  output_file.cpp
-  solve/convergence_plot.cpp
-  solve/flags.cpp
-  solve/json_report.cpp
-  solve/outcome.cpp
-  solve/system.cpp
-  solve/text_report.cpp
-  solve_command.cpp
-  spelling.cpp
-  text_output.cpp
-  usage_error.cpp
-  xml_text.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(wavelane_cli ${cli_sources})
 # None of this code is hot, and the parsers' templates take long to optimise.
 target_compile_options(wavelane_cli PRIVATE -Og)
 set_target_properties(wavelane_cli PROPERTIES OUTPUT_NAME wavelane)

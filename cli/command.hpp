@@ -26,6 +26,9 @@ struct Command {
 Command add_solve_command(CLI::App& program);
 Command add_generate_command(CLI::App& program);
 Command add_hpcg_command(CLI::App& program);
+Command add_heat_command(CLI::App& program);
+Command add_amr_command(CLI::App& program);
+Command add_electrode_command(CLI::App& program);
 Command add_devices_command(CLI::App& program);
 
 }  // namespace wavelane::cli

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "cpu/launch.hpp"
+#include "cpu/launchers.hpp"
 #include "cpu/memory.hpp"
-#include "cpu/tuned/tuned.hpp"
+#include "cpu/tuned/simd.hpp"
 #include "device/plugin.hpp"
 #include "kernels/all.hpp"
 
@@ -14,27 +14,6 @@ namespace wavelane::cpu {
 namespace {
 
 using device::Code;
-
-template <class Kernel>
-void launch_kernel(const void* arguments, Index n, Threads& threads, bool portable_kernels) {
-    Kernel kernel = *static_cast<const Kernel*>(arguments);
-    if (!kernels::prepare(kernel)) {
-        return;
-    }
-    const Team team(threads, kernel, n);
-    if constexpr (has_tuned_version<Kernel>) {
-        if (!portable_kernels) {
-            launch_tuned(team, kernel);
-            return;
-        }
-    }
-    launch_portable(team, kernel, n);
-}
-
-template <class... Kernels>
-constexpr auto make_launch_table(kernels::List<Kernels...> /*list*/) {
-    return std::array{&launch_kernel<Kernels>...};
-}
 
 void describe(int threads, device::Text* name) {
     std::snprintf(name->data(), name->size(), "CPU, %d thread%s, %s", threads,
@@ -73,11 +52,14 @@ public:
         return Code::ok;
     }
 
-    Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
-        static constexpr auto table = make_launch_table(kernels::AllKernels{});
+    Code launch(kernels::KernelId id, const void* kernel, Index n,
+                double* seconds) noexcept override {
+        static const auto tables = kernels::by_module(
+            []<kernels::Module Of>(kernels::KernelsOf<Of>) { return launchers<Of>(); });
         const double start = seconds != nullptr ? omp_get_wtime() : 0;
         try {
-            table[id](kernel, n, threads_, options_.portable_kernels);
+            tables[static_cast<int>(id.module)][id.place](kernel, n, threads_,
+                                                          options_.portable_kernels);
         } catch (const std::bad_alloc&) {
             return Code::out_of_memory;
         }
@@ -106,7 +88,7 @@ namespace wavelane::device {
 
 const Plugin& cpu_plugin() {
     static constexpr Plugin plugin{
-        plugin_interface_version, kernels::AllKernels::signature(),
+        plugin_interface_version, kernels::signature_of_all(),
         [](Text* /*reason*/) noexcept { return 1; },
         [](int /*ordinal*/, Text* name) noexcept { cpu::describe(omp_get_max_threads(), name); },
         [](int /*ordinal*/, const BackendOptions* options, Text* /*reason*/) noexcept -> Backend* {

@@ -1,11 +1,12 @@
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cub/device/device_scan.cuh>
 #include <memory>
 #include <new>
 
-#include "cuda/launch.cuh"
+#include "cuda/queue.cuh"
 #include "device/plugin.hpp"
 #include "kernels/all.hpp"
 
@@ -15,17 +16,8 @@ namespace {
 using device::Code;
 using device::Text;
 
-template <class... Kernels>
-constexpr auto make_launch_table(kernels::List<Kernels...> /*list*/) {
-    return std::array{&launch<Kernels>...};
-}
-
-template <class... Kernels>
-cudaError_t load_all(kernels::List<Kernels...> /*list*/) {
-    cudaError_t error = cudaSuccess;
-    ((error = error == cudaSuccess ? load<Kernels>() : error), ...);
-    return error;
-}
+const auto modules =
+    kernels::by_module([]<kernels::Module Of>(kernels::KernelsOf<Of>) { return code_of<Of>(); });
 
 void set_text(Text* text, const char* words) {
     std::snprintf(text->data(), text->size(), "%s", words);
@@ -64,7 +56,8 @@ public:
         std::uint64_t keep_everything = UINT64_MAX;
         const std::size_t partial_bytes =
             largest_value_bytes * max_blocks_per_multiprocessor * card.multiProcessorCount;
-        return ok(load_all(kernels::AllKernels{})) &&
+        return std::all_of(modules.begin(), modules.end(),
+                           [this](ModuleCode code) { return ok(code.load()); }) &&
                ok(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking)) &&
                ok(cudaMemPoolCreate(&pool_, &pool)) &&
                ok(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold,
@@ -104,12 +97,12 @@ public:
                ok(cudaDeviceSynchronize());
     }
 
-    Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
-        static constexpr auto table = make_launch_table(kernels::AllKernels{});
+    Code launch(kernels::KernelId id, const void* kernel, Index n,
+                double* seconds) noexcept override {
         if (!select() || (seconds != nullptr && !ok(cudaEventRecord(started_, queue_.stream)))) {
             return code(false);
         }
-        table[id](queue_, kernel, n);
+        modules[static_cast<int>(id.module)].launchers[id.place](queue_, kernel, n);
         return code(ok(cudaGetLastError()) && (seconds == nullptr || stop_timing(seconds)));
     }
     Code scan(Offset* counts, Index n) noexcept override {
@@ -215,5 +208,5 @@ device::Backend* open(int ordinal, const device::BackendOptions* options, Text* 
 }  // namespace wavelane::cuda
 
 extern "C" __attribute__((visibility("default"))) const wavelane::device::Plugin wavelane_plugin{
-    wavelane::device::plugin_interface_version, wavelane::kernels::AllKernels::signature(),
+    wavelane::device::plugin_interface_version, wavelane::kernels::signature_of_all(),
     wavelane::cuda::count_devices, wavelane::cuda::device_name, wavelane::cuda::open};

@@ -8,31 +8,11 @@
 #include <array>
 #include <bit>
 
+#include "cuda/queue.cuh"
 #include "cuda/tuned/rows.cuh"
 #include "kernels/sparse/sliced.hpp"
 
 namespace wavelane::cuda {
-
-inline constexpr int warp_lanes = 32;
-inline constexpr int block_lanes = 256;
-inline constexpr int block_warps = block_lanes / warp_lanes;
-inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
-inline constexpr std::size_t largest_value_bytes = 128;
-
-/// Where the blocks of a reduction leave their parts for the last one to join.
-struct Partials {
-    void* values;
-    unsigned* finished_blocks;
-};
-
-struct Queue {
-    cudaStream_t stream;
-    Partials partials;
-    int multiprocessors;
-    bool portable_kernels;
-};
-
-inline constexpr int max_blocks_per_multiprocessor = 2048 / block_lanes;
 
 template <class Value>
 __device__ Value shuffle_down(const Value& value, int distance) {
@@ -236,9 +216,8 @@ void launch_fronts(const Queue& queue, Kernel kernel) {
 }
 
 template <class Kernel>
-void launch(const Queue& queue, const void* arguments, Index n) {
+void launch_portable(const Queue& queue, const Kernel& kernel, Index n) {
     using kernels::Shape;
-    const Kernel& kernel = *static_cast<const Kernel*>(arguments);
     if constexpr (Kernel::shape == Shape::reduction) {
         const int blocks = within_cache(
             queue, kernel, n, resident_blocks<reduce_indices<Kernel>>(queue, n, block_lanes));
@@ -258,9 +237,12 @@ void launch(const Queue& queue, const void* arguments, Index n) {
     }
 }
 
+template <class Kernel>
+struct Tag {};
+
 /// Loads a kernel's code now, which CUDA would put off until its first launch.
 template <class Kernel>
-cudaError_t load() {
+cudaError_t load_portable(Tag<Kernel> /*kernel*/) {
     using kernels::Shape;
     cudaFuncAttributes attributes{};
     if constexpr (Kernel::shape == Shape::reduction) {

@@ -42,7 +42,8 @@ function(add_images family)
       add_library(${image} MODULE EXCLUDE_FROM_ALL image.cpp)
       target_compile_definitions(${image} PRIVATE
         WAVELANE_IMAGE=${identifier}
-        WAVELANE_MODULE=${module}
+        WAVELANE_INVENTORY="modules/${module}.hpp"
+        ${${module}_definitions}
         WAVELANE_MEMORY=${arg_MEMORY}
         $<$<STREQUAL:${form},single-task>:WAVELANE_SINGLE_TASK>
         WAVELANE_VECTOR_UNROLL=${WAVELANE_FPGA_VECTOR_UNROLL}

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <exception>
@@ -47,7 +48,11 @@ struct ImageFamily {
         if (image == nullptr) {
             throw std::runtime_error(dlerror());
         }
-        if (image->kernel_signature != kernels::AllKernels::signature()) {
+        const auto is_current = [](const Entry& entry) {
+            return entry.id.signature ==
+                   kernels::module_signatures.at(static_cast<int>(entry.id.module));
+        };
+        if (!std::ranges::all_of(image->entries, is_current)) {
             throw std::runtime_error(file.filename().string() + " is from another build; " +
                                      remedy);
         }
@@ -105,7 +110,11 @@ public:
         return guarded([&] { queue_.commands.memcpy(to, from, bytes).wait_and_throw(); });
     }
 
-    Code launch(int id, const void* kernel, Index n, double* seconds) noexcept override {
+    Code load(kernels::KernelId id) noexcept override {
+        return guarded([&] { find_launcher(id); });
+    }
+    Code launch(kernels::KernelId id, const void* kernel, Index n,
+                double* seconds) noexcept override {
         return guarded([&] {
             const Launcher launcher = find_launcher(id);
             if (seconds == nullptr) {
@@ -142,20 +151,26 @@ private:
         return static_cast<Index>(units) * 8;
     }
 
-    /// An FPGA holds one image at a time, so the current one stays until it lacks a kernel.
-    Launcher find_launcher(int id) {
-        for (std::size_t next = 0; image_->launchers[id] == nullptr; ++next) {
-            if (next == modules.size()) {
-                throw std::runtime_error("none of its images has kernel " + std::to_string(id));
+    /// An FPGA holds one image at a time, so the current one stays until it lacks a kernel. An
+    /// image
+    /// that was never built is no obstacle to the others.
+    Launcher find_launcher(kernels::KernelId id) {
+        if (const Launcher launcher = image_->find(id)) {
+            return launcher;
+        }
+        for (const char* module : modules) {
+            if (!std::filesystem::exists(family_.path(module, single_task_))) {
+                continue;
             }
-            if (const Image& other = family_.open(modules[next], single_task_);
-                other.launchers[id] != nullptr) {
+            if (const Image& other = family_.open(module, single_task_);
+                other.find(id) != nullptr) {
                 queue_.commands.wait_and_throw();
                 other.load(queue_);
                 image_ = &other;
+                return other.find(id);
             }
         }
-        return image_->launchers[id];
+        throw std::runtime_error("the image for this work is missing; " + family_.remedy);
     }
 
     template <class Work>

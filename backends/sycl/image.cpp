@@ -5,8 +5,11 @@
 #include <array>
 
 #include "fpga/spellings.hpp"
-#include "modules.hpp"
+
 #include "names.hpp"
+
+// Defines `Inventory`: the kernels of this image.
+#include WAVELANE_INVENTORY
 
 #ifdef WAVELANE_SINGLE_TASK
 #include "single_task.hpp"
@@ -25,21 +28,12 @@ void launch_erased(Queue& queue, const void* kernel, Index n) {
     launch(queue, *static_cast<const Kernel*>(kernel), n);
 }
 
-template <class Kernel>
-constexpr Launcher launcher() {
-    if constexpr (modules::WAVELANE_MODULE::find<Kernel>() >= 0) {
-        return launch_erased<Kernel>;
-    } else {
-        return nullptr;
-    }
-}
-
 template <class... Kernels>
-constexpr auto make_launch_table(kernels::List<Kernels...> /*list*/) {
-    return std::array{launcher<Kernels>()...};
+constexpr auto make_entries(kernels::List<Kernels...> /*list*/) {
+    return std::array{Entry{kernels::id_of<Kernels>, launch_erased<Kernels>}...};
 }
 
-constexpr auto launch_table = make_launch_table(kernels::AllKernels{});
+constexpr auto entries = make_entries(Inventory{});
 
 void load(Queue& queue) {
     if (fpga::present && queue.cached_coarse_loads && !fpga::has_cached_loads) {
@@ -52,5 +46,4 @@ void load(Queue& queue) {
 }  // namespace wavelane::dpcpp
 
 extern "C" [[gnu::visibility("default")]] const wavelane::dpcpp::Image wavelane_image{
-    wavelane::kernels::AllKernels::signature(), sycl::usm::alloc::WAVELANE_MEMORY,
-    wavelane::dpcpp::launch_table.data(), wavelane::dpcpp::load};
+    wavelane::dpcpp::entries, sycl::usm::alloc::WAVELANE_MEMORY, wavelane::dpcpp::load};

@@ -5,8 +5,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <sycl/sycl.hpp>
 
+#include "kernels/module.hpp"
 #include "wavelane/matrix.hpp"
 
 namespace wavelane::dpcpp {
@@ -28,15 +30,28 @@ struct Queue {
 
 using Launcher = void (*)(Queue& queue, const void* kernel, Index n);
 
+struct Entry {
+    kernels::KernelId id;
+    Launcher launcher;
+};
+
 /// What an image's `wavelane_image` symbol holds.
 struct Image {
-    std::uint64_t kernel_signature;
+    std::span<const Entry> entries;
     /// The kind of allocation that its kernels can reach.
     sycl::usm::alloc memory;
-    /// By kernel id; null for a kernel that the image lacks.
-    const Launcher* launchers;
     /// Puts the image on the device now, which SYCL would put off until the first launch.
     void (*load)(Queue& queue);
+
+    /// Null for a kernel that the image lacks.
+    [[nodiscard]] Launcher find(kernels::KernelId id) const {
+        for (const Entry& entry : entries) {
+            if (entry.id == id) {
+                return entry.launcher;
+            }
+        }
+        return nullptr;
+    }
 };
 
 }  // namespace wavelane::dpcpp

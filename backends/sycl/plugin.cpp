@@ -114,7 +114,7 @@ device::Backend* open(int ordinal, const device::BackendOptions* options, Text* 
 }
 
 template <class Kind>
-constexpr device::Plugin plugin{device::plugin_interface_version, kernels::AllKernels::signature(),
+constexpr device::Plugin plugin{device::plugin_interface_version, kernels::signature_of_all(),
                                 count_devices<Kind>, device_name<Kind>, open<Kind>};
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 #include "device/plugin.hpp"
 #include "device/profiler.hpp"
-#include "kernels/all.hpp"
+#include "device/stopwatch.hpp"
+#include "kernels/module.hpp"
 #include "wavelane/device.hpp"
 
 namespace wavelane::device {
@@ -29,13 +30,20 @@ public:
     /// CPU.
     Executor& builder();
 
+    /// Gets a kernel and its companions ready to run. The time counts as start-up.
+    template <class Kernel>
+    void load() {
+        const Stopwatch stopwatch;
+        check(backend_->load(kernels::id_of<Kernel>));
+        startup_seconds_ += stopwatch.seconds();
+    }
+
     template <class Kernel>
     void launch(Index n, const Kernel& kernel) {
-        constexpr int id = kernels::AllKernels::find<Kernel>();
-        static_assert(id >= 0, "add the kernel to its module's list");
         static_assert(std::is_trivially_copyable_v<Kernel>);
         double seconds = 0;
-        check(backend_->launch(id, &kernel, n, profiling_ ? &seconds : nullptr));
+        check(
+            backend_->launch(kernels::id_of<Kernel>, &kernel, n, profiling_ ? &seconds : nullptr));
         if (profiling_) {
             profiler_.add(Kernel::name, n, seconds, kernel.cost(n));
         }

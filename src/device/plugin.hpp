@@ -6,11 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/module.hpp"
 #include "wavelane/matrix.hpp"
 
 namespace wavelane::device {
 
-inline constexpr std::uint32_t plugin_interface_version = 2;
+inline constexpr std::uint32_t plugin_interface_version = 3;
 
 enum class Code : std::uint8_t { ok, out_of_memory, failed };
 
@@ -60,8 +61,11 @@ public:
     /// the process has asked of the device, which may still be writing it.
     virtual bool holds(const void* /*memory*/) noexcept { return false; }
 
-    /// Runs the kernel with that place in AllKernels. Given `seconds`, it waits and times it.
-    virtual Code launch(int id, const void* kernel, Index n, double* seconds) noexcept = 0;
+    /// Does now whatever the first launch of a kernel would have to.
+    virtual Code load(kernels::KernelId /*id*/) noexcept { return Code::ok; }
+    /// Runs a kernel. Given `seconds`, it waits and times it.
+    virtual Code launch(kernels::KernelId id, const void* kernel, Index n,
+                        double* seconds) noexcept = 0;
     /// Replaces n counts by their exclusive prefix sums, and puts the total after them.
     virtual Code scan(Offset* counts, Index n) noexcept = 0;
     virtual Code wait() noexcept = 0;

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "device/stopwatch.hpp"
+#include "kernels/all.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::device {
@@ -68,7 +69,7 @@ Found find_backend(const Kind& kind) {
         return {.reason = fmt::format("its plugin does not load ({}){}", dlerror(), kind.remedy)};
     }
     if (plugin->interface_version != plugin_interface_version ||
-        plugin->kernel_signature != kernels::AllKernels::signature()) {
+        plugin->kernel_signature != kernels::signature_of_all()) {
         return {.reason = fmt::format("{} is from another build{}", path.string(),
                                       kind.remedy.empty() ? "; rebuild it" : kind.remedy)};
     }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/hpcg/problem.hpp"
+#include "kernels/hpcg/list.hpp"
 #include "sparse/device_csr.hpp"
 #include "wavelane/hpcg.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "comm/communicator.hpp"
 #include "device/buffer.hpp"
+#include "kernels/sparse/list.hpp"
 
 namespace wavelane::sparse {
 

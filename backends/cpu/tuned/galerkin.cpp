@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cpu/tuned/galerkin_support.hpp"
-#include "cpu/tuned/tuned.hpp"
+#include "cpu/tuned/sparse.hpp"
 
 namespace wavelane::cpu {
 namespace {
@@ -147,7 +147,7 @@ void multiply_scalars(const kernels::GalerkinProduct& kernel, Part aggregates) {
     }
 }
 
-void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel) {
+void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel, Index /*n*/) {
     const kernels::Prolongator& p = kernel.restriction.prolongator;
     const auto multiply = p.block == 1 && p.modes == 1 ? multiply_scalars : multiply_blocks;
     team.run(kernel.coarse_rows / p.modes, [&](Part part) { multiply(kernel, part); });

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "cpu/launch.hpp"
-#include "cpu/tuned/tuned.hpp"
-#include "kernels/all.hpp"
+#include "cpu/tuned/simd.hpp"
+#include "cpu/tuned/sparse.hpp"
 
 // Accumulators are kept in arrays, which needs vectors of a fixed size.
 #define HWY_DISABLED_TARGETS \
@@ -151,7 +151,19 @@ double run_vectors(const Kernel kernel, Part part) {
 }
 
 template <class Kernel>
+[[gnu::flatten]] double run_wide(const Kernel kernel, Part part) {
+    double total = 0;
+    for (Index row = part.first; row < part.end; ++row) {
+        total += kernel.template run<Kernel::parts>(row, 0);
+    }
+    return total;
+}
+
+template <class Kernel>
 double run_any_slices(const void* arguments, Part part) {
+    if constexpr (is_wide<Kernel>) {
+        return run_wide(*static_cast<const Kernel*>(arguments), part);
+    }
     if constexpr (Kernel::shape == kernels::Shape::rows) {
         const auto& kernel = *static_cast<const Kernel*>(arguments);
         // Tails have no tuned code: a CPU reads the exact values in place instead.
@@ -166,9 +178,9 @@ constexpr auto make_table(kernels::List<Kernels...> /*list*/) {
     return std::array{&run_any_slices<Kernels>...};
 }
 
-double run_part(int id, const void* kernel, Part part) {
-    static constexpr auto table = make_table(kernels::AllKernels{});
-    return table[id](kernel, part);
+double run_part(int place, const void* kernel, Part part) {
+    static constexpr auto table = make_table(ProductKernels{});
+    return table[place](kernel, part);
 }
 
 const char* target_name() {
@@ -184,8 +196,8 @@ namespace wavelane::cpu {
 HWY_EXPORT(run_part);
 HWY_EXPORT(target_name);
 
-double run_slices_with_simd(int id, const void* kernel, Part part) {
-    return HWY_DYNAMIC_DISPATCH(run_part)(id, kernel, part);
+double run_slices_with_simd(int place, const void* kernel, Part part) {
+    return HWY_DYNAMIC_DISPATCH(run_part)(place, kernel, part);
 }
 
 const char* simd_name() {

@@ -14,3 +14,9 @@ endforeach()
 if(NOT WAVELANE_FPGA_MATRIX_UNROLL MATCHES "^(1|2|4|8|16|32)$")
   message(FATAL_ERROR "WAVELANE_FPGA_MATRIX_UNROLL must be 1, 2, 4, 8, 16 or 32.")
 endif()
+
+# Each adds its options, appends its images to `modules`, and may set `<image>_definitions`.
+file(GLOB module_settings CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/../modules/*.cmake)
+foreach(settings IN LISTS module_settings)
+  include(${settings})
+endforeach()

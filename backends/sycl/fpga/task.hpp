@@ -2,7 +2,7 @@
 
 #include "fpga/spellings.hpp"
 #include "image.hpp"
-#include "kernels/all.hpp"
+#include "kernels/hpcg/list.hpp"
 #include "names.hpp"
 
 namespace wavelane::dpcpp::fpga {

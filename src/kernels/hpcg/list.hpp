@@ -4,8 +4,8 @@
 #include "kernels/hpcg/problem.hpp"
 #include "kernels/hpcg/reference.hpp"
 #include "kernels/hpcg/reorder.hpp"
-#include "kernels/sparse/slicing.hpp"
-#include "kernels/type_list.hpp"
+#include "kernels/module.hpp"
+#include "kernels/sparse/list.hpp"
 
 namespace wavelane::kernels {
 
@@ -19,5 +19,11 @@ using HpcgKernels =
 using HpcgSetupKernels =
     List<CountStencil, FillStencil, FindInjected, ColourRows, ReorderRows, ReorderVector,
          MeasureSlices<RowRuns>, ClassifySlices<RowRuns>, FillSlices<RowRuns, double>>;
+
+template <>
+struct KernelsOf<Module::hpcg> : decltype(HpcgKernels{} + HpcgSetupKernels{}) {};
+
+template <InModule<Module::hpcg> Kernel>
+struct Identity<Kernel> : IdentityIn<Module::hpcg, Kernel> {};
 
 }  // namespace wavelane::kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/module.hpp"
 #include "kernels/sparse/aggregation.hpp"
 #include "kernels/sparse/blas.hpp"
 #include "kernels/sparse/block_prolongator.hpp"
@@ -20,7 +21,6 @@
 #include "kernels/sparse/transposed_product.hpp"
 #include "kernels/sparse/vector.hpp"
 #include "kernels/sparse/wide.hpp"
-#include "kernels/type_list.hpp"
 
 namespace wavelane::kernels {
 
@@ -62,5 +62,11 @@ using SetupKernels = decltype(
          SpreadPriority, ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
          OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
          LargestWeight, GalerkinProduct, CountPartialBlocks>{});
+
+template <>
+struct KernelsOf<Module::sparse> : decltype(SolveKernels{} + SetupKernels{} + WideKernels{}) {};
+
+template <InModule<Module::sparse> Kernel>
+struct Identity<Kernel> : IdentityIn<Module::sparse, Kernel> {};
 
 }  // namespace wavelane::kernels

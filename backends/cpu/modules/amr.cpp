@@ -1,0 +1,8 @@
+#include "cpu/module.hpp"
+#include "kernels/amr/list.hpp"
+
+namespace wavelane::cpu {
+
+template const Launcher* launchers<kernels::Module::amr>();
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cpu/launch.hpp"
+#include "kernels/hpcg/list.hpp"
+#include "kernels/sparse/list.hpp"
+
+namespace wavelane::cpu {
+
+using ProductKernels = decltype(kernels::SolveKernels{} + kernels::SetupKernels{} +
+                                kernels::WideKernels{} + kernels::HpcgKernels{});
+
+/// Runs a sparse product, given by its place among those, with the widest vectors of this CPU.
+double run_slices_with_simd(int place, const void* kernel, Part part);
+
+template <class Kernel>
+concept SparseProduct = Kernel::shape == kernels::Shape::rows;
+
+template <SparseProduct Kernel>
+void launch_tuned(const Team& team, const Kernel& kernel, Index /*n*/) {
+    launch_rows(team, kernel, [](const Kernel& same, Part part) {
+        constexpr int place = ProductKernels::find<Kernel>();
+        static_assert(place >= 0);
+        return run_slices_with_simd(place, &same, part);
+    });
+}
+
+template <class Kernel>
+inline constexpr bool is_wide = false;
+template <class Kernel>
+inline constexpr bool is_wide<kernels::Wide<Kernel>> = true;
+
+/// The portable body, compiled for that instruction set.
+template <class Kernel>
+void launch_tuned(const Team& team, const kernels::Wide<Kernel>& kernel, Index /*n*/) {
+    constexpr int place = ProductKernels::find<kernels::Wide<Kernel>>();
+    const auto total = team.reduce<double>(
+        kernel.kernel.matrix.rows,
+        [&](Part part) { return run_slices_with_simd(place, &kernel, part); }, std::plus());
+    if constexpr (kernels::sums_rows<Kernel>) {
+        *kernel.result = total;
+    }
+}
+
+/// The Galerkin product with dense accumulators, an aggregate's rows at once.
+void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel, Index n);
+
+}  // namespace wavelane::cpu

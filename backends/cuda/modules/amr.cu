@@ -1,0 +1,8 @@
+#include "cuda/module.cuh"
+#include "kernels/amr/list.hpp"
+
+namespace wavelane::cuda {
+
+template ModuleCode code_of<kernels::Module::amr>();
+
+}  // namespace wavelane::cuda

@@ -1,0 +1,8 @@
+#include "cuda/module.cuh"
+#include "kernels/heat/list.hpp"
+
+namespace wavelane::cuda {
+
+template ModuleCode code_of<kernels::Module::heat>();
+
+}  // namespace wavelane::cuda
