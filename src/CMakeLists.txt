@@ -4,6 +4,7 @@ target_sources(
           api/device.cpp
           api/names.cpp
           api/solver.cpp
+          device/capacity.cpp
           device/executor.cpp
           device/profiler.cpp
           device/registry.cpp

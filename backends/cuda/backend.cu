@@ -46,6 +46,7 @@ public:
         }
         set_text(&traits_.name, card.name);
         traits_.busy_lanes = card.multiProcessorCount * card.maxThreadsPerMultiProcessor;
+        traits_.memory_bytes = static_cast<double>(card.totalGlobalMem);
         queue_.multiprocessors = card.multiProcessorCount;
         queue_.portable_kernels = options.portable_kernels;
 

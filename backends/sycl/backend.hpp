@@ -75,6 +75,8 @@ public:
                  .cached_coarse_loads = options.cached_coarse_loads} {
         set_text(&traits_.name, device.get_info<sycl::info::device::name>());
         traits_.runs_setup = false;
+        traits_.memory_bytes =
+            static_cast<double>(device.get_info<sycl::info::device::global_mem_size>());
         image_->load(queue_);
         const std::size_t partial_bytes = largest_value_bytes * group_lanes * queue_.most_groups;
         if (allocate(partial_bytes + sizeof(Index), &queue_.partials) != Code::ok) {

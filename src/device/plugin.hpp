@@ -37,6 +37,8 @@ struct Traits {
     bool runs_setup = true;
     /// Kernels of Shape::rows may be given a matrix in place (kernels::Sliced::in_place).
     bool multiplies_in_place = false;
+    /// Of a device that has memory of its own.
+    double memory_bytes = 0;
 };
 
 /// A started device with one queue. Work may finish after the call that asked for it.

@@ -32,6 +32,12 @@ enum class Shape : std::uint8_t {
     /// `operator()(i)` for every i of `fronts`, a front at a time. Items of one front do not depend
     /// on each other, and 0, 1, 2, ... is a valid order too; backward, both orders are reversed.
     wavefront,
+    /// A five-point stencil on a grid; see heat/window.hpp.
+    window,
+    /// A batch of mesh blocks; see amr/.
+    blocks,
+    /// Sums over pairs; see electrode/.
+    pairs,
 };
 
 /// The items of a wavefront launch, grouped by front.

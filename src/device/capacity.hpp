@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "device/executor.hpp"
+
+namespace wavelane::device {
+
+/// Refuses `what` at once, with a DeviceError that ends in `remedy`, if it needs more than the
+/// device has. The system would grant such a request, and end the process once it was used.
+void require_memory(const Executor& device, double bytes, std::string_view what,
+                    std::string_view remedy);
+
+/// The same for the host's memory.
+void require_host_memory(double bytes, std::string_view what, std::string_view remedy);
+
+}  // namespace wavelane::device
