@@ -62,6 +62,20 @@ std::function<void()> Executor::record(std::function<void()> launches) {
     return [this, recording] { check(backend_->replay(recording.get())); };
 }
 
+void Executor::side_by_side(std::initializer_list<std::function<void()>> strands) {
+    try {
+        int number = 0;
+        for (const std::function<void()>& launches : strands) {
+            check(backend_->use_strand(++number));
+            launches();
+        }
+    } catch (...) {
+        backend_->use_strand(0);
+        throw;
+    }
+    check(backend_->use_strand(0));
+}
+
 void Executor::fail(Code code) const {
     if (code == Code::failed) {
         throw DeviceError(fmt::format("{} failed: {}", info_.id, backend_->last_error()));

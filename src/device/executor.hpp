@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <utility>
@@ -105,6 +106,10 @@ public:
     /// A function that does what `launches` does, by replaying it where that is quicker.
     /// `launches` must launch the same kernels each time, and neither allocate nor wait.
     std::function<void()> record(std::function<void()> launches);
+
+    /// Calls functions that only launch kernels, and do not depend on each other. A device on which
+    /// each kernel has hardware of its own runs them at once.
+    void side_by_side(std::initializer_list<std::function<void()>> strands);
 
 private:
     static constexpr std::size_t result_bytes = 256;

@@ -11,7 +11,7 @@
 
 namespace wavelane::device {
 
-inline constexpr std::uint32_t plugin_interface_version = 3;
+inline constexpr std::uint32_t plugin_interface_version = 4;
 
 enum class Code : std::uint8_t { ok, out_of_memory, failed };
 
@@ -71,6 +71,10 @@ public:
     /// Replaces n counts by their exclusive prefix sums, and puts the total after them.
     virtual Code scan(Offset* counts, Index n) noexcept = 0;
     virtual Code wait() noexcept = 0;
+
+    /// Puts the next launches on a strand, from 1, that may run beside the others. Strand 0 is the
+    /// usual queue: it comes before the strands, and going back to it joins them.
+    virtual Code use_strand(int /*strand*/) noexcept { return Code::ok; }
 
     /// Starts to record launches in place of running them. False if replaying would gain nothing.
     virtual bool begin_recording() noexcept { return false; }
