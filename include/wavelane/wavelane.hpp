@@ -4,6 +4,7 @@
 #include "wavelane/blas.hpp"
 #include "wavelane/device.hpp"
 #include "wavelane/electrode.hpp"
+#include "wavelane/electrode_files.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/heat.hpp"
 #include "wavelane/hpcg.hpp"
