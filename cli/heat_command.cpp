@@ -1,11 +1,124 @@
 #include <CLI/CLI.hpp>
+#include <memory>
 
 #include "command.hpp"
+#include "heat/request.hpp"
+#include "spelling.hpp"
 
 namespace wavelane::cli {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  wavelane heat 8000 200
+  wavelane heat 4000 50 --shuffle full --no-reorder
+  wavelane heat --initial start.npy --r 0.2 --steps 500 -o end.png
+  wavelane heat --mesh wall.msh --conductivity brick=0.7 --conductivity foam=0.03 \
+      --fixed inside=20 --fixed outside=-5 --time 10 --implicit -o wall.vtk
+
+Exit codes: 0 done, 1 the field overflowed or a solve failed, 2 bad usage or input,
+3 device, memory or output.)";
+
+double number_in(const std::string& flag, const std::string& word, const std::string& expected) {
+    double value = 0;
+    if (word.empty() || !CLI::detail::lexical_cast(word, value)) {
+        throw CLI::ValidationError(flag, "give " + expected + ", not '" + word + "'.");
+    }
+    return value;
+}
+
+CLI::Option* add_group_values(CLI::App& command, const std::string& flag,
+                              std::vector<GroupValue>& target, const std::string& help) {
+    const auto set = [flag, &target](const std::vector<std::string>& words) {
+        for (const std::string& word : words) {
+            const std::size_t sign = word.rfind('=');
+            const bool named = sign != std::string::npos;
+            target.push_back(
+                {named ? word.substr(0, sign) : "",
+                 number_in(flag, word.substr(named ? sign + 1 : 0), "a number, as in steel=1.5")});
+        }
+    };
+    return command.add_option_function<std::vector<std::string>>(flag, set, help)
+        ->option_text("GROUP=X");
+}
+
+void add_grid_flags(CLI::App& command, HeatGrid& grid) {
+    add_names(command, "--grid", {"structured", "unstructured"},
+              [&grid](std::size_t place) { grid.unstructured = place == 1; });
+    const auto set_shuffle = [&command, &grid](const std::string& word) {
+        grid.full_shuffle = lower_case(word) == "full";
+        if (!grid.full_shuffle && lower_case(word) != "none") {
+            grid.shuffle = number_in("--shuffle", word, "a number of swaps for each cell, or full");
+        }
+        grid.unstructured = grid.unstructured || command.count("--grid") == 0;
+    };
+    command
+        .add_option_function<std::string>("--shuffle", set_shuffle,
+                                          "Scatter an unstructured grid: swaps for each cell")
+        ->option_text("K|full");
+    command.add_option("--r", grid.r, "alpha dt / dx^2, in place of --time; stable up to 0.25")
+        ->option_text("R")
+        ->excludes("--time");
+}
+
+void add_mesh_flags(CLI::App& command, HeatRequest& request) {
+    Conduction& conduction = request.conduction;
+    CLI::Option* mesh =
+        command.add_option("--mesh", request.mesh_file, "A Gmsh mesh of triangles or tetrahedra")
+            ->option_text("FILE.msh")
+            ->excludes("N", "--grid", "--shuffle", "--r");
+    add_group_values(command, "--conductivity", conduction.conductivity,
+                     "Of a physical group or, without one, of the rest (default: 1)")
+        ->needs(mesh);
+    add_group_values(command, "--capacity", conduction.capacity,
+                     "Density times specific heat, likewise")
+        ->needs(mesh);
+    add_group_values(command, "--fixed", conduction.fixed, "A temperature that a group keeps")
+        ->needs(mesh);
+    command
+        .add_option("--initial-temperature", conduction.initial_temperature,
+                    "Of every other node (default: 0)")
+        ->option_text("T")
+        ->needs(mesh)
+        ->excludes("--initial");
+}
+
+}  // namespace
 
 Command add_heat_command(CLI::App& program) {
-    return {program.add_subcommand("heat")->disabled(), {}};
+    const auto request = std::make_shared<HeatRequest>();
+    CLI::App* command =
+        program.add_subcommand("heat", "Solve the heat equation on a grid or a mesh");
+    command->footer(examples);
+    add_count(*command, "N", request->grid.side, "Interior points along a side (default: 1000)",
+              {.most = max_heat_side});
+    add_count(*command, "--steps,STEPS", request->options.steps,
+              "Time steps (default: 10; on a mesh, as needed)");
+    command
+        ->add_option_function<double>(
+            "--time",
+            [request](double time) {
+                request->grid.end_time = request->conduction.end_time = time;
+            },
+            "End time (default: 0.5; on a mesh, 1)")
+        ->option_text("T");
+    command->add_flag("--implicit", request->options.implicit,
+                      "Backward Euler, stable for any step");
+    command
+        ->add_option("--initial", request->initial_file,
+                     "Starting field: N x N, or a value for each node")
+        ->option_text("FILE.npy");
+    command->add_flag_callback(
+        "--no-reorder", [request] { request->options.reorder = false; },
+        "Leave scattered cells in their order");
+    command->add_option("-o,--output", request->output, "Write the field: .npy, .png or .vtk")
+        ->option_text("FILE");
+    add_grid_flags(*command, request->grid);
+    add_mesh_flags(*command, *request);
+    add_common_flags(*command, request->common);
+    return {command, [request, command] {
+                request->side_given = command->count("N") > 0;
+                return run_heat(*request);
+            }};
 }
 
 }  // namespace wavelane::cli

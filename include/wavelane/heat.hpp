@@ -1,1 +1,111 @@
 #pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wavelane/device.hpp"
+
+namespace wavelane {
+
+/// The most points along a side of a heat grid.
+inline constexpr Index max_heat_side = 44'000;
+
+/// u_t = 0.1 (u_xx + u_yy) inside a square of side 1000, with u = 0 on its boundary.
+struct HeatGrid {
+    Index side = 1000;  ///< Interior points along each axis.
+    double end_time = 0.5;
+    /// α dt / dx². If given, it sets the length of a step, and `end_time` is not used.
+    std::optional<double> r;
+    /// side × side values, x fastest. If empty, the slowest sine mode, whose decay is known.
+    std::span<const double> initial;
+
+    /// Reaches neighbours through tables, as a code for general meshes must.
+    bool unstructured = false;
+    double shuffle = 0;         ///< Random swaps of two stored cells, for each cell.
+    bool full_shuffle = false;  ///< A random permutation instead.
+};
+
+/// A physical group of a mesh.
+struct MeshGroup {
+    std::string name;  ///< May be empty.
+    int tag = 0;
+    int dimension = 0;
+    std::vector<Index> nodes;
+    std::vector<Index> cells;  ///< Empty unless the group has the mesh's dimension.
+};
+
+struct Mesh {
+    int dimension = 2;           ///< 2 for triangles, 3 for tetrahedra.
+    std::vector<double> points;  ///< x, y and z of each node.
+    std::vector<Index> corners;  ///< dimension + 1 nodes of each cell, counted from zero.
+    std::vector<MeshGroup> groups;
+
+    [[nodiscard]] Index nodes() const { return static_cast<Index>(points.size() / 3); }
+    [[nodiscard]] Index cells() const {
+        return static_cast<Index>(corners.size() / (dimension + 1));
+    }
+};
+
+/// Reads Gmsh's formats 2.2 and 4.1, as text or binary. Nodes keep the file's order.
+Mesh read_gmsh(const std::string& source);
+
+struct GroupValue {
+    std::string group;  ///< A name or a tag. If empty, the value is for every cell.
+    double value = 0;
+};
+
+/// c u_t = div(k grad u). Boundaries without a fixed temperature are insulated. Where groups
+/// overlap, the later one of a list counts.
+struct Conduction {
+    std::vector<GroupValue> conductivity;  ///< k; 1 if none is given.
+    std::vector<GroupValue> capacity;      ///< c, density times specific heat; 1 if none is given.
+    std::vector<GroupValue> fixed;         ///< Temperatures that a group's nodes keep.
+    double end_time = 1;
+    double initial_temperature = 0;
+    std::span<const double> initial;  ///< A value for each node, in place of that.
+};
+
+struct HeatOptions {
+    /// 0 takes 10 on a grid. On a mesh it takes 100 implicit steps, or enough explicit ones to be
+    /// stable.
+    int steps = 0;
+    bool implicit = false;  ///< Backward Euler, which is stable for any step.
+    bool reorder = true;    ///< Renumber scattered cells for locality. It changes no grid's result.
+    bool keep_field = true;  ///< Bring the final field to the host.
+    /// Called before the first step, with a likely mistake such as an unstable step.
+    std::function<void(const std::string&)> on_warning;
+    /// Called now and then with the steps done, and all steps.
+    std::function<void(int, int)> on_progress;
+};
+
+struct HeatResult {
+    std::vector<double> field;  ///< In the order of the initial values.
+    std::string failure;        ///< Why the field cannot be trusted; empty if it can.
+    double lowest = 0;
+    double highest = 0;
+    /// ‖u − exact‖₂, unscaled, on a grid that started from the sine mode.
+    std::optional<double> error_l2;
+    int steps = 0;
+    double step_length = 0;
+    std::int64_t stable_steps = 0;  ///< Explicit steps that are sure to be stable over that time.
+    std::int64_t iterations = 0;    ///< Of the solver, over all implicit steps.
+    double setup_seconds = 0;
+    double solve_seconds = 0;  ///< The steps alone.
+};
+
+/// Both throw InputError for a problem that makes no sense, and DeviceError for one too large.
+HeatResult solve_heat(const Device& device, const HeatGrid& grid, const HeatOptions& options = {});
+HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& conduction,
+                      const HeatOptions& options = {});
+
+/// Both write .npy, .png or .vtk, whole or not at all.
+void write_heat(const std::filesystem::path& path, const HeatGrid& grid,
+                std::span<const double> field);
+void write_heat(const std::filesystem::path& path, const Mesh& mesh, std::span<const double> field);
+
+}  // namespace wavelane

@@ -123,6 +123,17 @@ std::array<Index, 2> parse_shape(const InputStream& input, std::string_view text
     return shape;
 }
 
+void write_header(OutputFile& output, std::string_view shape) {
+    const std::string dictionary =
+        fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", shape);
+    // With the ten bytes before it, this puts the data at a multiple of 64, as the format asks.
+    constexpr std::uint16_t padded_length = 118;
+    output.write(magic);
+    output.write({"\x01\x00", 2});
+    write_binary(output, padded_length, std::endian::little);
+    output.write(fmt::format("{:<{}}\n", dictionary, padded_length - 1));
+}
+
 }  // namespace
 
 bool is_npy(std::string_view start) {
@@ -148,19 +159,22 @@ void write_npy(OutputFile& output, const Vectors& vectors) {
     const std::string shape = vectors.count == 1
                                   ? fmt::format("({},)", vectors.rows)
                                   : fmt::format("({}, {})", vectors.rows, vectors.count);
-    const std::string dictionary =
-        fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", shape);
-    // With the ten bytes before it, this puts the data at a multiple of 64, as the format asks.
-    constexpr std::uint16_t padded_length = 118;
-    output.write(magic);
-    output.write({"\x01\x00", 2});
-    write_binary(output, padded_length, std::endian::little);
-    output.write(fmt::format("{:<{}}\n", dictionary, padded_length - 1));
+    write_header(output, shape);
     for (Index i = 0; i < vectors.rows; ++i) {
         for (Index k = 0; k < vectors.count; ++k) {
             write_binary(output, vectors.column(k)[i], std::endian::little);
         }
     }
+}
+
+void write_npy_array(const std::filesystem::path& path, std::string_view shape,
+                     std::span<const double> values) {
+    OutputFile output(path);
+    write_header(output, shape);
+    for (const double value : values) {
+        write_binary(output, value, std::endian::little);
+    }
+    output.commit();
 }
 
 }  // namespace wavelane::io

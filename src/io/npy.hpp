@@ -17,4 +17,8 @@ Vectors read_npy(InputStream& input);
 /// Writes shape (rows,) for one vector and (rows, count) for several.
 void write_npy(OutputFile& output, const Vectors& vectors);
 
+/// Writes a whole file of values in C's order. `shape` is a Python tuple.
+void write_npy_array(const std::filesystem::path& path, std::string_view shape,
+                     std::span<const double> values);
+
 }  // namespace wavelane::io

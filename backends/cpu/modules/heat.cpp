@@ -1,4 +1,6 @@
+#include "cpu/tuned/heat.hpp"
 #include "cpu/module.hpp"
+#include "cpu/window.hpp"
 #include "kernels/heat/list.hpp"
 
 namespace wavelane::cpu {

@@ -1,4 +1,6 @@
 #include "cuda/module.cuh"
+#include "cuda/tuned/heat.cuh"
+#include "cuda/window.cuh"
 #include "kernels/heat/list.hpp"
 
 namespace wavelane::cuda {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/heat/list.hpp"
+#include "window.hpp"
+
+namespace wavelane::dpcpp {
+
+using Inventory = kernels::HeatKernels;
+
+}  // namespace wavelane::dpcpp

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common_flags.hpp"
+#include "wavelane/heat.hpp"
+
+namespace wavelane::cli {
+
+/// What the flags of `heat` ask for.
+struct HeatRequest {
+    CommonFlags common;
+    HeatGrid grid;
+    Conduction conduction;
+    HeatOptions options;
+    bool side_given = false;
+    std::string mesh_file;
+    std::string initial_file;
+    std::string output;
+};
+
+ExitCode run_heat(const HeatRequest& request);
+
+}  // namespace wavelane::cli

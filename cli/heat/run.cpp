@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+
+#include "console.hpp"
+#include "heat/request.hpp"
+#include "json_output.hpp"
+#include "output_file.hpp"
+#include "stopwatch.hpp"
+#include "text_output.hpp"
+#include "wavelane/error.hpp"
+#include "wavelane/problem.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+struct FinishedHeat {
+    Device device;
+    HeatResult result;
+    std::string problem;
+    std::int64_t cells;
+    double read_seconds;
+
+    [[nodiscard]] double updates_per_second() const {
+        return static_cast<double>(cells) * result.steps / result.solve_seconds;
+    }
+};
+
+/// `updates` counts those of a structured grid, of which a CPU does about 500 while it solves for
+/// one entry of a matrix.
+Device choose_device(const CommonFlags& flags, double updates) {
+    const std::optional<Device> named = open_named_device(flags);
+    return named ? *named
+                 : Device::best_for(static_cast<Offset>(std::min(updates / 500, 1e18)),
+                                    flags.device_options);
+}
+
+/// The cost of a node's step, in updates of a structured grid.
+double weight(const HeatOptions& options, bool structured) {
+    if (options.implicit) {
+        return 1000;
+    }
+    return structured ? 1 : 15;
+}
+
+/// The rows of a square array, one after the other.
+std::vector<double> read_square(const HeatRequest& request, Index& side) {
+    Vectors array = read_vectors(request.initial_file);
+    if (array.rows != array.count) {
+        throw InputError(
+            fmt::format("{}: the array is {} x {}; give a square one, of the interior points",
+                        request.initial_file, array.rows, array.count));
+    }
+    if (request.side_given && array.rows != side) {
+        throw InputError(
+            fmt::format("{0}: the array is {1} x {1}, but N is {2}; leave N out, and give the "
+                        "steps with --steps",
+                        request.initial_file, array.rows, side));
+    }
+    side = array.rows;
+    for (Index column = 0; column < side; ++column) {
+        for (Index row = 0; row < column; ++row) {
+            std::swap(array.column(column)[row], array.column(row)[column]);
+        }
+    }
+    return std::move(array.values);
+}
+
+std::string describe(const HeatGrid& grid) {
+    std::string text = fmt::format("{0} x {0} {1} grid", grid.side,
+                                   grid.unstructured ? "unstructured" : "structured");
+    if (grid.full_shuffle) {
+        return text + ", fully shuffled";
+    }
+    return grid.shuffle > 0 ? text + fmt::format(", shuffle {:g}", grid.shuffle) : text;
+}
+
+FinishedHeat run_grid(const HeatRequest& request, const HeatOptions& options) {
+    Stopwatch reading;
+    HeatGrid grid = request.grid;
+    const std::vector<double> initial =
+        request.initial_file.empty() ? std::vector<double>() : read_square(request, grid.side);
+    grid.initial = initial;
+    const double read_seconds = reading.lap();
+    const std::int64_t cells = std::int64_t{grid.side} * grid.side;
+    const Device device =
+        choose_device(request.common, static_cast<double>(cells) * std::max(options.steps, 10) *
+                                          weight(options, !grid.unstructured));
+    HeatResult result = solve_heat(device, grid, options);
+    if (!request.output.empty()) {
+        write_heat(request.output, grid, result.field);
+    }
+    return {device, std::move(result), describe(grid), cells, read_seconds};
+}
+
+FinishedHeat run_mesh(const HeatRequest& request, const HeatOptions& options) {
+    Stopwatch reading;
+    const Mesh mesh = read_gmsh(request.mesh_file);
+    const Vectors initial =
+        request.initial_file.empty() ? Vectors() : read_vectors(request.initial_file, mesh.nodes());
+    Conduction conduction = request.conduction;
+    conduction.initial = initial.values;
+    const double read_seconds = reading.lap();
+    const int likely_steps = options.implicit ? 100 : 10'000;
+    const Device device =
+        choose_device(request.common, mesh.nodes() * weight(options, false) *
+                                          (options.steps > 0 ? options.steps : likely_steps));
+    HeatResult result = solve_heat(device, mesh, conduction, options);
+    if (!request.output.empty()) {
+        write_heat(request.output, mesh, result.field);
+    }
+    const std::string problem =
+        fmt::format("{}, {} {}", format_count(mesh.nodes(), "node"), format_count(mesh.cells()),
+                    mesh.dimension == 2 ? "triangles" : "tetrahedra");
+    return {device, std::move(result), problem, mesh.nodes(), read_seconds};
+}
+
+std::string text_report(const HeatRequest& request, const FinishedHeat& run) {
+    const HeatResult& result = run.result;
+    const bool implicit = request.options.implicit;
+    std::string text = labelled_line("Problem", run.problem);
+    text += labelled_line("Device",
+                          fmt::format("{} ({})", run.device.info().id, run.device.info().name));
+    text += labelled_line(
+        "Steps",
+        fmt::format("{} of {:.4g}, to time {:.6g}{}",
+                    format_count(result.steps, implicit ? "implicit step" : "explicit step"),
+                    result.step_length, result.step_length * result.steps,
+                    implicit ? ", in " + format_count(result.iterations, "iteration") : ""));
+    text +=
+        labelled_line("Field", fmt::format("from {:.6g} to {:.6g}", result.lowest, result.highest));
+    if (result.error_l2) {
+        text += labelled_line("Error (L2)", fmt::format("{:.6E}", *result.error_l2));
+    }
+    text += labelled_line("Time",
+                          fmt::format("set-up {}, solve {}", format_seconds(result.setup_seconds),
+                                      format_seconds(result.solve_seconds)));
+    const double billions = 1e-9 * run.updates_per_second();
+    const bool as_original = !implicit && request.mesh_file.empty();
+    text += labelled_line(
+        "Rate",
+        fmt::format(
+            "{:.4g} billion updates/s{}", billions,
+            as_original ? fmt::format(", like {:.1f} GB/s at 16 bytes each", 16 * billions) : ""));
+    return request.common.device_options.profile ? text + profile_table(run.device.profile())
+                                                 : text;
+}
+
+std::string json_report(const HeatRequest& request, const FinishedHeat& run) {
+    const HeatResult& result = run.result;
+    Json report = common_json(request.common, run.device);
+    report["cells"] = run.cells;
+    report["steps"] = result.steps;
+    report["step_length"] = result.step_length;
+    report["stable_steps"] = result.stable_steps;
+    report["iterations"] = result.iterations;
+    report["lowest"] = result.lowest;
+    report["highest"] = result.highest;
+    report["error_l2"] = result.error_l2 ? Json(*result.error_l2) : Json();
+    report["updates_per_second"] = run.updates_per_second();
+    report["seconds"].update({{"read", run.read_seconds},
+                              {"setup", result.setup_seconds},
+                              {"solve", result.solve_seconds}});
+    return json_text(report);
+}
+
+}  // namespace
+
+ExitCode run_heat(const HeatRequest& request) {
+    check_output(request.output, {".npy", ".png", ".vtk"});
+    HeatOptions options = request.options;
+    options.keep_field = !request.output.empty();
+    options.on_warning = print_warning;
+    options.on_progress = [](int done, int steps) {
+        show_progress(fmt::format("step {} of {}", done, steps));
+    };
+    const FinishedHeat run =
+        request.mesh_file.empty() ? run_grid(request, options) : run_mesh(request, options);
+    print_output(request.common.json ? json_report(request, run) : text_report(request, run));
+    if (!run.result.failure.empty()) {
+        print_error(run.result.failure);
+        return ExitCode::not_converged;
+    }
+    return ExitCode::success;
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,341 @@
+// Gmsh's MSH formats 2.2 and 4.1, as chapter 9 of its reference manual defines them.
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "io/gmsh_values.hpp"
+#include "wavelane/heat.hpp"
+
+namespace wavelane {
+namespace {
+
+/// A dimension and a tag, which name an entity or a physical group.
+using Key = std::pair<int, int>;
+
+/// The nodes of elements, by their dimension and the tags of their physical groups.
+using Blocks = std::map<std::pair<int, std::vector<int>>, std::vector<Index>>;
+
+/// Format 2.2 repeats an element for each of its groups. Gives each cell the number that it has
+/// once those are merged.
+std::vector<Index> merge_repeated_cells(Mesh& mesh) {
+    const int count = mesh.dimension + 1;
+    std::vector<std::pair<std::array<Index, 4>, Index>> sorted(mesh.cells());
+    for (Index cell = 0; cell < mesh.cells(); ++cell) {
+        std::copy_n(mesh.corners.begin() + Offset{cell} * count, count, sorted[cell].first.begin());
+        std::ranges::sort(sorted[cell].first);
+        sorted[cell].second = cell;
+    }
+    std::ranges::sort(sorted);
+    std::vector<Index> numbers(sorted.size());
+    for (std::size_t k = 0; k < sorted.size(); ++k) {
+        const bool repeats = k > 0 && sorted[k].first == sorted[k - 1].first;
+        numbers[sorted[k].second] = repeats ? numbers[sorted[k - 1].second] : sorted[k].second;
+    }
+    Index kept = 0;
+    for (Index cell = 0; cell < std::ssize(numbers); ++cell) {
+        if (numbers[cell] != cell) {
+            numbers[cell] = numbers[numbers[cell]];
+            continue;
+        }
+        for (int k = 0; k < count; ++k) {
+            mesh.corners[Offset{kept} * count + k] = mesh.corners[Offset{cell} * count + k];
+        }
+        numbers[cell] = kept++;
+    }
+    mesh.corners.resize(Offset{kept} * count);
+    return numbers;
+}
+
+void sort_without_repeats(std::vector<Index>& numbers) {
+    std::ranges::sort(numbers);
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    numbers.shrink_to_fit();
+}
+
+class GmshReader {
+public:
+    explicit GmshReader(const std::string& source) : input_(source), values_(input_) {
+        input_.begin_text();
+    }
+
+    Mesh read() {
+        while (const auto line = values_.next_line()) {
+            const std::string section = io::lower_case(*line);
+            if (!version_ && section != "$meshformat" && section != "$comments") {
+                values_.fail(
+                    fmt::format("{} stands where a Gmsh mesh has $MeshFormat", io::quote(*line)),
+                    "give a .msh file of format 2.2 or 4.1");
+            }
+            if (section.starts_with('$')) {
+                read_section(section.substr(1));
+            }
+        }
+        input_.verify_checksum();
+        return finish();
+    }
+
+private:
+    enum class Version : std::uint8_t { two, four };
+
+    void read_section(const std::string& name) {
+        const bool old = version_ == Version::two;
+        const auto is_end = [&name](std::string_view line) {
+            return io::lower_case(line) == "$end" + name;
+        };
+        if (name == "meshformat") {
+            read_format();
+        } else if (name == "physicalnames") {
+            read_names();
+        } else if (name == "entities") {
+            read_entities();
+        } else if (name == "partitionedentities") {
+            values_.fail("the mesh is partitioned", "save it whole");
+        } else if (name == "nodes") {
+            old ? read_old_nodes() : read_nodes();
+            index_nodes();
+        } else if (name == "elements") {
+            old ? read_old_elements() : read_elements();
+        } else {
+            while (!is_end(values_.line())) {
+            }
+            return;
+        }
+        if (const std::string_view line = values_.line(); !is_end(line)) {
+            values_.fail(
+                fmt::format("{} is more than the section's counts allow", io::quote(line)));
+        }
+    }
+
+    void read_format() {
+        std::string_view line = values_.line();
+        const std::string_view version = io::take_word(line);
+        if (!std::set<std::string_view>{"2", "2.0", "2.1", "2.2", "4.1"}.contains(version)) {
+            values_.fail(fmt::format("format {} is not read", io::quote(version)),
+                         "save the mesh with -format msh41 or msh22");
+        }
+        version_ = version == "4.1" ? Version::four : Version::two;
+        io::Fields fields(input_, line);
+        if (fields.integer("file type", 0, 1) == 1) {
+            fields.integer("data size of a binary file", 8, 8);
+            values_.begin_binary();
+        }
+    }
+
+    void read_names() {
+        for (auto left = values_.text_integer("count of names", 0, max_rows); left > 0; --left) {
+            const auto dimension = static_cast<int>(values_.text_integer("dimension", 0, 3));
+            const auto tag = static_cast<int>(
+                values_.text_integer("physical tag", 0, io::GmshValues::largest_int));
+            std::string_view name = values_.rest_of_line();
+            if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) {
+                name = name.substr(1, name.size() - 2);
+            }
+            groups_[{dimension, tag}].name = name;
+        }
+    }
+
+    void read_entities() {
+        std::array<std::int64_t, 4> counts{};
+        std::ranges::generate(counts, [this] { return values_.size("count of entities"); });
+        for (int dimension = 0; dimension < 4; ++dimension) {
+            for (std::int64_t k = 0; k < counts[dimension]; ++k) {
+                std::vector<int>& tags = entities_[{dimension, values_.integer("entity tag")}];
+                values_.skip_reals(dimension == 0 ? 3 : 6);
+                for (auto left = values_.size("count of physical tags", 1000); left > 0; --left) {
+                    // A sign only gives an orientation.
+                    tags.push_back(std::abs(values_.integer("physical tag")));
+                }
+                for (auto left = dimension > 0 ? values_.size("count of bounds") : 0; left > 0;
+                     --left) {
+                    values_.integer("bounding entity");
+                }
+            }
+        }
+    }
+
+    void add_node(std::int64_t tag) {
+        tagged_nodes_.emplace_back(tag, static_cast<Index>(tagged_nodes_.size()));
+    }
+    void read_point() {
+        for (int axis = 0; axis < 3; ++axis) {
+            mesh_.points.push_back(values_.coordinate());
+        }
+    }
+
+    void read_old_nodes() {
+        for (auto left = values_.text_integer("count of nodes", 0, max_rows - mesh_.nodes());
+             left > 0; --left) {
+            add_node(values_.integer("node tag", 0));
+            read_point();
+        }
+    }
+
+    /// Reads a section's totals, and calls `read_block(left)`, which returns the items that it
+    /// read.
+    template <class ReadBlock>
+    void read_blocks(std::string_view items, Index room, const ReadBlock& read_block) {
+        const std::int64_t blocks = values_.size("count of blocks");
+        std::int64_t left = values_.size(fmt::format("count of {}", items), room);
+        values_.size("lowest tag");
+        values_.size("highest tag");
+        for (std::int64_t block = 0; block < blocks; ++block) {
+            left -= read_block(left);
+        }
+        if (left > 0) {
+            values_.fail(fmt::format("the section has {} fewer {} than it announces", left, items));
+        }
+    }
+
+    void read_nodes() {
+        read_blocks("nodes", max_rows - mesh_.nodes(), [this](std::int64_t left) {
+            const int dimension = values_.integer("dimension", 0, 3);
+            values_.integer("entity tag");
+            const int parameters = dimension * values_.integer("parametric flag", 0, 1);
+            const std::int64_t count = values_.size("count of a block's nodes", left);
+            for (std::int64_t k = 0; k < count; ++k) {
+                add_node(values_.size("node tag"));
+            }
+            for (std::int64_t k = 0; k < count; ++k) {
+                read_point();
+                values_.skip_reals(parameters);
+            }
+            return count;
+        });
+    }
+
+    void index_nodes() {
+        std::ranges::sort(tagged_nodes_);
+        const auto twice = std::ranges::adjacent_find(tagged_nodes_, {}, &TaggedNode::first);
+        if (twice != tagged_nodes_.end()) {
+            values_.fail(fmt::format("node {} has been defined twice", twice->first));
+        }
+    }
+
+    [[nodiscard]] Index node_with(std::int64_t tag) const {
+        // Tags usually count from 1, without gaps.
+        auto found =
+            tagged_nodes_.begin() + std::clamp<std::int64_t>(tag - 1, 0, std::ssize(tagged_nodes_));
+        if (found == tagged_nodes_.end() || found->first != tag) {
+            found = std::ranges::lower_bound(tagged_nodes_, tag, {}, &TaggedNode::first);
+        }
+        if (found == tagged_nodes_.end() || found->first != tag) {
+            values_.fail(fmt::format("an element uses node {}, which is not defined", tag));
+        }
+        return found->second;
+    }
+
+    int read_dimension_of_type() {
+        constexpr std::array simplex_types{15, 1, 2, 4};
+        const int type = values_.integer("element type");
+        const auto* found = std::ranges::find(simplex_types, type);
+        if (found == simplex_types.end()) {
+            const bool other_shape = type == 3 || (type >= 5 && type <= 7);
+            values_.fail(fmt::format("element type {} is {}", type,
+                                     other_shape ? "a quadrangle, hexahedron, prism or pyramid"
+                                                 : "not of first order"),
+                         "mesh with triangles or tetrahedra, without Recombine and with -order 1");
+        }
+        return static_cast<int>(found - simplex_types.begin());
+    }
+
+    void read_old_elements() {
+        Blocks::key_type key{0, {0}};
+        for (auto left = values_.text_integer("count of elements", 0, max_rows); left > 0;) {
+            // Text has a header for each element, after its number; binary has one for each run.
+            if (!values_.binary()) {
+                values_.size("element number");
+            }
+            key.first = read_dimension_of_type();
+            const int run =
+                values_.binary() ? values_.integer("count of a block's elements", 1, left) : 1;
+            const int tags = values_.integer("count of tags", 0);
+            for (int k = 0; k < run; ++k, --left) {
+                if (values_.binary()) {
+                    values_.integer("element number");
+                }
+                key.second[0] = tags > 0 ? std::abs(values_.integer("physical tag")) : 0;
+                for (int tag = 1; tag < tags; ++tag) {
+                    values_.integer("tag");
+                }
+                std::generate_n(std::back_inserter(blocks_[key]), key.first + 1,
+                                [this] { return node_with(values_.integer("node tag")); });
+            }
+        }
+    }
+
+    void read_elements() {
+        read_blocks("elements", max_rows, [this](std::int64_t left) {
+            const int dimension = values_.integer("dimension", 0, 3);
+            const std::vector<int>& tags = entities_[{dimension, values_.integer("entity tag")}];
+            if (read_dimension_of_type() != dimension) {
+                values_.fail("a block's elements do not have the dimension of its entity");
+            }
+            const std::int64_t count = values_.size("count of a block's elements", left);
+            std::vector<Index>& corners = blocks_[{dimension, tags}];
+            for (std::int64_t k = 0; k < count; ++k) {
+                values_.size("element tag");
+                std::generate_n(std::back_inserter(corners), dimension + 1,
+                                [this] { return node_with(values_.size("node tag")); });
+            }
+            return count;
+        });
+    }
+
+    Mesh finish() {
+        std::erase_if(blocks_, [](const auto& block) { return block.second.empty(); });
+        mesh_.dimension = blocks_.empty() ? 0 : blocks_.rbegin()->first.first;
+        if (mesh_.dimension < 2) {
+            input_.fail_file(
+                "the mesh has no triangles or tetrahedra",
+                "mesh it with -2 or -3, and put the surface or volume in a physical group too");
+        }
+        for (const auto& [key, corners] : blocks_) {
+            const auto& [dimension, tags] = key;
+            const Index first = mesh_.cells();
+            if (dimension == mesh_.dimension) {
+                mesh_.corners.insert(mesh_.corners.end(), corners.begin(), corners.end());
+            }
+            for (const int tag : tags) {
+                MeshGroup& group = groups_[{dimension, tag}];
+                group.nodes.insert(group.nodes.end(), corners.begin(), corners.end());
+                for (Index cell = first; cell < mesh_.cells(); ++cell) {
+                    group.cells.push_back(cell);
+                }
+            }
+        }
+        const std::vector<Index> numbers = merge_repeated_cells(mesh_);
+        for (auto& [key, group] : groups_) {
+            std::tie(group.dimension, group.tag) = key;
+            std::ranges::transform(group.cells, group.cells.begin(),
+                                   [&numbers](Index cell) { return numbers[cell]; });
+            sort_without_repeats(group.cells);
+            sort_without_repeats(group.nodes);
+            // Tag 0 stands for no group.
+            if (group.tag != 0) {
+                mesh_.groups.push_back(std::move(group));
+            }
+        }
+        return std::move(mesh_);
+    }
+
+    using TaggedNode = std::pair<std::int64_t, Index>;
+
+    io::InputStream input_;
+    io::GmshValues values_;
+    std::optional<Version> version_;
+    std::map<Key, std::vector<int>> entities_;  ///< Their physical tags.
+    std::map<Key, MeshGroup> groups_;
+    std::vector<TaggedNode> tagged_nodes_;
+    Blocks blocks_;
+    Mesh mesh_;
+};
+
+}  // namespace
+
+Mesh read_gmsh(const std::string& source) {
+    return GmshReader(source).read();
+}
+
+}  // namespace wavelane
