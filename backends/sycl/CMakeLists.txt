@@ -31,18 +31,22 @@ target_link_options(wavelane_sycl PRIVATE -fsycl)
 target_link_libraries(wavelane_sycl PRIVATE ${CMAKE_DL_LIBS})
 
 # Adds the target `family`: an image for each module and launch form. In LINK, <image> stands for
-# the file that is being made.
+# the file that is being made. A module may borrow another's `<module>_inventory`, and with
+# `<module>_on_request` its images are built only by name.
 function(add_images family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "MEMORY;FOLDER" "COMPILE;LINK")
   add_custom_target(${family})
   foreach(module IN LISTS modules)
+    if(NOT ${module}_inventory)
+      set(${module}_inventory ${module})
+    endif()
     foreach(form IN LISTS forms)
       set(image wavelane_${family}_${module}_${form})
       string(MAKE_C_IDENTIFIER ${family}_${module}_${form} identifier)
       add_library(${image} MODULE EXCLUDE_FROM_ALL image.cpp)
       target_compile_definitions(${image} PRIVATE
         WAVELANE_IMAGE=${identifier}
-        WAVELANE_INVENTORY="modules/${module}.hpp"
+        WAVELANE_INVENTORY="modules/${${module}_inventory}.hpp"
         ${${module}_definitions}
         WAVELANE_MEMORY=${arg_MEMORY}
         $<$<STREQUAL:${form},single-task>:WAVELANE_SINGLE_TASK>
@@ -57,7 +61,9 @@ function(add_images family)
       if(arg_FOLDER)
         set_target_properties(${image} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${arg_FOLDER})
       endif()
-      add_dependencies(${family} ${image})
+      if(NOT ${module}_on_request)
+        add_dependencies(${family} ${image})
+      endif()
     endforeach()
   endforeach()
   add_dependencies(${family} wavelane_sycl)

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "device/plugin.hpp"
 #include "image.hpp"
@@ -139,6 +140,22 @@ public:
         return guarded([&] { queue_.commands.wait_and_throw(); });
     }
 
+    /// Each strand is a queue of its own. The kernels of an FPGA's image run at once if they come
+    /// from different queues.
+    Code use_strand(int strand) noexcept override {
+        return guarded([&] {
+            while (std::ssize(strands_) <= strand) {
+                strands_.emplace_back(queue_.commands.get_context(), queue_.commands.get_device(),
+                                      rethrow_first, sycl::property::queue::in_order());
+            }
+            const bool forks = queue_.commands == strands_.front();
+            queue_.commands = strands_[strand];
+            if (forks || strand == 0) {
+                wait_for_strands();
+            }
+        });
+    }
+
 private:
     static constexpr std::array modules{WAVELANE_MODULES};
 
@@ -154,8 +171,7 @@ private:
     }
 
     /// An FPGA holds one image at a time, so the current one stays until it lacks a kernel. An
-    /// image
-    /// that was never built is no obstacle to the others.
+    /// image that was never built is no obstacle to the others.
     Launcher find_launcher(kernels::KernelId id) {
         if (const Launcher launcher = image_->find(id)) {
             return launcher;
@@ -166,13 +182,19 @@ private:
             }
             if (const Image& other = family_.open(module, single_task_);
                 other.find(id) != nullptr) {
-                queue_.commands.wait_and_throw();
+                wait_for_strands();
                 other.load(queue_);
                 image_ = &other;
                 return other.find(id);
             }
         }
         throw std::runtime_error("the image for this work is missing; " + family_.remedy);
+    }
+
+    void wait_for_strands() {
+        for (sycl::queue& strand : strands_) {
+            strand.wait_and_throw();
+        }
     }
 
     template <class Work>
@@ -192,6 +214,7 @@ private:
     bool single_task_;
     const Image* image_;
     Queue queue_;
+    std::vector<sycl::queue> strands_{queue_.commands};
     device::Traits traits_;
     device::Text error_{};
 };

@@ -1,0 +1,14 @@
+target_sources(
+  wavelane
+  PRIVATE dense.cpp
+          direct_sums.cpp
+          engine.cpp
+          fast_sums.cpp
+          inverse.cpp
+          iterative.cpp
+          mesh.cpp
+          refinement.cpp
+          solver.cpp
+          split.cpp
+          system.cpp
+          tree.cpp)

@@ -1,5 +1,7 @@
+#include "cpu/tuned/electrode.hpp"
+
 #include "cpu/module.hpp"
-#include "kernels/electrode/list.hpp"
+#include "cpu/pairs.hpp"
 
 namespace wavelane::cpu {
 

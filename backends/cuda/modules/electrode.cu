@@ -1,4 +1,6 @@
 #include "cuda/module.cuh"
+#include "cuda/pairs.cuh"
+#include "cuda/tuned/electrode.cuh"
 #include "kernels/electrode/list.hpp"
 
 namespace wavelane::cuda {

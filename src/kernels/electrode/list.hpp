@@ -1,11 +1,36 @@
 #pragma once
 
+#include "kernels/electrode/clusters.hpp"
+#include "kernels/electrode/direct.hpp"
+#include "kernels/electrode/hartley.hpp"
+#include "kernels/electrode/levels.hpp"
+#include "kernels/electrode/mesh.hpp"
+#include "kernels/electrode/near.hpp"
+#include "kernels/electrode/vector.hpp"
 #include "kernels/module.hpp"
 
 namespace wavelane::kernels {
+namespace electrode {
+
+using VectorKernels = List<RoundVector, AddTerms, Project>;
+using ShortRangeKernels = List<ShortRange>;
+using ZeroWaveKernels = List<ZeroWave>;
+using WaveKernels = List<FillPhases, StructureFactors, WavePotential>;
+using DirectKernels = decltype(ShortRangeKernels{} + ZeroWaveKernels{} + WaveKernels{});
+
+/// A device that runs no set-up lacks these.
+using FastKernels =
+    List<NearPotential, CountNear, FillNear, ClusterProduct<double>, ClusterProduct<float>,
+         TransposedFactor, FactorStencils, FillWindows, SpreadCharges, InterpolatePotential,
+         HartleyColumns, FillCouplings, CoupleLevels>;
+
+using SumKernels = decltype(DirectKernels{} + FastKernels{});
+
+}  // namespace electrode
 
 template <>
-struct KernelsOf<Module::electrode> : List<> {};
+struct KernelsOf<Module::electrode>
+    : decltype(electrode::SumKernels{} + electrode::VectorKernels{}) {};
 
 template <InModule<Module::electrode> Kernel>
 struct Identity<Kernel> : IdentityIn<Module::electrode, Kernel> {};

@@ -1,0 +1,156 @@
+#include "electrode/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "electrode/fast_sums.hpp"
+
+namespace wavelane::electrode {
+
+Engine::Engine(Executor& device, Cell cell, ElectrodeOptions options, bool unconstrained,
+               std::span<const Site> electrolyte, const Vector& electrolyte_charges,
+               const Vector& potentials)
+    : device_(device),
+      cell_(std::move(cell)),
+      options_(std::move(options)),
+      unconstrained_(unconstrained),
+      electrolyte_(electrolyte.begin(), electrolyte.end()),
+      electrolyte_charges_(upload(device, electrolyte_charges)),
+      largest_point_charge_(largest_magnitude(electrolyte_charges)) {
+    if (!is_metalwalls()) {
+        inverse_ = std::make_unique<ApproximateInverse>(device.builder(), cell_);
+        // A first guess. A solve that finds larger charges tightens the sums.
+        largest_charge_ = std::max(
+            {2 * inverse_->largest_response(potentials), 0.1 * largest_point_charge_, 0.01});
+    }
+    build();
+}
+
+bool Engine::is_metalwalls() const {
+    const EwaldSettings& ewald = options_.ewald;
+    return options_.method != ElectrodeMethod::fast && ewald.cutoff > 0 &&
+           ewald.real_tolerance > 0 && ewald.wave_tolerance > 0;
+}
+
+double Engine::sum_tolerance(double largest_charge) const {
+    return options_.accuracy / (std::max(inverse_->gain(), 1.0) * largest_charge);
+}
+
+Ewald Engine::choose_ewald() {
+    const Offset sites = cell_.size() + std::ssize(electrolyte_);
+    if (is_metalwalls()) {
+        return {device_, cell_, options_.ewald, cell_.height, sites};
+    }
+    const Periods periods = cell_.periods;
+    const double tolerance =
+        std::min(0.1 * sum_tolerance(std::max(largest_charge_, largest_point_charge_)), 1e-4);
+    EwaldSettings settings = options_.ewald;
+    const bool given = settings.cutoff > 0;
+    settings.cutoff = given ? settings.cutoff : std::min({periods.x, periods.y, periods.z}) / 2;
+    const double gamma = 1 / std::sqrt(2 * cell_.largest_spread());
+    double needed = settings.cutoff;
+    while (std::erfc(gamma * needed) / needed > options_.accuracy) {
+        needed *= 1.01;
+    }
+    if (needed > settings.cutoff) {
+        throw ElectrodeError(given ? fmt::format("the Gaussians reach past the cut-off. Make it "
+                                                 "{:.2f} times as long, or use the fast method",
+                                                 needed / settings.cutoff)
+                                   : fmt::format("the Gaussians reach past half the box, where the "
+                                                 "direct sums are cut off. Repeat the "
+                                                 "cell with --tile {} {}, or use the fast method",
+                                                 std::ceil(2 * needed / periods.x),
+                                                 std::ceil(2 * needed / periods.y)),
+                             given ? ElectrodeError::Part::cutoff : ElectrodeError::Part::box);
+    }
+    settings.real_tolerance =
+        settings.real_tolerance > 0 ? settings.real_tolerance : tolerance / settings.cutoff;
+    settings.wave_tolerance = settings.wave_tolerance > 0 ? settings.wave_tolerance : tolerance;
+    if (!periods.slab()) {
+        return {device_, cell_, settings, cell_.height, sites};
+    }
+    // The sum over kz adds images along z, which fade like exp(−2π gap / the longer edge).
+    const double gap = -std::log(tolerance) * std::max(periods.x, periods.y) / (2 * pi);
+    thickest_ = 1.1 * Extent{}.with(cell_.atoms).with(electrolyte_).length() + 1;
+    return {device_, cell_, settings, thickest_ + gap, sites};
+}
+
+void Engine::build() {
+    refinement_.reset();
+    sums_.reset();
+    const Rounding narrow = Rounding::to_bits(options_.mantissa_bits);
+    const sparse::Context context{device_, alone_};
+    std::unique_ptr<Corrector> corrector;
+    if (options_.method == ElectrodeMethod::fast) {
+        const bool charged = largest_point_charge_ > 0;
+        sums_ =
+            std::make_unique<FastSums>(device_, cell_, sum_tolerance(largest_charge_),
+                                       charged ? electrolyte_ : std::span<const Site>(),
+                                       charged ? sum_tolerance(largest_point_charge_) : 0, narrow);
+        corrector = make_iterative(context, cell_.size(), *sums_, inverse_.get(), narrow);
+    } else {
+        const Ewald ewald = choose_ewald();
+        sums_ = std::make_unique<DirectSums>(device_, cell_, ewald, narrow);
+        corrector = options_.method == ElectrodeMethod::matrix
+                        ? make_dense(cell_, ewald)
+                        : make_iterative(context, cell_.size(), *sums_, nullptr, narrow);
+    }
+    refinement_ = std::make_unique<Refinement>(std::move(corrector), cell_.size(), unconstrained_,
+                                               options_.max_iterations);
+    device_.wait();
+}
+
+void Engine::rebuild(ElectrodeReport& report) {
+    const device::Stopwatch stopwatch;
+    build();
+    report.setup_seconds += stopwatch.seconds();
+}
+
+void Engine::move(std::vector<Site> atoms) {
+    cell_.atoms = std::move(atoms);
+    build();
+}
+
+Vector Engine::potential_of(std::vector<Site> electrolyte, ElectrodeReport& report) {
+    if (largest_point_charge_ == 0) {
+        return Vector(cell_.size());
+    }
+    electrolyte_ = std::move(electrolyte);
+    if (std::isfinite(thickest_) &&
+        Extent{}.with(cell_.atoms).with(electrolyte_).length() > thickest_) {
+        rebuild(report);
+    }
+    return add_up(device_, cell_.size(),
+                  sums_->potential_of(electrolyte_, electrolyte_charges_.data()), nullptr);
+}
+
+Goal Engine::goal_for(std::optional<double> total) const {
+    Goal goal{total, options_.tolerance,  options_.max_iterations, options_.mantissa_bits,
+              {},    options_.on_progress};
+    if (options_.method != ElectrodeMethod::fast && options_.tolerance > 0) {
+        return goal;
+    }
+    if (is_metalwalls()) {
+        goal.tolerance = std::min(1e-12, 1e-2 * options_.accuracy);
+        return goal;
+    }
+    // The approximate inverse is within a factor of two, and the sums take a share of the error.
+    const double allowed = 0.3 * options_.accuracy;
+    goal.tolerance = 0.5 * allowed / std::max(inverse_->gain(), 1.0);
+    goal.excess = [this, allowed](const Vector& residual) {
+        return inverse_->largest_response(residual) / allowed;
+    };
+    return goal;
+}
+
+void Engine::solve(const Vector& b, std::optional<double> total, Vector& charges,
+                   ElectrodeReport& report) {
+    const Goal goal = goal_for(total);
+    refinement_->solve(b, goal, charges, report);
+    while (!is_metalwalls() && report.converged() && largest_magnitude(charges) > largest_charge_) {
+        largest_charge_ = 2 * largest_magnitude(charges);
+        rebuild(report);
+        refinement_->solve(b, goal, charges, report);
+    }
+}
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "electrode/inverse.hpp"
+#include "electrode/refinement.hpp"
+
+namespace wavelane::electrode {
+
+/// One method, set up for a cell. It turns the accuracy of the charges into tolerances for the sums
+/// and for the residual. Everything is in atomic units, and in the cell's order.
+class Engine {
+public:
+    /// `electrolyte` is a typical frame, and `potentials` the electrodes' own on each atom.
+    Engine(Executor& device, Cell cell, ElectrodeOptions options, bool unconstrained,
+           std::span<const Site> electrolyte, const Vector& electrolyte_charges,
+           const Vector& potentials);
+
+    [[nodiscard]] const Cell& cell() const { return cell_; }
+    [[nodiscard]] ElectrodeSetup describe() const { return sums_->describe(); }
+
+    /// Keeps the order of the atoms and the approximate inverse.
+    void move(std::vector<Site> atoms);
+
+    /// Either may have to set the sums up again, and adds the time of that to the report.
+    Vector potential_of(std::vector<Site> electrolyte, ElectrodeReport& report);
+    void solve(const Vector& b, std::optional<double> total, Vector& charges,
+               ElectrodeReport& report);
+
+private:
+    [[nodiscard]] bool is_metalwalls() const;
+    [[nodiscard]] double sum_tolerance(double largest_charge) const;
+    [[nodiscard]] Goal goal_for(std::optional<double> total) const;
+    [[nodiscard]] Ewald choose_ewald();
+    void build();
+    void rebuild(ElectrodeReport& report);
+
+    Executor& device_;
+    comm::OneProcess alone_;
+    Cell cell_;
+    ElectrodeOptions options_;
+    bool unconstrained_;
+    std::vector<Site> electrolyte_;
+    Buffer<double> electrolyte_charges_;
+    double largest_point_charge_;
+    double largest_charge_ = 0;   ///< That the sums are accurate enough for.
+    double thickest_ = HUGE_VAL;  ///< The extent in z that they are converged for.
+    std::unique_ptr<ApproximateInverse> inverse_;
+    std::unique_ptr<Sums> sums_;
+    std::unique_ptr<Refinement> refinement_;
+};
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,129 @@
+#include "electrode/fast_sums.hpp"
+
+#include "device/capacity.hpp"
+
+namespace wavelane::electrode {
+namespace {
+
+using namespace kernels::electrode;
+
+/// Sources in cells of about half the cut-off. In a slab it leaves out those that are too far from
+/// the targets' `extent`.
+class CellList {
+public:
+    CellList(Executor& device, Periods periods, std::span<const Site> sites, Extent extent,
+             double cutoff) {
+        const double bottom = periods.slab() ? extent.low - cutoff : 0;
+        const double height = periods.slab() ? extent.length() + 2 * cutoff : periods.z;
+        // Sparse sites get larger cells, which bounds the list's memory.
+        double side = cutoff / 2;
+        const auto cells_in = [&](double length) {
+            return std::max(1.0, std::floor(length / side));
+        };
+        while (cells_in(periods.x) * cells_in(periods.y) * cells_in(height) >
+               8.0 * static_cast<double>(sites.size())) {
+            side *= 1.2;
+        }
+        const auto axis = [&](double origin, double length) {
+            return CellAxis{origin, length / cells_in(length),
+                            static_cast<Index>(cells_in(length))};
+        };
+        view_ = {axis(0, periods.x), axis(0, periods.y), axis(bottom, height), periods};
+        const auto cell_of = [](const CellAxis& along, double coordinate) {
+            return std::min(static_cast<Index>((coordinate - along.origin) / along.side),
+                            along.count - 1);
+        };
+        std::vector<Source> sources;
+        std::vector<Index> keys;
+        sources.reserve(sites.size());
+        keys.reserve(sites.size());
+        for (Index i = 0; i < std::ssize(sites); ++i) {
+            if (const Site site = wrapped(sites[i], periods);
+                site.z >= bottom && site.z <= bottom + height) {
+                sources.push_back({site, i});
+                keys.push_back(
+                    (cell_of(view_.x, site.x) * view_.y.count + cell_of(view_.y, site.y)) *
+                        view_.z.count +
+                    cell_of(view_.z, site.z));
+            }
+        }
+        starts_ = upload(
+            device, sort_into_bins(sources, keys, view_.x.count * view_.y.count * view_.z.count));
+        sources_ = upload(device, sources);
+        view_.starts = starts_.data();
+        view_.sources = sources_.data();
+    }
+
+    [[nodiscard]] NearPairs pairs_with(Sites targets, const Split& split) const {
+        return {view_, targets, split.alpha, split.cutoff, split.neighbours};
+    }
+
+private:
+    Buffer<Index> starts_;
+    Buffer<Source> sources_;
+    Cells view_{};
+};
+
+}  // namespace
+
+FastSums::FastSums(Executor& device, const Cell& cell, double tolerance,
+                   std::span<const Site> points, double point_tolerance, Rounding narrow)
+    : device_(device),
+      periods_(cell.periods),
+      extent_(Extent{}.with(cell.atoms)),
+      narrow_(narrow),
+      atoms_(device, cell.atoms),
+      split_(choose_split(device, cell, tolerance)),
+      mesh_(device, split_, cell.periods, cell.atoms),
+      screening_(upload(device, cell.screening)),
+      near_(device, whole_clusters(cell.size())),
+      far_(device, cell.size()) {
+    mesh_.couple_to(mesh_.targets().levels());
+    store_near_pairs(cell);
+    if (!points.empty()) {
+        point_split_ = choose_split(device, cell, points, point_tolerance);
+        point_mesh_.emplace(device, point_split_, periods_, cell.atoms);
+    }
+}
+
+void FastSums::store_near_pairs(const Cell& cell) {
+    const CellList cells(device_, periods_, cell.atoms, extent_, split_.cutoff);
+    const NearPairs pairs = cells.pairs_with(atoms_.view(), split_);
+    const Index clusters = whole_clusters(cell.size()) / cluster;
+    starts_ = Buffer<Offset>(device_, clusters + 1);
+    device_.launch(clusters, CountNear{pairs, starts_.data()});
+    const Offset entries = device_.scan(starts_.data(), clusters);
+    device::require_memory(device_, 68.0 * static_cast<double>(entries), "the matrix of near pairs",
+                           "Use fewer atoms.");
+    columns_ = Buffer<Index>(device_, entries);
+    values_ = Buffer<double>(device_, entries * cluster);
+    device_.launch(clusters, FillNear{pairs, starts_.data(), columns_.data(), values_.data()});
+}
+
+Terms FastSums::multiply(const double* charges, bool narrow) {
+    const ClusterMatrix<double> matrix{starts_.data(), columns_.data(), values_.data(),
+                                       columns_.size()};
+    device_.launch(
+        static_cast<Index>(near_.size()),
+        ClusterProduct<double>{matrix, narrow ? narrow_ : Rounding{}, charges, near_.data()});
+    mesh_.apply(mesh_.targets(), charges, far_.data());
+    return {near_.data(), far_.data(), nullptr, screening_.data()};
+}
+
+Terms FastSums::potential_of(std::span<const Site> points, const double* charges) {
+    const CellList cells(device_, periods_, points, extent_, point_split_.cutoff);
+    const Placement placed(device_, point_split_, periods_, points, point_mesh_->source_levels());
+    point_mesh_->couple_to(placed.levels());
+    device_.launch(
+        static_cast<Index>(near_.size()),
+        NearPotential{cells.pairs_with(atoms_.view(), point_split_), charges, near_.data()});
+    point_mesh_->apply(placed, charges, far_.data());
+    return {near_.data(), far_.data()};
+}
+
+ElectrodeSetup FastSums::describe() const {
+    return {split_.alpha, split_.cutoff,
+            Offset{split_.mesh.nx} * split_.mesh.ny * mesh_.targets().view().levels};
+}
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,73 @@
+#include "electrode/inverse.hpp"
+
+#include "electrode/tree.hpp"
+
+namespace wavelane::electrode {
+
+using namespace kernels::electrode;
+
+ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
+    : device_(device), size_(cell.size()), y_(device, size_), moments_(device, 1) {
+    const std::vector<Index> columns = find_stencils(cell);
+    const auto clusters = static_cast<Index>(columns.size() / stencil);
+    std::vector<Offset> starts(clusters + 1);
+    for (Index number = 0; number <= clusters; ++number) {
+        starts[number] = Offset{number} * stencil;
+    }
+    starts_ = upload(device, starts);
+    columns_ = upload(device, columns);
+    values_ = Buffer<float>(device, columns_.size() * cluster);
+    halfway_ = Buffer<double>(device, Offset{clusters} * cluster);
+    const DeviceSites atoms(device, cell.atoms);
+    const Buffer<double> screening = upload(device, cell.screening);
+    device.launch(clusters, FactorStencils{atoms.view(), cell.periods, screening.data(),
+                                           columns_.data(), values_.data()});
+
+    std::vector<Index> entries;
+    std::vector<Index> owners;
+    for (Index entry = 0; entry < std::ssize(columns); ++entry) {
+        if (columns[entry] >= 0) {
+            entries.push_back(entry);
+            owners.push_back(columns[entry]);
+        }
+    }
+    transposed_starts_ = upload(device, sort_into_bins(entries, owners, size_));
+    transposed_entries_ = upload(device, entries);
+
+    const Buffer<double> ones = upload(device, Vector(size_, 1.0));
+    multiply(ones.data());
+    Vector shares = device::to_host(device, y_.data(), size_);
+    const double total = std::reduce(shares.begin(), shares.end());
+    Vector noise(size_);
+    for (Index i = 0; i < size_; ++i) {
+        shares[i] /= total;
+        noise[i] = kernels::noise(i + 1);
+    }
+    shares_ = upload(device, shares);
+    gain_ = largest_response(noise) / root_mean_square(noise);
+}
+
+void ApproximateInverse::multiply(const double* x) {
+    const ClusterMatrix<float> factor{starts_.data(), columns_.data(), values_.data(),
+                                      columns_.size()};
+    device_.launch(static_cast<Index>(halfway_.size()),
+                   ClusterProduct<float>{factor, {}, x, halfway_.data()});
+    device_.launch(size_, TransposedFactor{factor, transposed_starts_.data(),
+                                           transposed_entries_.data(), halfway_.data(), y_.data()});
+}
+
+kernels::AnyVector ApproximateInverse::apply(const double* x, double* dot) {
+    multiply(x);
+    device_.launch(size_, AddTerms{{y_.data()}, x, nullptr, y_.data(), moments_.data()});
+    device_.launch(size_, Project{{}, moments_.data(), shares_.data(), nullptr, x, y_.data(), dot});
+    return y_.data();
+}
+
+double ApproximateInverse::largest_response(const Vector& potentials) {
+    const Buffer<double> x = upload(device_, potentials);
+    const Buffer<double> unused_dot(device_, 1);
+    return device_.reduce(
+        size_, kernels::LargestMagnitude{{}, apply(x.data(), unused_dot.data()), nullptr});
+}
+
+}  // namespace wavelane::electrode

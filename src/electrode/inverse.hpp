@@ -1,0 +1,38 @@
+#pragma once
+
+#include "electrode/cell.hpp"
+#include "sparse/operator.hpp"
+
+namespace wavelane::electrode {
+
+/// A sparse approximate inverse of the Coulomb matrix, for charges that add up to zero. It stays a
+/// valid preconditioner when the atoms move.
+class ApproximateInverse final : public sparse::Operator {
+public:
+    ApproximateInverse(Executor& device, const Cell& cell);
+
+    kernels::AnyVector apply(const double* x, double* dot) override;
+
+    /// The largest charge that these potentials call for.
+    double largest_response(const Vector& potentials);
+    /// The same for noise with a root mean square of 1.
+    [[nodiscard]] double gain() const { return gain_; }
+
+private:
+    void multiply(const double* x);
+
+    Executor& device_;
+    Index size_;
+    Buffer<Offset> starts_;
+    Buffer<Index> columns_;
+    Buffer<float> values_;
+    Buffer<Index> transposed_starts_;
+    Buffer<Index> transposed_entries_;
+    Buffer<double> halfway_;
+    Buffer<double> y_;
+    Buffer<double> shares_;  ///< The response to a common potential, scaled to a total of 1.
+    Buffer<kernels::electrode::Moments> moments_;
+    double gain_ = 0;
+};
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,271 @@
+#include "electrode/mesh.hpp"
+
+#include <limits>
+#include <set>
+
+#include "device/capacity.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::electrode {
+namespace {
+
+using namespace kernels::electrode;
+
+/// The first of the `width` mesh points around a coordinate, which is in steps.
+Index first_point(double coordinate, int width) {
+    const double edge = coordinate - 0.5 * width;
+    const auto truncated = static_cast<Index>(edge);
+    return truncated < edge ? truncated + 1 : truncated;
+}
+
+/// Gives each footprint its plane, and returns the planes.
+Vector find_planes(std::span<const Site> sites, std::span<Footprint> footprints) {
+    std::set<double> heights;
+    for (const Site& site : sites) {
+        heights.insert(site.z);
+    }
+    Vector planes(heights.begin(), heights.end());
+    for (Footprint& footprint : footprints) {
+        footprint.level = static_cast<Index>(
+            std::ranges::lower_bound(planes, sites[footprint.site].z) - planes.begin());
+    }
+    return planes;
+}
+
+/// Renumbers the footprints' levels to leave out those that no window touches, and returns the
+/// rest.
+Vector drop_empty_levels(std::span<Footprint> footprints, int depth, const Vector& kept) {
+    auto [low, high] = std::ranges::minmax(footprints, {}, &Footprint::level);
+    const Index first =
+        kept.empty() ? low.level : std::min(low.level, static_cast<Index>(kept.front()));
+    const Index last =
+        kept.empty() ? high.level : std::max(high.level, static_cast<Index>(kept.back()));
+    // First how many levels are needed from each one on, then its new number.
+    std::vector<Index> slots(last - first + depth);
+    for (const double level : kept) {
+        slots[static_cast<Index>(level) - first] = 1;
+    }
+    for (const Footprint& footprint : footprints) {
+        slots[footprint.level - first] = depth;
+    }
+    Vector levels;
+    for (Index place = 0, needed = 0; place < std::ssize(slots); ++place) {
+        needed = std::max(needed - 1, slots[place]);
+        slots[place] = static_cast<Index>(levels.size());
+        if (needed > 0) {
+            levels.push_back(first + place);
+        }
+    }
+    for (Footprint& footprint : footprints) {
+        footprint.level = slots[footprint.level - first];
+    }
+    return levels;
+}
+
+/// The Fourier transform of the window in x or y, at a phase for each step. With x = sin θ the
+/// integrand is smooth, and the midpoint rule exact to its value at the ends.
+double window_transform(const Split& split, double phase) {
+    constexpr int nodes = 32;
+    constexpr double step = pi / 2 / nodes;
+    double sum = 0;
+    for (int node = 0; node < nodes; ++node) {
+        const double angle = (node + 0.5) * step;
+        sum += std::exp(split.sharpness() * (std::cos(angle) - 1)) * std::cos(angle) *
+               std::cos(phase * split.side / 2 * std::sin(angle));
+    }
+    return sum * step * split.side;
+}
+
+Index launch_size(double items) {
+    if (items > std::numeric_limits<Index>::max()) {
+        throw InputError(
+            "the mesh would have more than 2³¹ values. Use fewer atoms, or bring stray ones back "
+            "to the cell");
+    }
+    return static_cast<Index>(items);
+}
+
+}  // namespace
+
+Placement::Placement(Executor& device, const Split& split, Periods periods,
+                     std::span<const Site> sites, const Vector& kept) {
+    const auto [nx, ny] = split.mesh;
+    const auto count = static_cast<Index>(sites.size());
+    const std::array steps{nx / periods.x, ny / periods.y, split.dz > 0 ? 1 / split.dz : 0};
+    std::vector<Footprint> footprints(count);
+    for (Index i = 0; i < count; ++i) {
+        const double x = wrapped(sites[i].x, periods.x) * steps[0];
+        const double y = wrapped(sites[i].y, periods.y) * steps[1];
+        const double z = sites[i].z * steps[2];
+        const Index first_x = first_point(x, split.side);
+        const Index first_y = first_point(y, split.side);
+        const Index first_z = first_point(z, split.depth);
+        footprints[i] = {i,
+                         first_x < 0 ? first_x + nx : first_x,
+                         first_y < 0 ? first_y + ny : first_y,
+                         first_z,
+                         {x - first_x, y - first_y, z - first_z}};
+    }
+    levels_ = split.dz > 0 ? drop_empty_levels(footprints, split.depth, kept)
+                           : find_planes(sites, footprints);
+    const auto levels = static_cast<Index>(levels_.size());
+    const Index bins = launch_size(static_cast<double>(nx) * ny * levels) / cluster;
+    std::vector<Index> keys(count);
+    std::ranges::transform(footprints, keys.begin(), [&](const Footprint& footprint) {
+        return (footprint.x * (split.mesh.ny / cluster) + footprint.y / cluster) * levels +
+               footprint.level;
+    });
+    bins_ = upload(device, sort_into_bins(footprints, keys, bins));
+    footprints_ = upload(device, footprints);
+
+    view_ = {footprints_.data(), bins_.data(), nullptr, count, levels, split.side, split.depth};
+    const Index weights = launch_size(static_cast<double>(count) * view_.pitch());
+    weights_ = Buffer<double>(device, weights);
+    view_.weights = weights_.data();
+    const double rate = split.dz > 0 ? split.dz * split.dz / (2 * split.variance) : 0;
+    device.launch(weights, FillWindows{view_, split.sharpness(),
+                                       rate > 0 ? std::sqrt(rate / pi) : 1, rate, weights_.data()});
+}
+
+MeshSum::MeshSum(Executor& device, const Split& split, Periods periods,
+                 std::span<const Site> targets)
+    : device_(device),
+      split_(split),
+      periods_(periods),
+      smoothing_(1 / std::sqrt(1 / (split.alpha * split.alpha) - 4 * split.variance)),
+      targets_(device, split, periods, targets),
+      x_(make_axis(split.mesh.nx, periods.x)),
+      y_(make_axis(split.mesh.ny, periods.y)) {}
+
+MeshSum::Axis MeshSum::make_axis(Index length, double period) const {
+    std::vector<Complex> roots(length);
+    std::vector<Index> positions(length);
+    std::vector<Wave> waves(length);
+    Vector numbers(length);
+    for (Index k = 0; k < length; ++k) {
+        roots[k] = {std::cos(2 * pi * k / length), -std::sin(2 * pi * k / length)};
+        for (Index block = length, rest = k; block > 1; block /= radix_of(block)) {
+            positions[k] += rest % radix_of(block) * (block / radix_of(block));
+            rest /= radix_of(block);
+        }
+        const double number = 2 * pi * k / period;
+        waves[k] =
+            2 * k > length
+                ? waves[length - k]
+                : Wave{number, std::exp(-number * number * split_.variance) /
+                                   std::pow(window_transform(split_, 2 * pi * k / length), 2)};
+        numbers[k] = waves[k].number;
+    }
+    return {length, upload(device_, roots), upload(device_, positions), std::move(numbers),
+            upload(device_, waves)};
+}
+
+/// Returns the different distances between levels, ascending.
+Vector MeshSum::link_levels() {
+    const auto distance = [&](double target, double source) {
+        const double apart = std::fabs(target - source) * (split_.dz > 0 ? split_.dz : 1);
+        return Periods::nearest(wrapped(apart, periods_.z), periods_.z);
+    };
+    std::set<double> different;
+    for (const double target : targets_.levels()) {
+        for (const double source : source_levels_) {
+            different.insert(distance(target, source));
+        }
+    }
+    Vector distances(different.begin(), different.end());
+    std::vector<LevelLink> links;
+    for (const double target : targets_.levels()) {
+        for (Index source = 0; source < std::ssize(source_levels_); ++source) {
+            const auto place =
+                std::ranges::lower_bound(distances, distance(target, source_levels_[source]));
+            links.push_back({source, static_cast<Index>(place - distances.begin())});
+        }
+        std::ranges::stable_sort(links.end() - std::ssize(source_levels_), links.end(), {},
+                                 &LevelLink::distance);
+    }
+    links_ = upload(device_, links);
+    return distances;
+}
+
+std::vector<Index> MeshSum::size_strips(const Vector& distances) const {
+    std::vector<Index> starts{0};
+    for (Index x = 0; x <= x_.length / 2; ++x) {
+        for (Index y = 0; y < y_.length; y += strip) {
+            const double h =
+                std::hypot(x_.numbers[x], std::min(y_.numbers[y], y_.numbers[y + strip - 1]));
+            const auto matters = [&](double z) {
+                const double u = h / (2 * smoothing_);
+                const double v = smoothing_ * z;
+                return h * h * split_.variance + (v < u ? u * u + v * v : 2 * u * v) <
+                       split_.exponent + 3;
+            };
+            starts.push_back(starts.back() +
+                             static_cast<Index>(std::ranges::partition_point(distances, matters) -
+                                                distances.begin()));
+        }
+    }
+    return starts;
+}
+
+void MeshSum::couple_to(const Vector& source_levels) {
+    if (source_levels == source_levels_) {
+        return;
+    }
+    const auto most = static_cast<Offset>(std::max(source_levels.size(), targets_.levels().size()));
+    device::require_memory(device_, 24.0 * static_cast<double>(most * split_.mesh.pitch()),
+                           "the mesh", "Use fewer atoms, or bring stray ones back to the cell.");
+    source_levels_ = source_levels;
+    const Vector distances = link_levels();
+    const std::vector<Index> starts = size_strips(distances);
+    std::vector<Index> strip_of_entry;
+    for (Index number = 0; number + 1 < std::ssize(starts); ++number) {
+        strip_of_entry.resize(starts[number + 1], number);
+    }
+    strip_starts_ = upload(device_, starts);
+    const Index values = launch_size(static_cast<double>(starts.back()) * strip);
+    table_ = Buffer<double>(device_, values);
+    const Buffer<Index> strips = upload(device_, strip_of_entry);
+    const Buffer<double> device_distances = upload(device_, distances);
+    // Beyond α z = 6 the smoothing is below a double's rounding.
+    const int images = static_cast<int>(std::floor(6 / (smoothing_ * periods_.z) + 0.5));
+    device_.launch(values, FillCouplings{x_.waves.data(), y_.waves.data(), y_.length / strip,
+                                         strip_starts_.data(), strips.data(),
+                                         device_distances.data(), periods_, images, smoothing_,
+                                         -2 * split_.variance / periods_.z, table_.data()});
+    first_ = Buffer<double>(device_, most * split_.mesh.pitch());
+    second_ = Buffer<double>(device_, first_.size());
+}
+
+void MeshSum::transform(Index levels, double* values, double* spare) const {
+    const auto pass = [&](const Axis& along, Index columns, const double* from, double* to) {
+        constexpr std::size_t group_memory = 48 * 1024;
+        int pairs = cluster;
+        while (device_.traits().serial_workers == 0 &&
+               sizeof(Complex) * along.length * pairs > group_memory) {
+            pairs /= 2;
+        }
+        device_.launch(levels * (columns / (2 * pairs)),
+                       HartleyColumns{along.length, columns, split_.mesh.pitch(), pairs,
+                                      along.roots.data(), along.positions.data(), from, to});
+    };
+    pass(x_, y_.length, values, spare);
+    pass(y_, x_.length, spare, values);
+}
+
+void MeshSum::apply(const Placement& sources, const double* charges, double* potentials) const {
+    const Windows& from = sources.view();
+    const Windows& to = targets_.view();
+    const Index level_points = x_.length * y_.length;
+    device_.launch(from.levels * level_points,
+                   SpreadCharges{split_.mesh, from, charges, first_.data()});
+    transform(from.levels, first_.data(), second_.data());
+    device_.launch(
+        to.levels * level_points,
+        CoupleLevels{split_.mesh, to.levels, from.levels, links_.data(), strip_starts_.data(),
+                     table_.data(), static_cast<Index>(table_.size() / strip), first_.data(),
+                     second_.data()});
+    transform(to.levels, second_.data(), first_.data());
+    device_.launch(to.count, InterpolatePotential{{}, split_.mesh, to, second_.data(), potentials});
+}
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,68 @@
+#pragma once
+
+// The long-range part of the fast method: spectral Ewald in x and y, and exact couplings in z.
+
+#include "electrode/split.hpp"
+
+namespace wavelane::electrode {
+
+/// Sites' windows on a mesh.
+class Placement {
+public:
+    /// The levels include `kept`, so that those of a trajectory soon stop changing.
+    Placement(Executor& device, const Split& split, Periods periods, std::span<const Site> sites,
+              const Vector& kept = {});
+
+    [[nodiscard]] const kernels::electrode::Windows& view() const { return view_; }
+    /// Ascending: in steps of the split's dz, or the planes' own z.
+    [[nodiscard]] const Vector& levels() const { return levels_; }
+
+private:
+    Vector levels_;
+    Buffer<kernels::electrode::Footprint> footprints_;
+    Buffer<Index> bins_;
+    Buffer<double> weights_;
+    kernels::electrode::Windows view_{};
+};
+
+class MeshSum {
+public:
+    MeshSum(Executor& device, const Split& split, Periods periods, std::span<const Site> targets);
+
+    [[nodiscard]] const Placement& targets() const { return targets_; }
+    [[nodiscard]] const Vector& source_levels() const { return source_levels_; }
+
+    /// Gets ready for sources on these levels. It costs nothing if they are the same as before.
+    void couple_to(const Vector& source_levels);
+    /// Only launches kernels.
+    void apply(const Placement& sources, const double* charges, double* potentials) const;
+
+private:
+    struct Axis {
+        Index length = 0;
+        Buffer<kernels::electrode::Complex> roots;
+        Buffer<Index> positions;
+        Vector numbers;
+        Buffer<kernels::electrode::Wave> waves;
+    };
+    [[nodiscard]] Axis make_axis(Index length, double period) const;
+    [[nodiscard]] Vector link_levels();
+    [[nodiscard]] std::vector<Index> size_strips(const Vector& distances) const;
+    void transform(Index levels, double* values, double* spare) const;
+
+    Executor& device_;
+    Split split_;
+    Periods periods_;
+    double smoothing_;  ///< The α that is left for the couplings.
+    Placement targets_;
+    Axis x_;
+    Axis y_;
+    Vector source_levels_;
+    Buffer<kernels::electrode::LevelLink> links_;
+    Buffer<Index> strip_starts_;
+    Buffer<double> table_;
+    Buffer<double> first_;
+    Buffer<double> second_;
+};
+
+}  // namespace wavelane::electrode

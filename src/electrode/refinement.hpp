@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "electrode/corrector.hpp"
+
+namespace wavelane::electrode {
+
+struct Goal {
+    std::optional<double> total;  ///< Of the charges, if they are constrained.
+    double tolerance = 0;         ///< For the residual's root mean square.
+    int max_iterations = 0;
+    int mantissa_bits = Rounding::full_bits;
+    /// If given, a residual is small enough only once this is at most 1.
+    std::function<double(const Vector&)> excess;
+    std::function<void(int, double)> on_progress;
+};
+
+/// Iterative refinement in double (Wilkinson, 1963) around a Corrector.
+///
+/// Without a constraint, one more pattern of charges carries the total. It is eliminated exactly,
+/// which leaves the corrector its Schur complement: positive definite even where A is not.
+class Refinement {
+public:
+    Refinement(std::unique_ptr<Corrector> corrector, Index size, bool unconstrained,
+               int max_iterations);
+
+    /// Improves `charges`. Fills in the report's status, diagnosis, counts and residuals.
+    void solve(const Vector& b, const Goal& goal, Vector& charges, ElectrodeReport& report);
+
+private:
+    void eliminate_pattern(bool wanted);
+    [[nodiscard]] Vector residual_of(const Vector& b, const Vector& charges, bool constrained);
+    kernels::Stop improve(const Goal& goal, double tolerance, Vector residual, Vector& charges,
+                          ElectrodeReport& report);
+
+    std::unique_ptr<Corrector> corrector_;
+    Vector pattern_;  ///< Adds up to 1.
+    Vector pattern_potential_;
+    double pattern_energy_ = 0;
+    bool eliminating_ = false;
+};
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,156 @@
+#pragma once
+
+// Moving charges onto a mesh and potentials off it. The window is the exponential of a semicircle
+// in x and y (Barnett, Magland and af Klinteberg, 2019), and a Gaussian in z (Lindbo and Tornberg,
+// 2011). The mesh has only those levels of z that a window touches.
+
+#include "kernels/electrode/pairs.hpp"
+
+namespace wavelane::kernels::electrode {
+
+/// Values by level, x and y. Both sides are multiples of `side_step`.
+struct MeshShape {
+    static constexpr int side_step = 2 * cluster;
+    Index nx;
+    Index ny;
+
+    /// The padding keeps the levels from sharing a cache's sets.
+    [[nodiscard]] HOST_DEVICE Offset pitch() const { return Offset{nx} * ny + 3 * cluster; }
+};
+
+/// Where a site's window starts, and how many mesh steps further the site is.
+struct Footprint {
+    Index site;
+    Index x;
+    Index y;
+    Index level;
+    double offsets[3];
+};
+
+/// Sites sorted into bins: by x, then by y in clusters, then by level.
+struct Windows {
+    const Footprint* footprints;
+    const Index* bins;
+    const double* weights;  ///< For each footprint those of x, y and z, each in whole clusters.
+    Index count;
+    Index levels;
+    int side;   ///< Points in x and in y.
+    int depth;  ///< Points in z.
+
+    [[nodiscard]] HOST_DEVICE int padded_side() const { return whole_clusters(side); }
+    [[nodiscard]] HOST_DEVICE int pitch() const {
+        return 2 * padded_side() + whole_clusters(depth);
+    }
+    [[nodiscard]] HOST_DEVICE const double* of(Index place, int axis) const {
+        return weights + Offset{place} * pitch() + axis * padded_side();
+    }
+    [[nodiscard]] Cost transfer(MeshShape mesh) const {
+        return per_item(count, sizeof(Footprint) + 8 + 8.0 * pitch(), 2.0 * side * side * depth) +
+               per_item(levels, 8.0 * mesh.nx * mesh.ny);
+    }
+};
+
+/// Launched for each weight.
+struct FillWindows {
+    static constexpr const char* name = "fill-windows";
+    static constexpr Shape shape = Shape::index;
+    static constexpr int width = cluster;
+    Windows windows;
+    double sharpness;  ///< β, in exp(β (√(1 − x²) − 1))
+    double z_height;
+    double z_rate;  ///< The Gaussian is z_height × exp(−z_rate × steps²).
+    double* weights;
+
+    template <int Width>
+    HOST_DEVICE void run(Index first) const {
+        const int axis = smaller(first % windows.pitch() / windows.padded_side(), 2);
+        const double start = first % windows.pitch() - axis * windows.padded_side() -
+                             windows.footprints[first / windows.pitch()].offsets[axis];
+        if (axis == 2) {
+            EACH_LANE for (int k = 0; k < Width; ++k) {
+                weights[first + k] = z_height * decay(z_rate * (start + k) * (start + k));
+            }
+        } else {
+            EACH_LANE for (int k = 0; k < Width; ++k) {
+                const double x = (start + k) * (2.0 / windows.side);
+                weights[first + k] = decay(sharpness * (1 - std::sqrt(larger(1 - x * x, 0.0))));
+            }
+        }
+    }
+    HOST_DEVICE void operator()(Index i) const { run<1>(i); }
+    static Cost cost(Index n) { return per_item(n, 8, 40); }
+};
+
+/// Each mesh point gathers the charges whose windows cover it.
+struct SpreadCharges {
+    static constexpr const char* name = "spread-charges";
+    static constexpr Shape shape = Shape::index;
+    MeshShape mesh;
+    Windows windows;
+    const double* charges;
+    double* values;
+
+    HOST_DEVICE void operator()(Index i) const {
+        const Index y = i % mesh.ny;
+        const Index x = i / mesh.ny % mesh.nx;
+        const Index level = i / mesh.ny / mesh.nx;
+        const Index lowest = larger(level - windows.depth + 1, 0);
+        double sum = 0;
+        // Rows count from one period down, so that none is negative.
+        for (Index bin = (y + mesh.ny - windows.side + 1) / cluster; bin <= (y + mesh.ny) / cluster;
+             ++bin) {
+            const bool wraps = bin * cluster < mesh.ny;
+            const Index own_y = wraps ? y + mesh.ny : y;
+            const Index bin_y = wraps ? bin : bin - mesh.ny / cluster;
+            for (int dx = 0; dx < windows.side; ++dx) {
+                const Index bin_x = x >= dx ? x - dx : x - dx + mesh.nx;
+                const Index* bins =
+                    windows.bins + (bin_x * (mesh.ny / cluster) + bin_y) * windows.levels;
+                for (Index place = bins[lowest]; place < bins[level + 1]; ++place) {
+                    const Footprint& footprint = windows.footprints[place];
+                    if (const Index dy = own_y - footprint.y; dy >= 0 && dy < windows.side) {
+                        sum += charges[footprint.site] * windows.of(place, 0)[dx] *
+                               windows.of(place, 1)[dy] *
+                               windows.of(place, 2)[level - footprint.level];
+                    }
+                }
+            }
+        }
+        values[level * mesh.pitch() + x * mesh.ny + y] = sum;
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return windows.transfer(mesh); }
+};
+
+/// A row is a footprint, and a column one y of its window.
+struct InterpolatePotential : OverPairs<1, Contiguous::columns> {
+    static constexpr const char* name = "interpolate-potential";
+    MeshShape mesh;
+    Windows windows;
+    const double* values;
+    double* potentials;
+
+    [[nodiscard]] HOST_DEVICE Index columns() const { return windows.side; }
+    HOST_DEVICE static Index row(Index place) { return place; }
+    [[nodiscard]] HOST_DEVICE Value term(Index place, Index dy) const {
+        const Footprint& footprint = windows.footprints[place];
+        const Index y = footprint.y + dy < mesh.ny ? footprint.y + dy : footprint.y + dy - mesh.ny;
+        double sum = 0;
+        for (int dx = 0; dx < windows.side; ++dx) {
+            const Index x =
+                footprint.x + dx < mesh.nx ? footprint.x + dx : footprint.x + dx - mesh.nx;
+            const double* line = values + footprint.level * mesh.pitch() + x * mesh.ny + y;
+            double along_z = 0;
+            for (int dz = 0; dz < windows.depth; ++dz) {
+                along_z += windows.of(place, 2)[dz] * line[dz * mesh.pitch()];
+            }
+            sum += windows.of(place, 0)[dx] * along_z;
+        }
+        return {sum * windows.of(place, 1)[dy]};
+    }
+    HOST_DEVICE void finish(Index place, const Value& sums) const {
+        potentials[windows.footprints[place].site] = sums[0];
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return windows.transfer(mesh); }
+};
+
+}  // namespace wavelane::kernels::electrode
