@@ -3,3 +3,6 @@ target_link_libraries(example_solve_csr PRIVATE wavelane::wavelane wavelane_flag
 
 add_executable(example_jacobi_pcg jacobi_pcg.cpp)
 target_link_libraries(example_jacobi_pcg PRIVATE wavelane::wavelane wavelane_flags)
+
+add_executable(example_electrode_frames electrode_frames.cpp)
+target_link_libraries(example_electrode_frames PRIVATE wavelane::wavelane wavelane_flags)

@@ -11,6 +11,22 @@
 namespace wavelane {
 namespace {
 
+std::vector<AtomLabel> repeated(const std::vector<AtomLabel>& labels, std::int64_t copies,
+                                std::int64_t ids_in_a_copy) {
+    std::vector<AtomLabel> all;
+    all.reserve(labels.size() * copies);
+    for (std::int64_t copy = 0; copy < copies; ++copy) {
+        for (const AtomLabel& label : labels) {
+            all.push_back({label.id + copy * ids_in_a_copy, label.line, label.species});
+        }
+    }
+    return all;
+}
+
+std::int64_t last_id(const std::vector<AtomLabel>& labels) {
+    return labels.empty() ? 1 : labels.back().id;
+}
+
 std::string lines_of(const std::string& file, const std::vector<AtomLabel>& labels,
                      std::array<Index, 2> places) {
     const auto known = [&labels](Index place) { return place >= 0 && place < std::ssize(labels); };
@@ -60,6 +76,20 @@ std::vector<io::AtomPlace> io::atoms_by_id(const ElectrodeInput& cell) {
     std::ranges::inplace_merge(atoms, atoms.begin() + std::ssize(cell.electrolyte_labels), {},
                                &AtomPlace::id);
     return atoms;
+}
+
+ElectrodeInput ElectrodeInput::tiled(int nx, int ny) const {
+    ElectrodeInput whole = *this;
+    whole.system = system.tiled(nx, ny);
+    const std::int64_t copies = std::int64_t{nx} * ny;
+    const std::int64_t ids = std::max(last_id(atom_labels), last_id(electrolyte_labels));
+    if (ids > std::numeric_limits<std::int64_t>::max() / copies) {
+        throw InputError(fmt::format("{}: the ids are too large for {} copies; number them from 1",
+                                     sources.atoms, copies));
+    }
+    whole.atom_labels = repeated(atom_labels, copies, ids);
+    whole.electrolyte_labels = repeated(electrolyte_labels, copies, ids);
+    return whole;
 }
 
 std::string ElectrodeInput::explain(const ElectrodeError& error) const {

@@ -180,7 +180,7 @@ private:
             }
             if (lines_.size() > 3) {
                 input_.options.max_iterations =
-                    static_cast<int>(lines_.integer(3, "count of iterations", 0, max_atoms));
+                    static_cast<int>(lines_.integer(3, "count of iterations", 1, max_atoms));
             }
         } else if (method != "matrix_inversion") {
             lines_.fail(fmt::format("the method {} is unknown", quote(lines_.word(1))),

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common_flags.hpp"
+#include "wavelane/electrode.hpp"
+
+namespace wavelane::cli {
+
+struct ElectrodeFlags {
+    CommonFlags common;
+    std::string input;
+    std::vector<std::string> outputs;
+    std::string totals;
+
+    /// What a LAMMPS script would say. A list has one value, or one for each electrode.
+    std::vector<std::string> electrodes;
+    std::vector<double> etas;
+    std::vector<double> thomas_fermi_lengths;
+    std::vector<double> volumes;
+    std::optional<bool> periodic_z;
+
+    std::optional<Neutrality> neutrality;
+    bool finite_field = false;
+    std::array<int, 2> tiles{1, 1};
+    bool capacitance = false;
+
+    /// A 0 leaves the input's value.
+    ElectrodeOptions options{.max_iterations = 0};
+    bool zero_start = false;
+
+    std::string trajectory;
+    ElectrodeUnits trajectory_units = ElectrodeUnits::angstrom_volt;
+    int most_frames = std::numeric_limits<int>::max();
+};
+
+}  // namespace wavelane::cli

@@ -1,0 +1,252 @@
+#include "electrode/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "console.hpp"
+#include "electrode/input.hpp"
+#include "electrode/reports.hpp"
+#include "output_file.hpp"
+#include "spelling.hpp"
+#include "stopwatch.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Output {
+    fs::path path;
+    ChargeFormat format;
+};
+
+std::vector<Output> checked_outputs(const ElectrodeFlags& flags) {
+    const std::vector<std::string> lists{".out", ".txt", ".dat", ".out.gz"};
+    std::vector<std::string> all = lists;
+    all.insert(all.end(), {".xyz", ".extxyz", ".xyz.gz", ".png"});
+    std::vector<Output> outputs;
+    for (const std::string& path : flags.outputs) {
+        check_output(path, all);
+        const std::string name = lower_case(path);
+        outputs.push_back({path, name.ends_with(".png") ? ChargeFormat::png
+                                 : name.ends_with("xyz") || name.ends_with("xyz.gz")
+                                     ? ChargeFormat::xyz
+                                     : ChargeFormat::charges});
+    }
+    if (!flags.totals.empty()) {
+        check_output(flags.totals, lists);
+        outputs.push_back({flags.totals, ChargeFormat::totals});
+    }
+    const auto resolved = [](const fs::path& path) {
+        std::error_code unreadable;
+        return fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
+    };
+    std::set<fs::path> taken{resolved(flags.input), resolved(flags.trajectory)};
+    for (const Output& output : outputs) {
+        if (const fs::path path = resolved(output.path);
+            !path.empty() && !taken.insert(path).second) {
+            throw InputError(
+                fmt::format("{}: this run already reads or writes that file. Choose "
+                            "another name.",
+                            output.path.string()));
+        }
+    }
+    return outputs;
+}
+
+/// The cells to solve: the input's, or one for each frame of its trajectory. They are tiled.
+class Frames {
+public:
+    explicit Frames(const ElectrodeFlags& flags) : flags_(flags), current_(read_input(flags)) {
+        note_warnings(current_);
+        if (flags.trajectory.empty()) {
+            tile(current_);
+        } else {
+            trajectory_.emplace(flags.trajectory, current_, flags.trajectory_units);
+            advance();
+        }
+    }
+
+    bool advance() {
+        if (!trajectory_ || count_ == flags_.most_frames || !trajectory_->advance()) {
+            return false;
+        }
+        ++count_;
+        note_warnings(trajectory_->frame());
+        tile(trajectory_->frame());
+        return true;
+    }
+
+    [[nodiscard]] const ElectrodeInput& current() const { return current_; }
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+private:
+    void tile(const ElectrodeInput& cell) {
+        try {
+            current_ = cell.tiled(flags_.tiles[0], flags_.tiles[1]);
+        } catch (const ElectrodeError& error) {
+            throw InputError(cell.explain(error));
+        }
+    }
+
+    void note_warnings(const ElectrodeInput& cell) {
+        for (const std::string& warning : cell.warnings) {
+            if (std::ranges::find(warnings_, warning) == warnings_.end()) {
+                warnings_.push_back(warning);
+                print_warning(warning);
+            }
+        }
+    }
+
+    const ElectrodeFlags& flags_;
+    ElectrodeInput current_;
+    std::optional<Trajectory> trajectory_;
+    int count_ = 0;
+    std::vector<std::string> warnings_;
+};
+
+/// Judges the work as that of a sparse matrix with so many entries.
+Device best_device(const ElectrodeFlags& flags, const ElectrodeSystem& system) {
+    constexpr Offset near_neighbours = 300;
+    constexpr Offset typical_frames = 20;
+    const Offset atoms = std::ssize(system.atoms);
+    const Offset frames =
+        flags.trajectory.empty() ? 1 : std::min<Offset>(flags.most_frames, typical_frames);
+    const Offset partners =
+        flags.options.method == ElectrodeMethod::fast ? near_neighbours : 2 * atoms;
+    return Device::best_for(atoms * std::min<Offset>(partners * frames, Offset{1} << 31),
+                            flags.common.device_options);
+}
+
+void record(const ElectrodeReport& report, std::int64_t step, ElectrodeOutcome& outcome) {
+    outcome.frames.push_back(
+        {step, report.status, report.iterations, report.residual, report.totals});
+    ElectrodeReport& overall = outcome.overall;
+    if (overall.converged()) {
+        overall.status = report.status;
+        overall.diagnosis = report.diagnosis;
+    }
+    if (!(report.residual <= overall.residual)) {
+        overall.residual = report.residual;
+    }
+    overall.iterations += report.iterations;
+    overall.refinements += report.refinements;
+    overall.totals = report.totals;
+    overall.history = report.history;
+    overall.setup_seconds += report.setup_seconds;
+    overall.rhs_seconds += report.rhs_seconds;
+    overall.solve_seconds += report.solve_seconds;
+}
+
+/// An empty, neutral cell with a voltage between its two electrodes has just shown its capacitance.
+std::optional<double> evident_capacitance(const ElectrodeSystem& system,
+                                          const ElectrodeReport& report) {
+    const auto is_zero = [](double charge) { return charge == 0; };
+    if (!report.converged() || system.electrodes.size() != 2 ||
+        system.neutrality == Neutrality::none ||
+        !std::ranges::all_of(system.electrolyte_charges, is_zero)) {
+        return std::nullopt;
+    }
+    const double voltage = system.electrodes[0].potential - system.electrodes[1].potential;
+    return voltage == 0 ? std::nullopt : std::optional(report.totals[0] / voltage);
+}
+
+void solve_frames(const ElectrodeFlags& flags, const Device& device, Frames& frames,
+                  std::vector<ChargeWriter>& writers, ElectrodeOutcome& outcome) {
+    const ElectrodeInput& frame = frames.current();
+    ElectrodeOptions options = frame.options;
+    if (progress_is_shown()) {
+        options.on_progress = [&frame](int iterations, double residual) {
+            show_progress(fmt::format("Step {}: iteration {}, residual {:.1e}", frame.step,
+                                      iterations, residual));
+        };
+    }
+    show_progress("Setting up");
+    ElectrodeSolver solver(frame.system, options, device);
+    outcome.setup = solver.setup();
+    outcome.overall.setup_seconds = outcome.setup.seconds;
+
+    std::vector<double> charges(frame.system.atoms.size());
+    std::vector<Position> positions(charges.size());
+    for (;;) {
+        record(solver.solve(frame.system.electrolyte, charges), frame.step, outcome);
+        Stopwatch stopwatch;
+        for (ChargeWriter& writer : writers) {
+            writer.write(frame, charges);
+        }
+        outcome.write_seconds += stopwatch.lap();
+        const bool has_more = frames.advance();
+        outcome.read_seconds += stopwatch.lap();
+        if (!has_more) {
+            break;
+        }
+        std::ranges::transform(frame.system.atoms, positions.begin(), &ElectrodeAtom::position);
+        solver.move_electrodes(positions);
+        if (flags.zero_start) {
+            solver.forget_charges();
+        }
+    }
+
+    Stopwatch stopwatch;
+    for (ChargeWriter& writer : writers) {
+        writer.commit();
+    }
+    outcome.write_seconds += stopwatch.lap();
+    if (flags.capacitance && outcome.overall.converged()) {
+        outcome.capacitance = solver.capacitance();
+        outcome.capacitance_seconds = stopwatch.lap();
+    } else {
+        outcome.capacitance = evident_capacitance(frame.system, outcome.overall);
+    }
+}
+
+std::string complaint(const ElectrodeOutcome& outcome) {
+    const auto failed = [](const SolvedFrame& frame) { return frame.status != Status::converged; };
+    const std::string where =
+        outcome.frames.size() == 1
+            ? ""
+            : fmt::format(" in {} of {} frames, first at step {}",
+                          std::ranges::count_if(outcome.frames, failed), outcome.frames.size(),
+                          std::ranges::find_if(outcome.frames, failed)->step);
+    return fmt::format("not converged{}: {}", where, outcome.overall.diagnosis);
+}
+
+}  // namespace
+
+ExitCode run_electrode(const ElectrodeFlags& flags) {
+    const std::vector<Output> outputs = checked_outputs(flags);
+    const std::optional<Device> named_device = open_named_device(flags.common);
+    ElectrodeOutcome outcome;
+    Stopwatch stopwatch;
+    Frames frames(flags);
+    outcome.read_seconds = stopwatch.lap();
+    const ElectrodeSystem& system = frames.current().system;
+    if (flags.capacitance && system.electrodes.size() < 2) {
+        throw InputError("--capacitance needs at least two electrodes. Add one, or drop the flag.");
+    }
+    const Device device = named_device ? *named_device : best_device(flags, system);
+
+    std::vector<ChargeWriter> writers;
+    writers.reserve(outputs.size());
+    for (const Output& output : outputs) {
+        writers.emplace_back(output.path, output.format);
+    }
+    try {
+        solve_frames(flags, device, frames, writers, outcome);
+    } catch (const ElectrodeError& error) {
+        throw InputError(frames.current().explain(error));
+    }
+    outcome.warnings = frames.warnings();
+
+    const FinishedElectrode finished{flags, device, system, outcome};
+    print_output(flags.common.json ? json_report(finished) : text_report(finished));
+    if (!outcome.overall.converged()) {
+        print_error(complaint(outcome));
+        return ExitCode::not_converged;
+    }
+    return ExitCode::success;
+}
+
+}  // namespace wavelane::cli
