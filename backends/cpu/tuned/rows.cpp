@@ -107,6 +107,31 @@ HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index en
     }
 }
 
+/// The same for any rows. Two running sums and fetching ahead keep short rows up with memory.
+template <class Real>
+HWY_INLINE void sum_plain_rows(const kernels::Csr& matrix, Index first, Index end, const Real* x,
+                               Real* sums) {
+    constexpr int ahead = 256;
+    for (Index i = first; i < end; ++i) {
+        const kernels::Csr::Row row = matrix.row(i);
+        __builtin_prefetch(row.columns + ahead);
+        __builtin_prefetch(row.values + ahead);
+        double even = 0;
+        double odd = 0;
+        Offset k = 0;
+        for (; k + 1 < row.length; k += 2) {
+            even += row.values[k] * x[row.columns[k]];
+            odd += row.values[k + 1] * x[row.columns[k + 1]];
+            // Keeps the loop scalar: setting up vectors costs more than a short row takes.
+            asm("");
+        }
+        if (k < row.length) {
+            even += row.values[k] * x[row.columns[k]];
+        }
+        sums[i - first] = row.scale * (even + odd);
+    }
+}
+
 template <class Kernel>
 double run_vectors(const Kernel kernel, Part part) {
     const auto& matrix = kernel.matrix;
@@ -119,9 +144,7 @@ double run_vectors(const Kernel kernel, Part part) {
         if (matrix.in_blocks_of_three) {
             sum_block_rows(matrix.in_place, first, first + count, kernel.x, sums.data());
         } else if (matrix.slices == nullptr) {
-            for (Index k = 0; k < count; ++k) {
-                sums[k] = row_sum(matrix.in_place, first + k, kernel.x);
-            }
+            sum_plain_rows(matrix.in_place, first, first + count, kernel.x, sums.data());
         } else if (const kernels::Slice slice = matrix.slices[number];
                    slice.form == SliceForm::diagonal) {
             sum_lanes<SliceForm::diagonal>(matrix, slice, kernel.x, sums.data());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/launch.hpp"
+#include "cpu/tuned/slicing.hpp"
 #include "kernels/hpcg/list.hpp"
 #include "kernels/sparse/list.hpp"
 

@@ -9,10 +9,8 @@ namespace wavelane::cuda {
 
 using HeatPass = kernels::WindowPass<kernels::HeatRule>;
 
-#ifndef DEEPEST
-#define DEEPEST 10
-#endif
-inline constexpr int deepest_pass = DEEPEST;
+/// One step more, and a thread's rows no longer fit its registers.
+inline constexpr int deepest_pass = 10;
 inline constexpr int lane_columns = 4;
 inline constexpr int strip_block_lanes = 64;
 
