@@ -79,7 +79,8 @@ void run_explicit(device::Executor& device, LumpedSystem system, const HeatOptio
 
 /// M + dt K, with each kept node cut loose.
 CsrMatrix implicit_matrix(const LumpedSystem& system, double step) {
-    const auto& [stiffness, mass] = system;
+    const CsrMatrix& stiffness = system.stiffness;
+    const std::vector<double>& mass = system.mass;
     // A kept node's equation is 'no change', whatever its scale; this one suits its company.
     const double kept_diagonal =
         std::max(std::ranges::max(mass), step * std::ranges::max(stiffness.values));

@@ -87,7 +87,8 @@ public:
           field_(field),
           palette_(field),
           box_(mesh, mesh.corners),
-          depth_(std::ranges::min({2, 1, 0}, {}, [this](int axis) { return box_.extent(axis); })),
+          depth_(std::min({2, 1, 0},
+                          [this](int a, int b) { return box_.extent(a) < box_.extent(b); })),
           across_(depth_ == 0 ? 1 : 0),
           up_(depth_ == 2 ? 1 : 2),
           pixel_(std::max(box_.extent(across_), box_.extent(up_)) / picture_side) {}
