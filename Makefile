@@ -60,10 +60,12 @@ benchmarks:
 bench: benchmarks
 	$(BUILD)/bin/wavelane-vs-peers $(BENCH_FLAGS)
 
+# Each target's sources are joined, since the linter spends most of its time in system headers.
 lint:
 	@scripts/install-packages.sh build test bench lint
-	$(call configure,ON,ON)
-	scripts/lint.sh $(BUILD)
+	cmake -S . -B $(BUILD)/lint -DWAVELANE_TESTS=ON -DWAVELANE_BENCHMARKS=ON -DWAVELANE_SYCL=OFF \
+	    -DWAVELANE_CUDA=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+	scripts/lint.sh $(BUILD)/lint
 
 clean:
 	rm -rf $(BUILD)

@@ -11,7 +11,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* devices_examples = R"(Examples:
   wavelane devices
   wavelane devices --device cuda:1    # exits with 3 unless that GPU starts)";
 
@@ -49,7 +49,7 @@ ExitCode list(const DevicesFlags& flags) {
 Command add_devices_command(CLI::App& program) {
     const auto flags = std::make_shared<DevicesFlags>();
     CLI::App* command = program.add_subcommand("devices", "List the devices of this machine");
-    command->footer(examples);
+    command->footer(devices_examples);
     command->add_option("-o,--output", flags->output, "Write the list to a .json file")
         ->option_text("FILE");
     add_common_flags(*command, flags->common);

@@ -17,7 +17,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples = R"(Generators, for a grid of N points or cells a side:
+constexpr const char* generate_examples = R"(Generators, for a grid of N points or cells a side:
   laplace2d:N  laplace3d:N  brick3d:N       constant coefficients
   varcoef3d:N  aniso2d:N    checker3d:N     varying, anisotropic and jumping coefficients
   elasticity3d:N                            comes with its rigid-body modes
@@ -95,7 +95,7 @@ ExitCode generate(const GenerateFlags& flags) {
 Command add_generate_command(CLI::App& program) {
     const auto flags = std::make_shared<GenerateFlags>();
     CLI::App* command = program.add_subcommand("generate", "Write a test problem to a file");
-    command->footer(examples);
+    command->footer(generate_examples);
     command->add_option("SOURCE", flags->source, "A generator, or a matrix file to convert")
         ->required()
         ->option_text(" ");

@@ -8,7 +8,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* heat_examples = R"(Examples:
   wavelane heat 8000 200
   wavelane heat 4000 50 --shuffle full --no-reorder
   wavelane heat --initial start.npy --r 0.2 --steps 500 -o end.png
@@ -88,7 +88,7 @@ Command add_heat_command(CLI::App& program) {
     const auto request = std::make_shared<HeatRequest>();
     CLI::App* command =
         program.add_subcommand("heat", "Solve the heat equation on a grid or a mesh");
-    command->footer(examples);
+    command->footer(heat_examples);
     add_count(*command, "N", request->grid.side, "Interior points along a side (default: 1000)",
               {.most = max_heat_side});
     add_count(*command, "--steps,STEPS", request->options.steps,

@@ -15,7 +15,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* hpcg_examples =
     R"(A side that is not given equals the longest that is. With no size, hpcg.dat in the working folder
 is read; without that file, the grid is 104 x 104 x 104.
 
@@ -82,7 +82,7 @@ ExitCode benchmark(const HpcgFlags& flags) {
 Command add_hpcg_command(CLI::App& program) {
     const auto flags = std::make_shared<HpcgFlags>();
     CLI::App* command = program.add_subcommand("hpcg", "Run the HPCG benchmark");
-    command->footer(examples);
+    command->footer(hpcg_examples);
     const CountRange any{.least = 0};
     add_count(*command, "--nx,nx", flags->sides[0], "Points along x: a multiple of 8, from 16",
               any);

@@ -15,7 +15,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* program_examples = R"(Examples:
   wavelane solve stiffness.mtx --rhs loads.npy -o displacements.npy
   wavelane solve laplace3d:100 --plot convergence.svg
   wavelane generate brick3d:40 -o brick.mtx
@@ -26,7 +26,7 @@ ExitCode run(int argc, const char* const* argv) {
     CLI::App program("Solves large sparse linear systems on CPUs and GPUs.", "wavelane");
     program.set_version_flag("--version", fmt::format("wavelane {}", version()));
     program.require_subcommand(1);
-    program.footer(examples);
+    program.footer(program_examples);
     program.get_formatter()->column_width(34);
     const std::array commands{add_solve_command(program),    add_generate_command(program),
                               add_devices_command(program),  add_hpcg_command(program),

@@ -14,7 +14,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* solve_examples =
     R"(Matrices are read from Matrix Market, Harwell-Boeing, Rutherford-Boeing and PETSc binary files,
 gzipped or not; vectors from .npy and plain columns too. 'wavelane generate --help' lists the
 generators.
@@ -69,7 +69,7 @@ ExitCode solve(const SolveFlags& flags) {
 Command add_solve_command(CLI::App& program) {
     const auto flags = std::make_shared<SolveFlags>();
     CLI::App* command = program.add_subcommand("solve", "Solve A x = b");
-    command->footer(examples);
+    command->footer(solve_examples);
     add_solve_flags(*command, *flags);
     return {command, [flags] { return solve(*flags); }};
 }

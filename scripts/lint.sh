@@ -10,8 +10,7 @@ git ls-files -z '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 # The compile commands are g++'s, and clang does not know all of their flags. backends/sycl
-# is left out: only DPC++ can parse it.
-git ls-files -z '*.cpp' ':!backends/sycl' | xargs -0 --max-args=1 --max-procs="$(nproc)" \
-    clang-tidy -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option \
-    --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
+# is not among them: only DPC++ can parse it.
+run-clang-tidy -p "$build" -quiet -j "$(nproc)" -extra-arg=-Wno-unknown-warning-option \
+    -extra-arg=-Wno-ignored-optimization-argument -extra-arg=-fno-caret-diagnostics
 echo "Format, shellcheck and clang-tidy found nothing."

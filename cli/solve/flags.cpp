@@ -8,8 +8,8 @@
 namespace wavelane::cli {
 namespace {
 
-CLI::Option* add_file(CLI::App& command, const std::string& flag, std::string& target,
-                      const std::string& help) {
+CLI::Option* add_file_flag(CLI::App& command, const std::string& flag, std::string& target,
+                           const std::string& help) {
     // An empty name, as from an unset shell variable, must not pass for an absent flag.
     const auto refuse_empty = [](const std::string& name) -> std::string {
         return name.empty() ? "the file name is empty" : "";
@@ -38,11 +38,11 @@ void add_solve_flags(CLI::App& command, SolveFlags& flags) {
                     "A matrix file, - for standard input, a generator, or a MueLu export's folder")
         ->required()
         ->option_text(" ");
-    add_file(command, "--rhs", flags.rhs,
-             "A file, ones, row-sums or random (default: stored, else ones)");
-    add_file(command, "--x0", flags.starting_guess, "The starting guess (default: zero)");
-    add_file(command, "-o,--output", flags.output, "Write the solution: .mtx, .npy or .txt");
-    add_file(command, "--plot", flags.plot, "Draw the convergence: .svg");
+    add_file_flag(command, "--rhs", flags.rhs,
+                  "A file, ones, row-sums or random (default: stored, else ones)");
+    add_file_flag(command, "--x0", flags.starting_guess, "The starting guess (default: zero)");
+    add_file_flag(command, "-o,--output", flags.output, "Write the solution: .mtx, .npy or .txt");
+    add_file_flag(command, "--plot", flags.plot, "Draw the convergence: .svg");
     add_count(command, "--repeat", flags.repeats, "Set up and solve N times; report the medians");
 
     SolverOptions& options = flags.options;
@@ -82,9 +82,9 @@ void add_solve_flags(CLI::App& command, SolveFlags& flags) {
     add_choice(command, "--coarse-loads", flags.common.device_options.coarse_loads,
                {CoarseLoads::uncached, CoarseLoads::cached});
     add_count(command, "--block-size", multigrid.block_size, "Consecutive unknowns to a mesh node");
-    CLI::Option* near_nullspace = add_file(command, "--near-nullspace", flags.near_nullspace,
-                                           "Vectors that the matrix nearly annihilates");
-    add_file(command, "--coordinates", flags.coordinates, "Of the nodes, for rigid-body modes")
+    CLI::Option* near_nullspace = add_file_flag(command, "--near-nullspace", flags.near_nullspace,
+                                                "Vectors that the matrix nearly annihilates");
+    add_file_flag(command, "--coordinates", flags.coordinates, "Of the nodes, for rigid-body modes")
         ->excludes(near_nullspace);
 
     add_common_flags(command, flags.common);

@@ -94,7 +94,7 @@ public:
           pixel_(std::max(box_.extent(across_), box_.extent(up_)) / picture_side) {}
 
     [[nodiscard]] io::Picture draw() const {
-        io::Picture picture(pixel_at(box_.high, across_) + 1, pixel_at(box_.high, up_) + 1);
+        io::Picture picture(pixels_along(across_), pixels_along(up_));
         for (Index cell = 0; cell < mesh_.cells(); ++cell) {
             draw(cell, picture);
         }
@@ -102,9 +102,13 @@ public:
     }
 
 private:
+    [[nodiscard]] int pixels_along(int axis) const {
+        const double count = box_.extent(axis) / pixel_;
+        return count > 1 ? static_cast<int>(std::lround(count)) : 1;
+    }
     [[nodiscard]] int pixel_at(const Vector3& point, int axis) const {
         const double place = (point[axis] - box_.low[axis]) / pixel_;
-        return place > 0 ? static_cast<int>(std::min<double>(place, picture_side - 1)) : 0;
+        return place > 0 ? static_cast<int>(std::min<double>(place, pixels_along(axis) - 1)) : 0;
     }
 
     void draw(Index cell, io::Picture& picture) const {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t type_letters = 3;
 
-struct Header {
+struct BoeingHeader {
     Entries shape;
     Offset entries = 0;
     bool is_pattern = false;
@@ -48,7 +48,7 @@ bool announces_rhs(const InputStream& input, std::string_view line_counts) {
     return !rest.empty() && rest.integer("count of right-hand side lines", 0, max_entries) > 0;
 }
 
-void parse_type_and_sizes(const InputStream& input, std::string_view line, Header& header) {
+void parse_type_and_sizes(const InputStream& input, std::string_view line, BoeingHeader& header) {
     const std::string type = lower_case(take_word(line));
     if (type[0] == 'c') {
         input.fail(complex_cause, complex_remedy);
@@ -67,7 +67,8 @@ void parse_type_and_sizes(const InputStream& input, std::string_view line, Heade
     check_shape(input, header.shape);
 }
 
-void parse_formats(const InputStream& input, std::string_view line, bool has_rhs, Header& header) {
+void parse_formats(const InputStream& input, std::string_view line, bool has_rhs,
+                   BoeingHeader& header) {
     const std::vector<std::string> formats = parenthesised_groups(line);
     const std::size_t needed = 2 + (header.is_pattern ? 0 : 1) + (has_rhs ? 1 : 0);
     if (formats.size() < needed) {
@@ -85,7 +86,7 @@ void parse_formats(const InputStream& input, std::string_view line, bool has_rhs
     }
 }
 
-void parse_rhs_sizes(const InputStream& input, std::string_view line, Header& header) {
+void parse_rhs_sizes(const InputStream& input, std::string_view line, BoeingHeader& header) {
     const std::string type = lower_case(line.substr(0, type_letters));
     if (!type.starts_with('f') && !type.starts_with('m')) {
         input.fail(fmt::format("the right-hand sides have the unknown type {}", quote(type)),
@@ -100,8 +101,8 @@ void parse_rhs_sizes(const InputStream& input, std::string_view line, Header& he
     }
 }
 
-Header read_header(InputStream& input) {
-    Header header;
+BoeingHeader read_boeing_header(InputStream& input) {
+    BoeingHeader header;
     header_line(input);  // The title.
     const bool has_rhs = announces_rhs(input, header_line(input));
     parse_type_and_sizes(input, header_line(input), header);
@@ -113,7 +114,7 @@ Header read_header(InputStream& input) {
 }
 
 /// Reads the column pointers and the row indices of `count` entries.
-void read_pattern(InputStream& input, const Header& header, Offset count, Entries& entries) {
+void read_pattern(InputStream& input, const BoeingHeader& header, Offset count, Entries& entries) {
     const Offset pointer_count = Offset{entries.column_count} + 1;
     FortranRecords pointer_records(input, header.pointer_format, pointer_count, "column pointers");
     std::vector<Offset> pointers;
@@ -144,7 +145,7 @@ void read_entry_values(InputStream& input, FortranFormat format, Entries& entrie
     }
 }
 
-Vectors read_rhs(InputStream& input, const Header& header) {
+Vectors read_rhs(InputStream& input, const BoeingHeader& header) {
     const Index rows = header.shape.row_count;
     if (header.rhs_is_sparse) {
         Entries entries{rows, header.rhs_count};
@@ -179,7 +180,7 @@ bool is_harwell_boeing(std::string_view start, char line_end) {
 }
 
 Problem read_harwell_boeing(InputStream& input) {
-    const Header header = read_header(input);
+    const BoeingHeader header = read_boeing_header(input);
     Entries entries = header.shape;
     read_pattern(input, header, header.entries, entries);
     if (header.is_pattern) {

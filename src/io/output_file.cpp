@@ -18,11 +18,11 @@
 namespace wavelane::io {
 namespace {
 
-constexpr std::size_t block_bytes = std::size_t{256} << 10;
+constexpr std::size_t buffer_bytes = std::size_t{256} << 10;
 
 }  // namespace
 
-OutputFile::OutputFile(const std::filesystem::path& path) : name_(path), buffer_(block_bytes) {
+OutputFile::OutputFile(const std::filesystem::path& path) : name_(path), buffer_(buffer_bytes) {
     std::error_code error;
     target_ = std::filesystem::weakly_canonical(path, error);
     if (error) {
