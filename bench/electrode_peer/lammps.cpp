@@ -61,6 +61,7 @@ void write_script(const fs::path& folder, const ElectrodeSystem& system, double 
         .print(R"lmp(shell cd "{}"
 units real
 atom_style charge
+atom_modify map array
 boundary p p f
 processors * * 1
 read_data data
@@ -72,10 +73,11 @@ pair_style coul/long {}
 pair_coeff * *
 kspace_style pppm/electrode 1e-7
 kspace_modify slab 3.0
-variable start equal $(timer)
+variable start timer
 fix charges e1 electrode/conp {} {} {}symm on algo cg 1e-12
 run 0 post no
-print "$(timer - v_start)" file seconds
+variable end timer
+print "$(v_end - v_start)" file seconds
 write_dump electrodes custom charges q modify sort id header no format float %.15g
 )lmp",
                folder.string(), groups, system.electrodes.size(), cutoff, volts(0),
@@ -112,6 +114,7 @@ Timed run_lammps(const ElectrodeSystem& system, const LammpsSettings& settings) 
     const fs::path own_launcher = settings.program.parent_path() / "mpirun";
     setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 0);
     setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 0);
+    setenv("OMPI_MCA_btl", "^tcp", 0);  // The ranks share one machine.
     setenv("OMP_NUM_THREADS", "1", 1);
     const bool finished = succeeds({fs::exists(own_launcher) ? own_launcher : "mpirun", "-np",
                                     std::to_string(settings.ranks), settings.program, "-in",

@@ -153,6 +153,18 @@ std::optional<double> evident_capacitance(const ElectrodeSystem& system,
     return voltage == 0 ? std::nullopt : std::optional(report.totals[0] / voltage);
 }
 
+/// A solve that fails here leaves the charges good, so they are still reported.
+std::optional<double> solved_capacitance(ElectrodeSolver& solver) {
+    try {
+        return solver.capacitance();
+    } catch (const DeviceError&) {
+        throw;
+    } catch (const Error& error) {
+        print_error(error.what());
+        return std::nullopt;
+    }
+}
+
 void solve_frames(const ElectrodeFlags& flags, const Device& device, Frames& frames,
                   std::vector<ChargeWriter>& writers, ElectrodeOutcome& outcome) {
     const ElectrodeInput& frame = frames.current();
@@ -195,7 +207,7 @@ void solve_frames(const ElectrodeFlags& flags, const Device& device, Frames& fra
     }
     outcome.write_seconds += stopwatch.lap();
     if (flags.capacitance && outcome.overall.converged()) {
-        outcome.capacitance = solver.capacitance();
+        outcome.capacitance = solved_capacitance(solver);
         outcome.capacitance_seconds = stopwatch.lap();
     } else {
         outcome.capacitance = evident_capacitance(frame.system, outcome.overall);
@@ -246,7 +258,7 @@ ExitCode run_electrode(const ElectrodeFlags& flags) {
         print_error(complaint(outcome));
         return ExitCode::not_converged;
     }
-    return ExitCode::success;
+    return flags.capacitance && !outcome.capacitance ? ExitCode::not_converged : ExitCode::success;
 }
 
 }  // namespace wavelane::cli

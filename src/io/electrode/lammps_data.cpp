@@ -44,7 +44,8 @@ private:
         constexpr std::string_view key = "units = ";
         if (const std::size_t found = title.find(key);
             found != std::string::npos && title.starts_with("lammps data file")) {
-            std::string_view rest = std::string_view(title).substr(found + key.size());
+            std::string_view rest = title;
+            rest.remove_prefix(found + key.size());
             const std::string_view units = take_word(rest);
             if (!units.starts_with("real") && !units.starts_with("metal")) {
                 lines_.fail(fmt::format("the units are {}", quote(units)),

@@ -5,12 +5,12 @@
 namespace wavelane::io {
 namespace {
 
-struct Bounds {
+struct DumpBounds {
     Position low{};
     std::array<double, 3> edges{};
 };
 
-struct Columns {
+struct DumpColumns {
     std::size_t count = 0;
     std::size_t id = 0;
     std::optional<std::size_t> charge;
@@ -18,12 +18,12 @@ struct Columns {
     std::array<bool, 3> scaled{};  ///< To the box, from 0 to 1.
 };
 
-Bounds read_bounds(WordLines& lines, const FrameBuilder& frame) {
+DumpBounds read_bounds(WordLines& lines, const FrameBuilder& frame) {
     const bool has_tilts = lines.keyword(3) == "xy";
     if (lines.keyword(3) == "abc") {
         lines.fail("the box is a general triclinic one", triclinic_remedy);
     }
-    Bounds bounds;
+    DumpBounds bounds;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         continue_frame(lines, 2);
         if (has_tilts && lines.real(2) != 0) {
@@ -42,7 +42,7 @@ Bounds read_bounds(WordLines& lines, const FrameBuilder& frame) {
     return bounds;
 }
 
-Columns read_columns(const WordLines& lines) {
+DumpColumns read_columns(const WordLines& lines) {
     constexpr std::size_t first = 2;  // After "ITEM: ATOMS".
     const auto column = [&lines](const std::string& name) -> std::optional<std::size_t> {
         for (std::size_t place = first; place < lines.size(); ++place) {
@@ -56,7 +56,7 @@ Columns read_columns(const WordLines& lines) {
         lines.fail(fmt::format("there is no column '{}'", name),
                    "write the trajectory with 'dump ... custom ... id x y z'");
     };
-    Columns columns{.count = lines.size() - first, .charge = column("q")};
+    DumpColumns columns{.count = lines.size() - first, .charge = column("q")};
     const std::optional<std::size_t> id = column("id");
     if (!id) {
         missing("id");
@@ -79,8 +79,9 @@ Columns read_columns(const WordLines& lines) {
     return columns;
 }
 
-void read_atoms(WordLines& lines, FrameBuilder& frame, std::int64_t count, const Bounds& bounds) {
-    const Columns columns = read_columns(lines);
+void read_atoms(WordLines& lines, FrameBuilder& frame, std::int64_t count,
+                const DumpBounds& bounds) {
+    const DumpColumns columns = read_columns(lines);
     for (std::int64_t row = 0; row < count; ++row) {
         continue_frame(lines);
         if (lines.word(0) == "ITEM:") {
@@ -107,7 +108,7 @@ void read_atoms(WordLines& lines, FrameBuilder& frame, std::int64_t count, const
 
 void read_dump_frame(WordLines& lines, FrameBuilder& frame) {
     std::optional<std::int64_t> count;
-    std::optional<Bounds> bounds;
+    std::optional<DumpBounds> bounds;
     frame.set_step(frame.frames());
     for (;; continue_frame(lines)) {
         if (lines.keyword(0) != "item:") {

@@ -19,9 +19,9 @@ std::string section_name(std::string_view comment) {
     return io::lower_case(word.substr(0, word.find(':')));
 }
 
-class DataReader {
+class MetalWallsReader {
 public:
-    DataReader(const std::filesystem::path& path, Runtime runtime)
+    MetalWallsReader(const std::filesystem::path& path, Runtime runtime)
         : lines_(path, "#!"),
           input_(std::move(runtime.input)),
           species_(std::move(runtime.species)) {
@@ -214,7 +214,7 @@ ElectrodeInput read_metalwalls(const std::filesystem::path& folder) {
         }
     }
     Runtime runtime = io::metalwalls::read_runtime(folder / "runtime.inpt");
-    return DataReader(folder / "data.inpt", std::move(runtime)).read();
+    return MetalWallsReader(folder / "data.inpt", std::move(runtime)).read();
 }
 
 }  // namespace wavelane

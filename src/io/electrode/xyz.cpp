@@ -5,7 +5,7 @@
 namespace wavelane::io {
 namespace {
 
-struct Columns {
+struct XyzColumns {
     std::size_t count = 4;
     std::size_t position = 1;
     std::optional<std::size_t> id;
@@ -45,10 +45,10 @@ void check_lattice(const WordLines& lines, const FrameBuilder& frame, std::strin
 }
 
 /// `properties` is like "species:s:1:pos:r:3".
-Columns columns_of(const WordLines& lines, std::string properties) {
+XyzColumns columns_of(const WordLines& lines, std::string properties) {
     constexpr std::int64_t widest = 1000;
     std::ranges::replace(properties, ':', ' ');
-    Columns columns{.count = 0};
+    XyzColumns columns{.count = 0};
     bool has_position = false;
     for (std::string_view rest = properties; !rest.empty();) {
         const std::string_view name = take_word(rest);
@@ -87,7 +87,8 @@ void read_xyz_frame(WordLines& lines, FrameBuilder& frame) {
         check_lattice(lines, frame, *lattice);
     }
     const auto properties = value_of("properties", comment);
-    const Columns columns = properties ? columns_of(lines, std::string(*properties)) : Columns{};
+    const XyzColumns columns =
+        properties ? columns_of(lines, std::string(*properties)) : XyzColumns{};
 
     for (std::int64_t row = 0; row < count; ++row) {
         continue_frame(lines, columns.count);
