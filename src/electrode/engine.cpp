@@ -5,6 +5,19 @@
 #include "electrode/fast_sums.hpp"
 
 namespace wavelane::electrode {
+namespace {
+
+/// Widens a scale well beyond the values, if they exceed it.
+bool widen(double& scale, const Vector& values) {
+    const double largest = largest_magnitude(values);
+    if (largest <= scale) {
+        return false;
+    }
+    scale = 3 * largest;
+    return true;
+}
+
+}  // namespace
 
 Engine::Engine(Executor& device, Cell cell, ElectrodeOptions options, bool unconstrained,
                std::span<const Site> electrolyte, const Vector& electrolyte_charges,
@@ -15,12 +28,12 @@ Engine::Engine(Executor& device, Cell cell, ElectrodeOptions options, bool uncon
       unconstrained_(unconstrained),
       electrolyte_(electrolyte.begin(), electrolyte.end()),
       electrolyte_charges_(upload(device, electrolyte_charges)),
-      largest_point_charge_(largest_magnitude(electrolyte_charges)) {
+      point_scale_(largest_magnitude(electrolyte_charges)) {
     if (!is_metalwalls()) {
         inverse_ = std::make_unique<ApproximateInverse>(device.builder(), cell_);
-        // A first guess. A solve that finds larger charges tightens the sums.
-        largest_charge_ = std::max(
-            {2 * inverse_->largest_response(potentials), 0.1 * largest_point_charge_, 0.01});
+        const auto [lowest, highest] = std::ranges::minmax(potentials);
+        scale_ = std::max({2 * inverse_->largest_response(potentials), highest - lowest,
+                           0.2 * point_scale_, 0.02});
     }
     build();
 }
@@ -31,8 +44,9 @@ bool Engine::is_metalwalls() const {
            ewald.real_tolerance > 0 && ewald.wave_tolerance > 0;
 }
 
-double Engine::sum_tolerance(double largest_charge) const {
-    return options_.accuracy / (std::max(inverse_->gain(), 1.0) * largest_charge);
+double Engine::sum_tolerance(double scale) const {
+    // The factor leaves the sums about a tenth of the accuracy, in cells from sparse to liquid.
+    return 0.4 * options_.accuracy / (std::max(inverse_->gain(), 1.0) * scale);
 }
 
 Ewald Engine::choose_ewald() {
@@ -41,8 +55,7 @@ Ewald Engine::choose_ewald() {
         return {device_, cell_, options_.ewald, cell_.height, sites};
     }
     const Periods periods = cell_.periods;
-    const double tolerance =
-        std::min(0.1 * sum_tolerance(std::max(largest_charge_, largest_point_charge_)), 1e-4);
+    const double tolerance = std::min(0.25 * sum_tolerance(std::max(scale_, point_scale_)), 1e-4);
     EwaldSettings settings = options_.ewald;
     const bool given = settings.cutoff > 0;
     settings.cutoff = given ? settings.cutoff : std::min({periods.x, periods.y, periods.z}) / 2;
@@ -81,11 +94,10 @@ void Engine::build() {
     const sparse::Context context{device_, alone_};
     std::unique_ptr<Corrector> corrector;
     if (options_.method == ElectrodeMethod::fast) {
-        const bool charged = largest_point_charge_ > 0;
-        sums_ =
-            std::make_unique<FastSums>(device_, cell_, sum_tolerance(largest_charge_),
-                                       charged ? electrolyte_ : std::span<const Site>(),
-                                       charged ? sum_tolerance(largest_point_charge_) : 0, narrow);
+        const bool charged = point_scale_ > 0;
+        sums_ = std::make_unique<FastSums>(device_, cell_, sum_tolerance(scale_),
+                                           charged ? electrolyte_ : std::span<const Site>(),
+                                           charged ? sum_tolerance(point_scale_) : 0, narrow);
         corrector = make_iterative(context, cell_.size(), *sums_, inverse_.get(), narrow);
     } else {
         const Ewald ewald = choose_ewald();
@@ -111,7 +123,7 @@ void Engine::move(std::vector<Site> atoms) {
 }
 
 Vector Engine::potential_of(std::vector<Site> electrolyte, ElectrodeReport& report) {
-    if (largest_point_charge_ == 0) {
+    if (point_scale_ == 0) {
         return Vector(cell_.size());
     }
     electrolyte_ = std::move(electrolyte);
@@ -119,8 +131,17 @@ Vector Engine::potential_of(std::vector<Site> electrolyte, ElectrodeReport& repo
         Extent{}.with(cell_.atoms).with(electrolyte_).length() > thickest_) {
         rebuild(report);
     }
-    return add_up(device_, cell_.size(),
-                  sums_->potential_of(electrolyte_, electrolyte_charges_.data()), nullptr);
+    const auto sum = [&] {
+        return add_up(device_, cell_.size(),
+                      sums_->potential_of(electrolyte_, electrolyte_charges_.data()), nullptr);
+    };
+    Vector potentials = sum();
+    if (options_.method == ElectrodeMethod::fast && widen(point_scale_, potentials)) {
+        widen(scale_, potentials);
+        rebuild(report);
+        potentials = sum();
+    }
+    return potentials;
 }
 
 Goal Engine::goal_for(std::optional<double> total) const {
@@ -134,7 +155,7 @@ Goal Engine::goal_for(std::optional<double> total) const {
         return goal;
     }
     // The approximate inverse is within a factor of two, and the sums take a share of the error.
-    const double allowed = 0.3 * options_.accuracy;
+    const double allowed = 0.25 * options_.accuracy;
     goal.tolerance = 0.5 * allowed / std::max(inverse_->gain(), 1.0);
     goal.excess = [this, allowed](const Vector& residual) {
         return inverse_->largest_response(residual) / allowed;
@@ -144,10 +165,12 @@ Goal Engine::goal_for(std::optional<double> total) const {
 
 void Engine::solve(const Vector& b, std::optional<double> total, Vector& charges,
                    ElectrodeReport& report) {
+    if (options_.method == ElectrodeMethod::fast && widen(scale_, b)) {
+        rebuild(report);
+    }
     const Goal goal = goal_for(total);
     refinement_->solve(b, goal, charges, report);
-    while (!is_metalwalls() && report.converged() && largest_magnitude(charges) > largest_charge_) {
-        largest_charge_ = 2 * largest_magnitude(charges);
+    while (!is_metalwalls() && report.converged() && widen(scale_, charges)) {
         rebuild(report);
         refinement_->solve(b, goal, charges, report);
     }

@@ -28,7 +28,7 @@ public:
 
 private:
     [[nodiscard]] bool is_metalwalls() const;
-    [[nodiscard]] double sum_tolerance(double largest_charge) const;
+    [[nodiscard]] double sum_tolerance(double scale) const;
     [[nodiscard]] Goal goal_for(std::optional<double> total) const;
     [[nodiscard]] Ewald choose_ewald();
     void build();
@@ -41,8 +41,11 @@ private:
     bool unconstrained_;
     std::vector<Site> electrolyte_;
     Buffer<double> electrolyte_charges_;
-    double largest_point_charge_;
-    double largest_charge_ = 0;   ///< That the sums are accurate enough for.
+    /// The largest charges that the sums are accurate enough for, of the electrolyte and of the
+    /// electrodes. They bound the potentials too, to which a mesh's error is relative. They start
+    /// from guesses, and a solve that exceeds one tightens the sums.
+    double point_scale_;
+    double scale_ = 0;
     double thickest_ = HUGE_VAL;  ///< The extent in z that they are converged for.
     std::unique_ptr<ApproximateInverse> inverse_;
     std::unique_ptr<Sums> sums_;

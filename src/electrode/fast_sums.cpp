@@ -101,11 +101,9 @@ void FastSums::store_near_pairs(const Cell& cell) {
 }
 
 Terms FastSums::multiply(const double* charges, bool narrow) {
-    const ClusterMatrix<double> matrix{starts_.data(), columns_.data(), values_.data(),
-                                       columns_.size()};
-    device_.launch(
-        static_cast<Index>(near_.size()),
-        ClusterProduct<double>{matrix, narrow ? narrow_ : Rounding{}, charges, near_.data()});
+    device_.launch(static_cast<Index>(near_.size()),
+                   NearProduct{starts_.data(), columns_.data(), values_.data(), columns_.size(),
+                               narrow ? narrow_ : Rounding{}, charges, near_.data()});
     mesh_.apply(mesh_.targets(), charges, far_.data());
     return {near_.data(), far_.data(), nullptr, screening_.data()};
 }

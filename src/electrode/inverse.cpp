@@ -10,14 +10,9 @@ ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
     : device_(device), size_(cell.size()), y_(device, size_), moments_(device, 1) {
     const std::vector<Index> columns = find_stencils(cell);
     const auto clusters = static_cast<Index>(columns.size() / stencil);
-    std::vector<Offset> starts(clusters + 1);
-    for (Index number = 0; number <= clusters; ++number) {
-        starts[number] = Offset{number} * stencil;
-    }
-    starts_ = upload(device, starts);
     columns_ = upload(device, columns);
     values_ = Buffer<float>(device, columns_.size() * cluster);
-    halfway_ = Buffer<double>(device, Offset{clusters} * cluster);
+    stencil_shares_ = Buffer<double>(device, columns_.size());
     const DeviceSites atoms(device, cell.atoms);
     const Buffer<double> screening = upload(device, cell.screening);
     device.launch(clusters, FactorStencils{atoms.view(), cell.periods, screening.data(),
@@ -48,17 +43,18 @@ ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
 }
 
 void ApproximateInverse::multiply(const double* x) {
-    const ClusterMatrix<float> factor{starts_.data(), columns_.data(), values_.data(),
-                                      columns_.size()};
-    device_.launch(static_cast<Index>(halfway_.size()),
-                   ClusterProduct<float>{factor, {}, x, halfway_.data()});
-    device_.launch(size_, TransposedFactor{factor, transposed_starts_.data(),
-                                           transposed_entries_.data(), halfway_.data(), y_.data()});
+    device_.launch(static_cast<Index>(columns_.size() / stencil),
+                   ApplyStencils{columns_.data(), values_.data(), x, stencil_shares_.data()});
+    device_.launch(size_, CollectShares{{},
+                                        transposed_starts_.data(),
+                                        transposed_entries_.data(),
+                                        stencil_shares_.data(),
+                                        y_.data(),
+                                        moments_.data()});
 }
 
 kernels::AnyVector ApproximateInverse::apply(const double* x, double* dot) {
     multiply(x);
-    device_.launch(size_, AddTerms{{y_.data()}, x, nullptr, y_.data(), moments_.data()});
     device_.launch(size_, Project{{}, moments_.data(), shares_.data(), nullptr, x, y_.data(), dot});
     return y_.data();
 }

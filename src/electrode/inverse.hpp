@@ -23,12 +23,11 @@ private:
 
     Executor& device_;
     Index size_;
-    Buffer<Offset> starts_;
     Buffer<Index> columns_;
     Buffer<float> values_;
     Buffer<Index> transposed_starts_;
     Buffer<Index> transposed_entries_;
-    Buffer<double> halfway_;
+    Buffer<double> stencil_shares_;
     Buffer<double> y_;
     Buffer<double> shares_;  ///< The response to a common potential, scaled to a total of 1.
     Buffer<kernels::electrode::Moments> moments_;

@@ -27,7 +27,8 @@ public:
         }
         const double* input = narrow ? rounded_.data() : x;
         const Terms terms = sums_.multiply(input, narrow);
-        device_.launch(size_, AddTerms{terms, input, coupling_.data(), y_.data(), moments_.data()});
+        device_.launch(size_,
+                       AddTerms{{}, terms, input, coupling_.data(), y_.data(), moments_.data()});
         device_.launch(
             size_,
             Project{{}, moments_.data(), shares_.data(), response_.data(), x, y_.data(), dot});

@@ -255,12 +255,11 @@ void MeshSum::transform(Index levels, double* values, double* spare) const {
 void MeshSum::apply(const Placement& sources, const double* charges, double* potentials) const {
     const Windows& from = sources.view();
     const Windows& to = targets_.view();
-    const Index level_points = x_.length * y_.length;
-    device_.launch(from.levels * level_points,
-                   SpreadCharges{split_.mesh, from, charges, first_.data()});
+    const SpreadCharges spread{split_.mesh, from, charges, first_.data()};
+    device_.launch(spread.items(), spread);
     transform(from.levels, first_.data(), second_.data());
     device_.launch(
-        to.levels * level_points,
+        to.levels * x_.length * y_.length,
         CoupleLevels{split_.mesh, to.levels, from.levels, links_.data(), strip_starts_.data(),
                      table_.data(), static_cast<Index>(table_.size() / strip), first_.data(),
                      second_.data()});

@@ -242,7 +242,7 @@ ElectrodeReport ElectrodeSolver::solve(std::span<const Position> electrolyte,
 void ElectrodeSolver::move_electrodes(std::span<const Position> positions) {
     std::vector<ElectrodeAtom>& atoms = state_->system.atoms;
     expect_count("electrode positions", positions.size(), atoms.size());
-    if (std::ranges::equal(positions, atoms, {}, {}, &ElectrodeAtom::position)) {
+    if (state_->engine && std::ranges::equal(positions, atoms, {}, {}, &ElectrodeAtom::position)) {
         return;
     }
     const device::Stopwatch stopwatch;

@@ -115,7 +115,7 @@ Split split_at(const Cell& cell, double alpha, double exponent) {
         .cutoff = std::sqrt(exponent) / alpha,
         .mesh = {mesh_side(largest_wave * cell.periods.x / pi),
                  mesh_side(largest_wave * cell.periods.y / pi)},
-        .side = std::min(static_cast<int>(std::ceil((exponent) / 2.3)), MeshShape::side_step),
+        .side = std::min(static_cast<int>(std::ceil((exponent + 2) / 2.3)), MeshShape::side_step),
         .variance = 1 / (6 * alpha * alpha)};
     split.dz = pi * std::sqrt(4 * split.variance / (3 * exponent));
     split.depth =

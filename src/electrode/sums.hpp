@@ -23,7 +23,8 @@ public:
 inline Vector add_up(Executor& device, Index size, const Terms& terms, const double* x) {
     const Buffer<double> y(device, size);
     const Buffer<kernels::electrode::Moments> unused(device, 1);
-    device.launch(size, kernels::electrode::AddTerms{terms, x, nullptr, y.data(), unused.data()});
+    device.launch(size,
+                  kernels::electrode::AddTerms{{}, terms, x, nullptr, y.data(), unused.data()});
     return device::to_host(device, y.data(), size);
 }
 

@@ -22,8 +22,9 @@ struct Box {
             high[axis] = std::max(high[axis], other.high[axis]);
         }
     }
-    [[nodiscard]] Site centre() const {
-        return {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2, 0};
+    [[nodiscard]] double square_diagonal() const {
+        return std::pow(high[0] - low[0], 2) + std::pow(high[1] - low[1], 2) +
+               std::pow(high[2] - low[2], 2);
     }
 };
 
@@ -33,23 +34,28 @@ struct Numbered {
 };
 
 void sort_node(std::span<Numbered> node) {
-    while (node.size() > 2) {
+    const std::size_t half = std::bit_floor(node.size() - 1);
+    if (node.size() > 2) {
         Box box;
         for (const Numbered& item : node) {
             box.add({item.point, item.point});
         }
         std::array axes{0, 1, 2};
         std::ranges::sort(axes, {}, [&](int axis) { return box.low[axis] - box.high[axis]; });
-        const std::size_t half = std::bit_floor(node.size() - 1);
         // On a lattice many atoms tie, and the second axis keeps those of each half together.
-        std::ranges::nth_element(
-            node, node.begin() + static_cast<Offset>(half),
-            [first = axes[0], second = axes[1]](const Numbered& a, const Numbered& b) {
-                return a.point[first] != b.point[first] ? a.point[first] < b.point[first]
-                                                        : a.point[second] < b.point[second];
-            });
+        const auto before = [first = axes[0], second = axes[1]](const Numbered& a,
+                                                                const Numbered& b) {
+            return a.point[first] != b.point[first] ? a.point[first] < b.point[first]
+                                                    : a.point[second] < b.point[second];
+        };
+        std::nth_element(node.begin(), node.begin() + static_cast<Offset>(half), node.end(),
+                         before);
         sort_node(node.first(half));
-        node = node.subspan(half);
+        sort_node(node.subspan(half));
+    }
+    // Either half may come first, or every sample would lie in the corners of its nodes.
+    if (2 * half == node.size() && kernels::noise(node[0].number * 32U + half) < 0) {
+        std::ranges::swap_ranges(node.first(half), node.subspan(half));
     }
 }
 
@@ -114,43 +120,30 @@ private:
 
 class StencilSearch {
 public:
-    explicit StencilSearch(const Cell& cell) : cell_(cell), tree_(cell) {}
+    explicit StencilSearch(const Cell& cell)
+        : cell_(cell),
+          tree_(cell),
+          periods_{static_cast<float>(cell.periods.x), static_cast<float>(cell.periods.y),
+                   cell.periods.slab() ? HUGE_VALF : static_cast<float>(cell.periods.z)} {}
 
-    /// A sample holds the odd multiples of 2^`level`, and its clusters come in a scrambled order.
-    void append(int level, Index group, std::vector<Index>& columns) {
-        const Offset step = Offset{1} << level;
-        std::array<Index, cluster> members{};
-        Box box;
-        for (int k = 0; k < cluster; ++k) {
-            const Offset atom = (2 * (Offset{group} * cluster + k) + 1) * step;
-            members[k] = atom < cell_.size() ? static_cast<Index>(atom) : -1;
-            box.add(members[k] >= 0 ? Box::around(cell_.atoms[atom]) : Box{});
+    /// A sample holds the odd multiples of 2^`level`. They form groups of a cluster's size, which
+    /// come in a scrambled order. This appends the stencils of the members `first` to `end`.
+    void append(int level, Index first, Index end, std::vector<Index>& columns) {
+        const Box box = take_members(level, first, end);
+        search(level, first, box);
+        // Members that lie far apart, as on two electrodes, would each get too few neighbours.
+        if (end - first > 1 && box.square_diagonal() > 5 * bound_) {
+            append(level, first, (first + end) / 2, columns);
+            append(level, (first + end) / 2, end, columns);
+            return;
         }
-        const Site centre = box.centre();
-        found_.clear();
-        bound_ = HUGE_VAL;
-        tree_.visit(box, level, bound_, [&](Index node) {
-            const bool earlier = kernels::scramble(node / 2) < kernels::scramble(group);
-            const Offset end = std::min<Offset>((node + 1) * step * cluster, cell_.size());
-            for (Offset atom = node * step * cluster; atom < end;
-                 atom += earlier ? step : 2 * step) {
-                const Site& site = cell_.atoms[atom];
-                const double distance = tree_.square_gap(box, Box::around(site)) +
-                                        0.1 * cell_.periods.square_distance(centre, site);
-                if (distance < bound_) {
-                    found_.push_back({distance, static_cast<Index>(atom)});
-                }
-            }
-            if (found_.size() >= wanted * 3 / 2) {
-                keep_nearest();
-            }
-        });
-        keep_nearest();
         columns.insert(columns.end(), wanted - found_.size(), -1);
         for (const Candidate& candidate : found_) {
             columns.push_back(candidate.atom);
         }
-        columns.insert(columns.end(), members.begin(), members.end());
+        for (Index member = first; member < first + cluster; ++member) {
+            columns.push_back(member < end ? (2 * member + 1) << level : -1);
+        }
     }
 
 private:
@@ -160,6 +153,59 @@ private:
         double distance;
         Index atom;
     };
+
+    Box take_members(int level, Index first, Index end) {
+        Box box;
+        for (int k = 0; k < cluster; ++k) {
+            const Site& site = cell_.atoms[(2 * std::min(first + k, end - 1) + 1) << level];
+            box.add(Box::around(site));
+            members_[0][k] = static_cast<float>(site.x);
+            members_[1][k] = static_cast<float>(site.y);
+            members_[2][k] = static_cast<float>(site.z);
+        }
+        return box;
+    }
+
+    /// Finds the nearest atoms of coarser samples, and of this one that come before `first`.
+    void search(int level, Index first, const Box& box) {
+        found_.clear();
+        bound_ = HUGE_VAL;
+        tree_.visit(box, level, bound_, [&](Index node) {
+            const bool earlier = kernels::scramble(node / 2) < kernels::scramble(first / cluster);
+            for (Index k = node * cluster;
+                 k < (node + 1) * cluster && Offset{k} << level < cell_.size(); ++k) {
+                if (k % 2 == 1 && !earlier && !(node / 2 == first / cluster && k / 2 < first)) {
+                    continue;
+                }
+                if (const double distance = square_distance(cell_.atoms[k << level]);
+                    distance < bound_) {
+                    found_.push_back({distance, k << level});
+                }
+            }
+            if (found_.size() >= wanted * 3 / 2) {
+                keep_nearest();
+            }
+        });
+        keep_nearest();
+    }
+
+    /// To the nearest member, so that one which is far from the others still gets its neighbours.
+    [[nodiscard]] float square_distance(const Site& site) const {
+        const Point point{site.x, site.y, site.z};
+        std::array<float, cluster> squares{};
+        for (int axis = 0; axis < 3; ++axis) {
+            EACH_LANE for (int k = 0; k < cluster; ++k) {
+                const float apart = std::fabs(members_[axis][k] - static_cast<float>(point[axis]));
+                const float nearest = kernels::smaller(apart, periods_[axis] - apart);
+                squares[k] += nearest * nearest;
+            }
+        }
+        float least = squares[0];
+        for (const float square : squares) {
+            least = kernels::smaller(least, square);
+        }
+        return least;
+    }
 
     void keep_nearest() {
         if (found_.size() > wanted) {
@@ -171,6 +217,8 @@ private:
 
     const Cell& cell_;
     Tree tree_;
+    std::array<float, 3> periods_;
+    std::array<std::array<float, cluster>, 3> members_{};
     std::vector<Candidate> found_;
     double bound_ = 0;
 };
@@ -209,13 +257,14 @@ std::optional<std::array<Index, 2>> find_close_pair(const Cell& cell, double lim
 }
 
 std::vector<Index> find_stencils(const Cell& cell) {
-    // Atom 0 is in every sample's ancestors, and comes first of all.
+    // Atom 0 is no odd multiple. It comes first of all.
     std::vector<Index> columns(stencil, -1);
     columns[stencil - cluster] = 0;
     StencilSearch search(cell);
     for (int level = 0; Offset{1} << level < cell.size(); ++level) {
-        for (Index group = 0; (2 * Offset{group} * cluster + 1) << level < cell.size(); ++group) {
-            search.append(level, group, columns);
+        const Index members = (((cell.size() - 1) >> level) + 1) / 2;
+        for (Index first = 0; first < members; first += cluster) {
+            search.append(level, first, std::min(first + cluster, members), columns);
         }
     }
     return columns;

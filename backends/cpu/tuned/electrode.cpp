@@ -22,11 +22,6 @@ namespace {
 
 using namespace kernels::electrode;
 
-HWY_INLINE double add_lanes(const double* sums) {
-    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
-           ((sums[1] + sums[5]) + (sums[3] + sums[7]));
-}
-
 template <class Kernel, class Row>
 HWY_INLINE bool reaches_any(const Kernel& kernel, const Row& row, Index first) {
     Offset any = 0;
@@ -55,7 +50,7 @@ HWY_INLINE void sum_along_columns(const Kernel& kernel, Part part) {
         }
         typename Kernel::Value totals = sum_columns(kernel, i, whole, 1);
         UNROLLED for (int sum = 0; sum < Kernel::sum_count; ++sum) {
-            totals[sum] += add_lanes(sums[sum]);
+            totals[sum] += add_cluster(sums[sum]);
         }
         kernel.finish(i, totals);
     }
@@ -78,53 +73,57 @@ HWY_INLINE Index sum_along_rows(const Kernel& kernel, Index first, Index end) {
     return first;
 }
 
-/// The part of a window in y that falls in an aligned run of `cluster` points.
-struct Run {
-    Index y;
-    double weights[cluster];
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<double, cluster>;
+constexpr int run_length = hn::MaxLanes(Tag());
+
+/// Two aligned runs of mesh points in y, and the part of a window that falls in each.
+struct RunPair {
+    Index first_y;
+    Index second_y;
+    hn::Vec<Tag> first_weights;
+    hn::Vec<Tag> second_weights;
 };
 
-HWY_INLINE int runs_of(const Windows& windows, Index place) {
-    return (windows.footprints[place].y % cluster + windows.side + cluster - 1) / cluster;
-}
-
-HWY_INLINE Run run_of(const Windows& windows, Index ny, Index place, int number) {
-    const Index y = windows.footprints[place].y;
-    const Offset first = number * cluster - y % cluster;
-    // The weights of x and z lie on either side, so these loads stay within the array.
-    const double* weights = windows.of(place, 1) + first;
-    const auto start = static_cast<Index>(y + first);
-    Run run{start < ny ? start : start - ny, {}};
-    EACH_LANE for (Offset k = 0; k < cluster; ++k) {
-        const double weight = weights[k];
-        run.weights[k] =
-            static_cast<std::uint64_t>(first + k) < static_cast<std::uint64_t>(windows.side)
-                ? weight
-                : 0;
-    }
-    return run;
+/// `start` counts from the window's first point. The weights of x and z lie on either side of
+/// those of y, so the loads stay within the array.
+HWY_INLINE RunPair runs_at(const Windows& windows, Index ny, Index place, int start) {
+    const Tag d;
+    const Index y = windows.footprints[place].y + start;
+    const double* weights = windows.of(place, 1) + start;
+    const auto points = hn::Iota(d, start);
+    const auto first_inside =
+        hn::And(hn::Ge(points, hn::Zero(d)), hn::Lt(points, hn::Set(d, windows.side)));
+    const auto second_inside = hn::Lt(points, hn::Set(d, windows.side - run_length));
+    const bool second = start + run_length < windows.side;
+    const Index second_y = second ? y + run_length : y;
+    return {
+        y < ny ? y : y - ny, second_y < ny ? second_y : second_y - ny,
+        hn::IfThenElseZero(first_inside, hn::LoadU(d, weights)),
+        hn::IfThenElseZero(second_inside, hn::LoadU(d, second ? weights + run_length : weights))};
 }
 
 /// Adds a charge to the rows `begin` to `end` of its window, whose first row is `x`.
 HWY_INLINE void scatter(const SpreadCharges& kernel, Index place, Index x, int begin, int end) {
+    const Tag d;
     const Windows& windows = kernel.windows;
-    const Footprint& footprint = windows.footprints[place];
+    const Footprint footprint = windows.footprints[place];
+    const Offset ny = kernel.mesh.ny;
+    const double* x_weights = windows.of(place, 0);
     const double charge = kernel.charges[footprint.site];
-    for (int number = 0; number < runs_of(windows, place); ++number) {
-        const Run run = run_of(windows, kernel.mesh.ny, place, number);
-        for (int dx = begin; dx < end; ++dx) {
-            double* line = kernel.values + footprint.level * kernel.mesh.pitch() +
-                           (x + dx) * kernel.mesh.ny + run.y;
-            const double row_charge = charge * windows.of(place, 0)[dx];
-            double shares[cluster];
-            EACH_LANE for (int k = 0; k < cluster; ++k) {
-                shares[k] = row_charge * run.weights[k];
-            }
-            for (int dz = 0; dz < windows.depth; ++dz, line += kernel.mesh.pitch()) {
-                const double weight = windows.of(place, 2)[dz];
-                EACH_LANE for (int k = 0; k < cluster; ++k) {
-                    line[k] += weight * shares[k];
-                }
+    for (int start = -(footprint.y % run_length); start < windows.side; start += 2 * run_length) {
+        const RunPair runs = runs_at(windows, kernel.mesh.ny, place, start);
+        for (int dz = 0; dz < windows.depth; ++dz) {
+            const auto level_charge = hn::Set(d, charge * windows.of(place, 2)[dz]);
+            const auto first = hn::Mul(level_charge, runs.first_weights);
+            const auto second = hn::Mul(level_charge, runs.second_weights);
+            double* level = kernel.values + (footprint.level + dz) * kernel.mesh.pitch();
+            for (int dx = begin; dx < end; ++dx) {
+                double* first_run = level + (x + dx) * ny + runs.first_y;
+                double* second_run = level + (x + dx) * ny + runs.second_y;
+                const auto weight = hn::Set(d, x_weights[dx]);
+                hn::StoreU(hn::MulAdd(weight, first, hn::LoadU(d, first_run)), d, first_run);
+                hn::StoreU(hn::MulAdd(weight, second, hn::LoadU(d, second_run)), d, second_run);
             }
         }
     }
@@ -151,31 +150,33 @@ HWY_INLINE void run_part(const SpreadCharges& kernel, Part part) {
 }
 
 HWY_INLINE void run_part(const InterpolatePotential& kernel, Part part) {
+    const Tag d;
     const auto [nx, ny] = kernel.mesh;
     const Windows& windows = kernel.windows;
     for (Index place = part.first; place < part.end; ++place) {
-        const Footprint& footprint = windows.footprints[place];
-        double sums[cluster]{};
-        for (int number = 0; number < runs_of(windows, place); ++number) {
-            const Run run = run_of(windows, ny, place, number);
-            for (int dx = 0; dx < windows.side; ++dx) {
-                const Index x = footprint.x + dx < nx ? footprint.x + dx : footprint.x + dx - nx;
-                const double* line =
-                    kernel.values + footprint.level * kernel.mesh.pitch() + x * ny + run.y;
-                double along_z[cluster]{};
-                for (int dz = 0; dz < windows.depth; ++dz, line += kernel.mesh.pitch()) {
-                    const double weight = windows.of(place, 2)[dz];
-                    EACH_LANE for (int k = 0; k < cluster; ++k) {
-                        along_z[k] += weight * line[k];
-                    }
+        const Footprint footprint = windows.footprints[place];
+        const double* x_weights = windows.of(place, 0);
+        auto sums = hn::Zero(d);
+        for (int start = -(footprint.y % run_length); start < windows.side;
+             start += 2 * run_length) {
+            const RunPair runs = runs_at(windows, ny, place, start);
+            for (int dz = 0; dz < windows.depth; ++dz) {
+                const double* level = kernel.values + (footprint.level + dz) * kernel.mesh.pitch();
+                Offset row = Offset{footprint.x} * ny;
+                auto first = hn::Zero(d);
+                auto second = hn::Zero(d);
+                for (int dx = 0; dx < windows.side; ++dx) {
+                    const auto weight = hn::Set(d, x_weights[dx]);
+                    first = hn::MulAdd(weight, hn::LoadU(d, level + row + runs.first_y), first);
+                    second = hn::MulAdd(weight, hn::LoadU(d, level + row + runs.second_y), second);
+                    row = row + ny < Offset{nx} * ny ? row + ny : 0;
                 }
-                const double weight = windows.of(place, 0)[dx];
-                EACH_LANE for (int k = 0; k < cluster; ++k) {
-                    sums[k] += weight * run.weights[k] * along_z[k];
-                }
+                const auto both =
+                    hn::MulAdd(first, runs.first_weights, hn::Mul(second, runs.second_weights));
+                sums = hn::MulAdd(hn::Set(d, windows.of(place, 2)[dz]), both, sums);
             }
         }
-        kernel.finish(place, {add_lanes(sums)});
+        kernel.finish(place, {hn::GetLane(hn::SumOfLanes(d, sums))});
     }
 }
 
@@ -185,7 +186,7 @@ HWY_INLINE void run_part(const Kernel& kernel, Part part) {
         struct alignas(64) Line {
             double values[cluster];
         };
-        std::vector<Line> scratch(kernel.scratch_bytes() / sizeof(Line));
+        std::vector<Line> scratch((kernel.scratch_bytes() + sizeof(Line) - 1) / sizeof(Line));
         for (Index i = part.first; i < part.end; ++i) {
             kernel.template run<cluster>(SerialGroup{scratch.data()}, i);
         }

@@ -78,7 +78,6 @@ struct HartleyColumns {
     static constexpr const char* name = "hartley";
     static constexpr Shape shape = Shape::group;
     static constexpr int lanes = 256;
-    static constexpr int width = cluster;
     Index length;
     Index columns;
     Offset pitch;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/electrode/clusters.hpp"
 #include "kernels/electrode/direct.hpp"
 #include "kernels/electrode/hartley.hpp"
+#include "kernels/electrode/inverse.hpp"
 #include "kernels/electrode/levels.hpp"
 #include "kernels/electrode/mesh.hpp"
 #include "kernels/electrode/near.hpp"
@@ -18,11 +18,10 @@ using ZeroWaveKernels = List<ZeroWave>;
 using WaveKernels = List<FillPhases, StructureFactors, WavePotential>;
 using DirectKernels = decltype(ShortRangeKernels{} + ZeroWaveKernels{} + WaveKernels{});
 
-/// A device that runs no set-up lacks these.
-using FastKernels =
-    List<NearPotential, CountNear, FillNear, ClusterProduct<double>, ClusterProduct<float>,
-         TransposedFactor, FactorStencils, FillWindows, SpreadCharges, InterpolatePotential,
-         HartleyColumns, FillCouplings, CoupleLevels>;
+/// A device that runs no set-up lacks these, and CollectShares.
+using FastKernels = List<NearPotential, CountNear, FillNear, NearProduct, FactorStencils,
+                         ApplyStencils, FillWindows, SpreadCharges, InterpolatePotential,
+                         HartleyColumns, FillCouplings, CoupleLevels>;
 
 using SumKernels = decltype(DirectKernels{} + FastKernels{});
 
@@ -30,7 +29,8 @@ using SumKernels = decltype(DirectKernels{} + FastKernels{});
 
 template <>
 struct KernelsOf<Module::electrode>
-    : decltype(electrode::SumKernels{} + electrode::VectorKernels{}) {};
+    : decltype(electrode::SumKernels{} + electrode::VectorKernels{} +
+               List<electrode::CollectShares>{}) {};
 
 template <InModule<Module::electrode> Kernel>
 struct Identity<Kernel> : IdentityIn<Module::electrode, Kernel> {};

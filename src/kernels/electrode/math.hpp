@@ -35,6 +35,11 @@ constexpr Index whole_clusters(Index count) {
     return (count + cluster - 1) / cluster * cluster;
 }
 
+HOST_DEVICE double add_cluster(const double* values) {
+    return ((values[0] + values[4]) + (values[2] + values[6])) +
+           ((values[1] + values[5]) + (values[3] + values[7]));
+}
+
 /// Horner's rule on the even and the odd terms, which halves the chain of dependent steps.
 template <int Count>
 HOST_DEVICE double polynomial(const double (&coefficients)[Count], double x) {

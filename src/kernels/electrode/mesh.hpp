@@ -81,42 +81,85 @@ struct FillWindows {
     static Cost cost(Index n) { return per_item(n, 8, 40); }
 };
 
-/// Each mesh point gathers the charges whose windows cover it.
+/// An item gathers the charges whose windows cover a patch of the mesh: one y, a few x and, unless
+/// windows are flat, a few levels.
 struct SpreadCharges {
     static constexpr const char* name = "spread-charges";
     static constexpr Shape shape = Shape::index;
+    static constexpr int patch = 4;
     MeshShape mesh;
     Windows windows;
     const double* charges;
     double* values;
 
-    HOST_DEVICE void operator()(Index i) const {
+    [[nodiscard]] Index items() const {
+        return (windows.depth == 1 ? windows.levels : (windows.levels + patch - 1) / patch) *
+               (mesh.nx / patch) * mesh.ny;
+    }
+
+    /// `Count` weights from the `first`th on, with zeros outside the window.
+    template <int Count>
+    HOST_DEVICE static void load(const double* weights, int first, int points, double* to) {
+        UNROLLED for (int k = 0; k < Count; ++k) {
+            to[k] = first + k >= 0 && first + k < points ? weights[first + k] : 0;
+        }
+    }
+
+    /// The patch starts at `dx` and `dy` within the window.
+    template <int Levels>
+    HOST_DEVICE void add(Index place, int dx, int dy, Index level,
+                         double (&sums)[Levels][patch]) const {
+        const Footprint& footprint = windows.footprints[place];
+        const double charge = charges[footprint.site] * windows.of(place, 1)[dy];
+        double along_x[patch];
+        double along_z[Levels]{1};
+        load<patch>(windows.of(place, 0), dx, windows.side, along_x);
+        if constexpr (Levels > 1) {
+            load<Levels>(windows.of(place, 2), level - footprint.level, windows.depth, along_z);
+        }
+        UNROLLED for (int z = 0; z < Levels; ++z) {
+            UNROLLED for (int x = 0; x < patch; ++x) {
+                sums[z][x] += charge * along_z[z] * along_x[x];
+            }
+        }
+    }
+
+    template <int Levels>
+    HOST_DEVICE void gather(Index i) const {
         const Index y = i % mesh.ny;
-        const Index x = i / mesh.ny % mesh.nx;
-        const Index level = i / mesh.ny / mesh.nx;
+        const Index x = i / mesh.ny % (mesh.nx / patch) * patch;
+        const Index level = i / mesh.ny / (mesh.nx / patch) * Levels;
         const Index lowest = larger(level - windows.depth + 1, 0);
-        double sum = 0;
-        // Rows count from one period down, so that none is negative.
+        const Index beyond = smaller(level + Levels, windows.levels);
+        double sums[Levels][patch]{};
+        // Bins count from one period down, so that none is negative.
         for (Index bin = (y + mesh.ny - windows.side + 1) / cluster; bin <= (y + mesh.ny) / cluster;
              ++bin) {
             const bool wraps = bin * cluster < mesh.ny;
             const Index own_y = wraps ? y + mesh.ny : y;
             const Index bin_y = wraps ? bin : bin - mesh.ny / cluster;
-            for (int dx = 0; dx < windows.side; ++dx) {
+            for (int dx = 1 - patch; dx < windows.side; ++dx) {
                 const Index bin_x = x >= dx ? x - dx : x - dx + mesh.nx;
                 const Index* bins =
                     windows.bins + (bin_x * (mesh.ny / cluster) + bin_y) * windows.levels;
-                for (Index place = bins[lowest]; place < bins[level + 1]; ++place) {
-                    const Footprint& footprint = windows.footprints[place];
-                    if (const Index dy = own_y - footprint.y; dy >= 0 && dy < windows.side) {
-                        sum += charges[footprint.site] * windows.of(place, 0)[dx] *
-                               windows.of(place, 1)[dy] *
-                               windows.of(place, 2)[level - footprint.level];
+                for (Index place = bins[lowest], end = bins[beyond]; place < end; ++place) {
+                    if (const Index dy = own_y - windows.footprints[place].y;
+                        dy >= 0 && dy < windows.side) {
+                        add<Levels>(place, dx, dy, level, sums);
                     }
                 }
             }
         }
-        values[level * mesh.pitch() + x * mesh.ny + y] = sum;
+        UNROLLED for (int z = 0; z < Levels; ++z) {
+            UNROLLED for (int k = 0; k < patch; ++k) {
+                if (level + z < beyond) {
+                    values[(level + z) * mesh.pitch() + (x + k) * mesh.ny + y] = sums[z][k];
+                }
+            }
+        }
+    }
+    HOST_DEVICE void operator()(Index i) const {
+        windows.depth == 1 ? gather<1>(i) : gather<patch>(i);
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return windows.transfer(mesh); }
 };

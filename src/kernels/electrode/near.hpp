@@ -206,7 +206,7 @@ struct CountNear {
     }
 };
 
-/// Fills a cluster's rows of a ClusterMatrix.
+/// Fills a cluster's rows of the matrix that NearProduct takes.
 struct FillNear {
     static constexpr const char* name = "fill-near";
     static constexpr Shape shape = Shape::index;
@@ -240,6 +240,46 @@ struct FillNear {
     [[nodiscard]] Cost cost(Index n) const {
         return per_item(n, pairs.neighbours * (sizeof(Source) + 68),
                         90 * cluster * pairs.neighbours);
+    }
+};
+
+/// y = A x, where the rows of a cluster share their columns (Páll and Hess, 2013).
+struct NearProduct {
+    static constexpr const char* name = "near-product";
+    static constexpr Shape shape = Shape::index;
+    static constexpr int width = cluster;
+    const Offset* starts;  ///< Each cluster's first entry.
+    const Index* columns;
+    const double* values;  ///< One for each row of the cluster, entry by entry.
+    Offset entries;
+    Rounding narrow;
+    const double* x;
+    double* y;
+
+    /// Adds every `step`th entry of the rows, from the `skipped`th on.
+    template <int Width>
+    HOST_DEVICE void add_entries(Index first, int skipped, int step, double* sums) const {
+        const double* rows = values + first % cluster;
+        const Offset end = starts[first / cluster + 1];
+        for (Offset entry = starts[first / cluster] + skipped; entry < end; entry += step) {
+            const double factor = x[columns[entry]];
+            EACH_LANE for (int k = 0; k < Width; ++k) {
+                sums[k] += narrow(rows[entry * cluster + k]) * factor;
+            }
+        }
+    }
+    template <int Width>
+    HOST_DEVICE void run(Index first) const {
+        double sums[Width]{};
+        add_entries<Width>(first, 0, 1, sums);
+        for (int k = 0; k < Width; ++k) {
+            y[first + k] = sums[k];
+        }
+    }
+    HOST_DEVICE void operator()(Index i) const { run<1>(i); }
+    [[nodiscard]] Cost cost(Index n) const {
+        const auto count = static_cast<double>(entries);
+        return {count * (4 + 8 * cluster) + 16.0 * n, 2 * cluster * count};
     }
 };
 

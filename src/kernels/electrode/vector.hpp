@@ -31,20 +31,23 @@ struct Moments {
     double coupled = 0;  ///< coupling · x
 };
 
-/// y = the terms, with the diagonal applied to x.
-struct AddTerms {
-    static constexpr const char* name = "add-terms";
+struct AddingMoments {
     static constexpr Shape shape = Shape::reduction;
     using Value = Moments;
+    HOST_DEVICE static Moments join(const Moments& a, const Moments& b) {
+        return {a.total + b.total, a.coupled + b.coupled};
+    }
+};
+
+/// y = the terms, with the diagonal applied to x.
+struct AddTerms : AddingMoments {
+    static constexpr const char* name = "add-terms";
     Terms terms;
     const double* x;
     const double* coupling;  ///< May be null.
     double* y;
     Moments* result;
 
-    HOST_DEVICE static Moments join(const Moments& a, const Moments& b) {
-        return {a.total + b.total, a.coupled + b.coupled};
-    }
     HOST_DEVICE Moments operator()(Index i) const {
         double sum = terms.first[i];
         sum += terms.second != nullptr ? terms.second[i] : 0;

@@ -1,100 +1,103 @@
 #pragma once
 
-// Sparse matrices in which the rows of a cluster share their columns (Páll and Hess, 2013), and the
-// approximate inverse that is one of them.
+// A sparse factor U, where UᵀU is near the inverse of the Coulomb matrix (Vecchia, 1988). Its rows
+// come in clusters that share their columns (Schäfer, Katzfuss and Owhadi, 2021).
 
-#include "kernels/electrode/math.hpp"
+#include "kernels/electrode/vector.hpp"
 
 namespace wavelane::kernels::electrode {
 
-template <class Stored>
-struct ClusterMatrix {
-    const Offset* starts;  ///< Each cluster's first entry.
-    const Index* columns;
-    const Stored* values;  ///< One for each row of the cluster, entry by entry.
-    Offset entries;
-
-    [[nodiscard]] Cost product(Index rows) const {
-        const auto count = static_cast<double>(entries);
-        return {count * (4 + cluster * sizeof(Stored)) + 16.0 * rows, 2 * cluster * count};
-    }
-};
-
-/// y = A x
-template <class Stored>
-struct ClusterProduct {
-    static constexpr const char* name = sizeof(Stored) == 8 ? "near-product" : "inverse-factor";
-    static constexpr Shape shape = Shape::index;
-    static constexpr int width = cluster;
-    ClusterMatrix<Stored> matrix;
-    Rounding narrow;
-    const double* x;
-    double* y;
-
-    /// Adds every `step`th entry of the rows, from the `skipped`th on.
-    template <int Width>
-    HOST_DEVICE void add_entries(Index first, int skipped, int step, double* sums) const {
-        const Stored* values = matrix.values + first % cluster;
-        const Offset end = matrix.starts[first / cluster + 1];
-        for (Offset entry = matrix.starts[first / cluster] + skipped; entry < end; entry += step) {
-            const double factor = x[matrix.columns[entry]];
-            EACH_LANE for (int k = 0; k < Width; ++k) {
-                sums[k] += narrow(values[entry * cluster + k]) * factor;
-            }
-        }
-    }
-    template <int Width>
-    HOST_DEVICE void run(Index first) const {
-        double sums[Width]{};
-        add_entries<Width>(first, 0, 1, sums);
-        for (int k = 0; k < Width; ++k) {
-            y[first + k] = sums[k];
-        }
-    }
-    HOST_DEVICE void operator()(Index i) const { run<1>(i); }
-    [[nodiscard]] Cost cost(Index n) const { return matrix.product(n); }
-};
-
-/// The atoms that a cluster of the inverse's factor spans: its neighbours, and last its own.
+/// The atoms that a cluster's rows span: its neighbours, and last its own.
 inline constexpr int stencil = 64;
 
-/// y = Uᵀ x, through each atom's list of the entries that lie in its column.
-struct TransposedFactor {
-    static constexpr const char* name = "inverse-factor-transposed";
-    static constexpr Shape shape = Shape::index;
-    ClusterMatrix<float> factor;
-    const Index* starts;
-    const Index* entries;
+/// A cluster's share of UᵀU x, for each atom of its stencil. The factor is read only once.
+struct ApplyStencils {
+    static constexpr const char* name = "apply-stencils";
+    static constexpr Shape shape = Shape::group;
+    static constexpr int lanes = stencil;
+    const Index* columns;
+    const float* values;  ///< By cluster, then by row.
     const double* x;
-    double* y;
+    double* shares;
 
-    template <int Width>
-    HOST_DEVICE void add_entries(Index i, int first_row, double* sums) const {
-        for (Index place = starts[i]; place < starts[i + 1]; ++place) {
-            const float* values = factor.values + Offset{entries[place]} * cluster + first_row;
-            const double* rows = x + entries[place] / stencil * cluster + first_row;
+    struct Scratch {
+        double x[stencil];
+        double parts[cluster][cluster];
+    };
+    static std::size_t scratch_bytes() { return sizeof(Scratch); }
+
+    template <int Width, class Group>
+    HOST_DEVICE void run(const Group& group, Index number) const {
+        Scratch& s = *static_cast<Scratch*>(group.scratch());
+        const Offset entries = Offset{number} * stencil;
+        const float* rows = values + entries * cluster;
+        for (int k = group.lane(); k < stencil; k += group.size()) {
+            s.x[k] = x[columns[entries + k]];
+        }
+        group.sync();
+        for (int item = group.lane() * Width; item < cluster * cluster;
+             item += group.size() * Width) {
+            const float* row = rows + item / cluster * stencil;
             EACH_LANE for (int k = 0; k < Width; ++k) {
-                sums[k] += values[k] * rows[k];
+                double sum = 0;
+                UNROLLED for (int column = 0; column < stencil; column += cluster) {
+                    sum += row[column + item % cluster + k] * s.x[column + item % cluster + k];
+                }
+                s.parts[item / cluster][item % cluster + k] = sum;
+            }
+        }
+        group.sync();
+        double products[cluster];
+        UNROLLED for (int row = 0; row < cluster; ++row) {
+            products[row] = add_cluster(s.parts[row]);
+        }
+        for (int first = group.lane() * Width; first < stencil; first += group.size() * Width) {
+            EACH_LANE for (int k = 0; k < Width; ++k) {
+                double sum = 0;
+                UNROLLED for (int row = 0; row < cluster; ++row) {
+                    sum += rows[row * stencil + first + k] * products[row];
+                }
+                shares[entries + first + k] = sum;
             }
         }
     }
-    HOST_DEVICE void operator()(Index i) const {
-        double sums[cluster]{};
-        add_entries<cluster>(i, 0, sums);
-        y[i] = ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
-               ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+    template <class Group>
+    HOST_DEVICE void operator()(const Group& group, Index number) const {
+        run<1>(group, number);
     }
-    [[nodiscard]] Cost cost(Index n) const { return factor.product(n); }
+    static Cost cost(Index n) {
+        return per_item(n, stencil * (12 + 4 * cluster), 4 * stencil * cluster);
+    }
 };
 
-/// A cluster's rows of U, where UᵀU is near the inverse of the Coulomb matrix (Vecchia, 1988; in
-/// clusters as by Schäfer, Katzfuss and Owhadi, 2021). They are the last rows of the inverse
-/// Cholesky factor of the stencil's own matrix in open space, which is always positive definite.
+/// y = each atom's shares, and Σ y.
+struct CollectShares : AddingMoments {
+    static constexpr const char* name = "collect-shares";
+    const Index* starts;
+    const Index* entries;
+    const double* shares;
+    double* y;
+    Moments* result;
+
+    HOST_DEVICE Moments operator()(Index i) const {
+        double sum = 0;
+        for (Index place = starts[i]; place < starts[i + 1]; ++place) {
+            sum += shares[entries[place]];
+        }
+        y[i] = sum;
+        return {sum, 0};
+    }
+    static Cost cost(Index n) {
+        return per_item(n, 12 + 12.0 * stencil / cluster, 1.0 * stencil / cluster);
+    }
+};
+
+/// A cluster's rows are the last of the inverse Cholesky factor of its stencil's own matrix. That
+/// is taken in open space, where it is always positive definite.
 struct FactorStencils {
     static constexpr const char* name = "factor-stencils";
     static constexpr Shape shape = Shape::group;
     static constexpr int lanes = stencil;
-    static constexpr int width = cluster;
     Sites atoms;
     Periods periods;
     const double* screening;  ///< Thomas-Fermi terms of the diagonal.
@@ -177,7 +180,7 @@ struct FactorStencils {
                 s.rows[j][own] = s.present[j] * std::sqrt(s.pivot[j]);
             }
             EACH_LANE for (int k = 0; k < Width; ++k) {
-                out[j * cluster + first + k] = static_cast<float>(s.rows[j][first + k]);
+                out[(first + k) * stencil + j] = static_cast<float>(s.rows[j][first + k]);
             }
         }
     }

@@ -1,0 +1,19 @@
+#pragma once
+
+// Serial Ewald sums and a dense solve, which share no code with the library.
+
+#include <array>
+#include <vector>
+
+#include "wavelane/electrode.hpp"
+
+namespace wavelane::test {
+
+/// The converged charges of a system in atomic units.
+std::vector<double> dense_charges(const ElectrodeSystem& system);
+
+/// MetalWalls' short range, other wave vectors and zero wave vector, applied to the atoms' charges.
+std::array<std::vector<double>, 3> plain_sums(const ElectrodeSystem& system, const EwaldSettings& settings,
+                                              const std::vector<double>& charges);
+
+}  // namespace wavelane::test
