@@ -18,6 +18,11 @@ constexpr const char* heat_examples = R"(Examples:
 Exit codes: 0 done, 1 the field overflowed or a solve failed, 2 bad usage or input,
 3 device, memory or output.)";
 
+/// An unset shell variable must not pass as a flag that was left out.
+std::string not_empty(const std::string& word) {
+    return word.empty() ? "its value is empty." : "";
+}
+
 double number_in(const std::string& flag, const std::string& word, const std::string& expected) {
     double value = 0;
     if (word.empty() || !CLI::detail::lexical_cast(word, value)) {
@@ -38,7 +43,8 @@ CLI::Option* add_group_values(CLI::App& command, const std::string& flag,
         }
     };
     return command.add_option_function<std::vector<std::string>>(flag, set, help)
-        ->option_text("GROUP=X");
+        ->option_text("GROUP=X")
+        ->allow_extra_args(false);
 }
 
 void add_grid_flags(CLI::App& command, HeatGrid& grid) {
@@ -57,6 +63,7 @@ void add_grid_flags(CLI::App& command, HeatGrid& grid) {
         ->option_text("K|full");
     command.add_option("--r", grid.r, "alpha dt / dx^2, in place of --time; stable up to 0.25")
         ->option_text("R")
+        ->check(not_empty)
         ->excludes("--time");
 }
 
@@ -65,6 +72,7 @@ void add_mesh_flags(CLI::App& command, HeatRequest& request) {
     CLI::Option* mesh =
         command.add_option("--mesh", request.mesh_file, "A Gmsh mesh of triangles or tetrahedra")
             ->option_text("FILE.msh")
+            ->check(not_empty)
             ->excludes("N", "--grid", "--shuffle", "--r");
     add_group_values(command, "--conductivity", conduction.conductivity,
                      "Of a physical group or, without one, of the rest (default: 1)")
@@ -106,7 +114,8 @@ Command add_heat_command(CLI::App& program) {
     command
         ->add_option("--initial", request->initial_file,
                      "Starting field: N x N, or a value for each node")
-        ->option_text("FILE.npy");
+        ->option_text("FILE.npy")
+        ->check(not_empty);
     command->add_flag_callback(
         "--no-reorder", [request] { request->options.reorder = false; },
         "Leave scattered cells in their order");

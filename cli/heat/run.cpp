@@ -95,7 +95,12 @@ FinishedHeat run_mesh(const HeatRequest& request, const HeatOptions& options) {
     Stopwatch reading;
     const Mesh mesh = read_gmsh(request.mesh_file);
     const Vectors initial =
-        request.initial_file.empty() ? Vectors() : read_vectors(request.initial_file, mesh.nodes());
+        request.initial_file.empty() ? Vectors() : read_vectors(request.initial_file);
+    if (initial.count > 1) {
+        throw InputError(
+            fmt::format("{}: the array is {} x {}; give one column, with a value for each node",
+                        request.initial_file, initial.rows, initial.count));
+    }
     Conduction conduction = request.conduction;
     conduction.initial = initial.values;
     const double read_seconds = reading.lap();
@@ -130,9 +135,11 @@ std::string text_report(const HeatRequest& request, const FinishedHeat& run) {
     if (result.error_l2) {
         text += labelled_line("Error (L2)", fmt::format("{:.6E}", *result.error_l2));
     }
-    text += labelled_line("Time",
-                          fmt::format("set-up {}, solve {}", format_seconds(result.setup_seconds),
-                                      format_seconds(result.solve_seconds)));
+    text += labelled_line(
+        "Time",
+        fmt::format("set-up {}, solve {}, together {}", format_seconds(result.setup_seconds),
+                    format_seconds(result.solve_seconds),
+                    format_seconds(result.setup_seconds + result.solve_seconds)));
     const double billions = 1e-9 * run.updates_per_second();
     const bool as_original = !implicit && request.mesh_file.empty();
     text += labelled_line(
@@ -147,6 +154,7 @@ std::string text_report(const HeatRequest& request, const FinishedHeat& run) {
 std::string json_report(const HeatRequest& request, const FinishedHeat& run) {
     const HeatResult& result = run.result;
     Json report = common_json(request.common, run.device);
+    report["failure"] = result.failure.empty() ? Json() : Json(result.failure);
     report["cells"] = run.cells;
     report["steps"] = result.steps;
     report["step_length"] = result.step_length;

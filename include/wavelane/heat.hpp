@@ -71,13 +71,13 @@ struct Conduction {
 };
 
 struct HeatOptions {
-    /// 0 takes 10 on a grid. On a mesh it takes 100 implicit steps, or enough explicit ones to be
-    /// stable.
+    /// 0 takes 10 on a grid. On a mesh it takes 100 implicit steps, or twice the explicit ones that
+    /// stability needs.
     int steps = 0;
     bool implicit = false;  ///< Backward Euler, which is stable for any step.
     bool reorder = true;    ///< Renumber scattered cells for locality. It changes no grid's result.
     bool keep_field = true;  ///< Bring the final field to the host.
-    /// Called before the first step, with a likely mistake such as an unstable step.
+    /// Called with a likely mistake, such as an unstable step, as soon as it is known.
     std::function<void(const std::string&)> on_warning;
     /// Called now and then with the steps done, and all steps.
     std::function<void(int, int)> on_progress;
@@ -90,7 +90,7 @@ struct HeatResult {
     double highest = 0;
     /// ‖u − exact‖₂, unscaled, on a grid that started from the sine mode.
     std::optional<double> error_l2;
-    int steps = 0;
+    int steps = 0;  ///< That were done.
     double step_length = 0;
     std::int64_t stable_steps = 0;  ///< Explicit steps that are sure to be stable over that time.
     std::int64_t iterations = 0;    ///< Of the solver, over all implicit steps.

@@ -94,6 +94,18 @@ Element element_of(const Mesh& mesh, Index cell, std::optional<Vector3> directio
     return element;
 }
 
+std::vector<double> values_in_cells(const Mesh& mesh, std::span<const double> field) {
+    std::vector<bool> taken(mesh.nodes());
+    std::vector<double> values;
+    for (const Index node : mesh.corners) {
+        if (!taken[node]) {
+            taken[node] = true;
+            values.push_back(field[node]);
+        }
+    }
+    return values;
+}
+
 void check_mesh(const Mesh& mesh) {
     if (mesh.dimension != 2 && mesh.dimension != 3) {
         throw InputError(fmt::format("the mesh's dimension is {}; give 2 or 3", mesh.dimension));

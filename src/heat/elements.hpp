@@ -33,6 +33,9 @@ struct Element {
 /// A triangle's functions are constant along `direction`, which is its normal if none is given.
 Element element_of(const Mesh& mesh, Index cell, std::optional<Vector3> direction = std::nullopt);
 
+/// A field without the nodes that no cell uses, such as the centres of arcs.
+std::vector<double> values_in_cells(const Mesh& mesh, std::span<const double> field);
+
 /// Throws InputError unless the arrays fit each other.
 void check_mesh(const Mesh& mesh);
 

@@ -216,6 +216,7 @@ void run_implicit(const Device& device, const HeatGrid& grid, const HeatOptions&
                               std::vector(cells, std::pow(heat::spacing(grid), 2) / diffusivity)};
     result.setup_seconds = setup.seconds();
     heat::run_matrix_steps(device, std::move(system), options, result);
+    heat::measure_field(result.field, result);
     if (grid.initial.empty()) {
         const double amplitude = exact_amplitude(result);
         double squares = 0;
@@ -247,9 +248,10 @@ HeatResult solve_heat(const Device& device, const HeatGrid& grid, const HeatOpti
         heat::warn(
             options,
             fmt::format(
-                "r = {:.4g} is above the stability limit of {}, so errors grow with every step. "
-                "Over the same time, {} steps would be stable; so would implicit ones.",
-                r, stable_r, result.stable_steps));
+                "r = {:.6g} is above the stability limit of {}, so errors grow with every step; "
+                "{}.{}",
+                r, stable_r, heat::stable_choice(result),
+                grid.r ? " Lower r as well: more steps of this r only run for longer." : ""));
     }
     run_explicit(executor, grid, r, options, result);
     return result;

@@ -9,6 +9,7 @@
 #include "heat/stepping.hpp"
 #include "sparse/renumbering.hpp"
 #include "sparse/sliced_matrix.hpp"
+#include "wavelane/error.hpp"
 #include "wavelane/solver.hpp"
 
 namespace wavelane::heat {
@@ -102,6 +103,11 @@ CsrMatrix implicit_matrix(const LumpedSystem& system, double step) {
 void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& options,
                   HeatResult& result) {
     const device::Stopwatch setup;
+    // With high contrasts, rounding stops the solver short of its own tolerance.
+    constexpr double noteworthy_residual = 1e-6;
+    constexpr double acceptable_residual = 1e-3;
+    // A flow this small is about to underflow.
+    constexpr double settled = 1e-280;
     const Index nodes = system.stiffness.rows();
     const CsrMatrix matrix = implicit_matrix(system, result.step_length);
     Solver solver(matrix.view(), {.method = Method::cg, .preconditioner = Preconditioner::amg},
@@ -120,22 +126,38 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
     result.setup_seconds += setup.seconds();
 
     const device::Stopwatch solve;
-    int step = 0;
+    int done = 0;
+    double worst_residual = 0;
     advance_in_batches(options, result.steps, 1, [&](int /*count*/) {
         builder.launch(kernels::Multiply<double>{flow.view(), field.data(), rhs.data(),
                                                  unused_product.data()});
+        if (builder.reduce(nodes, kernels::LargestMagnitude{{}, rhs.data()}) < settled) {
+            done = result.steps;
+            return false;
+        }
         builder.zero(change.data(), nodes);
         const std::size_t size = nodes;
         const SolveReport report = solver.solve({rhs.data(), size}, {change.data(), size});
+        result.iterations += report.iterations;
+        if (!(report.residual <= acceptable_residual)) {
+            result.failure = fmt::format(
+                "step {} could not be solved (residual {:.1e}), and the field is that from before "
+                "it; take shorter steps",
+                done + 1, report.residual);
+            return false;
+        }
+        worst_residual = std::max(worst_residual, report.residual);
         builder.launch(nodes, kernels::AddScaled{field.data(), 1, 1, change.data()});
         std::swap(field, change);
-        result.iterations += report.iterations;
-        ++step;
-        if (!report.converged()) {
-            result.failure = fmt::format("step {} did not converge: {}", step, report.diagnosis);
-        }
-        return report.converged();
+        ++done;
+        return true;
     });
+    result.steps = done;
+    if (worst_residual > noteworthy_residual) {
+        warn(options, fmt::format("rounding limited a step's change to a residual of {:.1e}; "
+                                  "shorter steps are more exact.",
+                                  worst_residual));
+    }
     builder.wait();
     result.solve_seconds = solve.seconds();
     builder.copy(result.field.data(), field.data(), nodes);
@@ -153,12 +175,19 @@ double LumpedSystem::longest_stable_step() const {
 
 void run_matrix_steps(const Device& device, LumpedSystem system, const HeatOptions& options,
                       HeatResult& result) {
+    double fastest = 0;
+    for (const double value : system.stiffness.values) {
+        fastest = std::max(fastest, std::abs(result.step_length * value));
+    }
+    if (!(fastest < 1e300) || !(std::ranges::max(system.mass) < 1e300)) {
+        throw InputError(
+            "the coefficients and the step are too large for double precision; use other units");
+    }
     if (options.implicit) {
         run_implicit(device, std::move(system), options, result);
     } else {
         run_explicit(device::executor_of(device), std::move(system), options, result);
     }
-    measure_field(result);
 }
 
 }  // namespace wavelane::heat

@@ -15,7 +15,8 @@ struct LumpedSystem {
     [[nodiscard]] double longest_stable_step() const;
 };
 
-/// Advances `result.field` by `result.steps` of `result.step_length`, and adds to its times.
+/// Advances `result.field` by `result.steps` of `result.step_length`, and adds to its times. After
+/// a failure, `result.steps` are those that were done.
 void run_matrix_steps(const Device& device, LumpedSystem system, const HeatOptions& options,
                       HeatResult& result);
 

@@ -56,8 +56,9 @@ const MeshGroup& find_group(const Mesh& mesh, const std::string& wanted, bool of
     choices.resize(std::min(choices.size(), most_shown));
     throw InputError(fmt::format(
         "the mesh has no physical group {}{}; {}", io::quote(wanted), of_cells ? " of cells" : "",
-        choices.empty() ? "define one in Gmsh"
-                        : fmt::format("it has {}", fmt::join(choices, ", "))));
+        choices.empty()
+            ? "define one in Gmsh, and in format 2.2 leave SaveAll off, which drops them"
+            : fmt::format("it has {}", fmt::join(choices, ", "))));
 }
 
 /// Once any value is given, every cell needs one: a forgotten material must not pass as 1.
@@ -84,7 +85,7 @@ std::vector<double> by_cell(const Mesh& mesh, const std::vector<GroupValue>& giv
         throw InputError(fmt::format(
             "{} cells{} have no {}; give one for every group, or one without a group for the rest",
             missing,
-            lacking != mesh.groups.end() ? ", in group " + describe(*lacking) + " among others,"
+            lacking != mesh.groups.end() ? ", such as those of group " + describe(*lacking) + ","
                                          : "",
             what));
     }
@@ -107,11 +108,55 @@ bool is_curved_surface(const Mesh& mesh) {
     return mesh.dimension == 2 && varies(2) && varies(1) && varies(0);
 }
 
+/// The sets of cells that are joined through nodes.
+Index count_pieces(const Mesh& mesh) {
+    constexpr Index unused = -1;
+    std::vector<Index> parents(mesh.nodes(), unused);
+    Index pieces = 0;
+    const auto root = [&](Index node) {
+        if (parents[node] == unused) {
+            parents[node] = node;
+            ++pieces;
+        }
+        while (parents[node] != node) {
+            node = parents[node] = parents[parents[node]];
+        }
+        return node;
+    };
+    for (Index cell = 0; cell < mesh.cells(); ++cell) {
+        const std::span<const Index> corners = heat::corners_of(mesh, cell);
+        const Index first = root(corners[0]);
+        for (const Index node : corners) {
+            if (const Index other = root(node); other != first) {
+                parents[other] = first;
+                --pieces;
+            }
+        }
+    }
+    return pieces;
+}
+
+void warn_of_likely_mistakes(const Mesh& mesh, const HeatOptions& options) {
+    if (is_curved_surface(mesh)) {
+        heat::warn(options,
+                   "the mesh is a surface in space, and heat flows only along it. If a solid was "
+                   "meant, put its volume in a physical group.");
+    }
+    if (const Index pieces = count_pieces(mesh); pieces > 1) {
+        heat::warn(
+            options,
+            fmt::format("the mesh is in {} pieces, and no heat passes between them. If they should "
+                        "touch, fuse them in Gmsh with Coherence or BooleanFragments.",
+                        pieces));
+    }
+}
+
 }  // namespace
 
 HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& conduction,
                       const HeatOptions& options) {
     constexpr int default_implicit_steps = 100;
+    constexpr int many_steps = 1'000'000;
     const device::Stopwatch setup;
     heat::check_mesh(mesh);
     heat::require_positive(conduction.end_time, "the end time");
@@ -123,34 +168,46 @@ HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& 
     heat::LumpedSystem system =
         heat::assemble(mesh, by_cell(mesh, conduction.conductivity, "conductivity"),
                        by_cell(mesh, conduction.capacity, "heat capacity"));
+    const std::vector<double> in_cells = system.mass;
     for (const auto& [group, temperature] : conduction.fixed) {
         require_finite(temperature);
         if (group.empty()) {
             throw InputError("a fixed temperature needs a group; give its name or tag");
         }
-        for (const Index node : find_group(mesh, group, false).nodes) {
+        const MeshGroup& found = find_group(mesh, group, false);
+        if (std::ranges::none_of(found.nodes, [&](Index node) { return in_cells[node] > 0; })) {
+            throw InputError(
+                fmt::format("group {} touches no cell; embed it in the body, or put the surface or "
+                            "volume beside it in a physical group",
+                            describe(found)));
+        }
+        for (const Index node : found.nodes) {
             result.field[node] = temperature;
             system.mass[node] = 0;
         }
     }
-    if (is_curved_surface(mesh)) {
-        heat::warn(options,
-                   "the mesh is a surface in space, and heat flows only along it. If a solid was "
-                   "meant, put its volume in a physical group.");
-    }
+    warn_of_likely_mistakes(mesh, options);
 
     result.stable_steps = heat::steps_within(conduction.end_time, system.longest_stable_step());
+    // At the limit itself, the roughest mode would flip its sign at each step and never decay.
+    const std::int64_t damping_steps =
+        2 * std::min<std::int64_t>(result.stable_steps, INT64_MAX / 2);
     result.steps =
-        heat::steps_or(options, options.implicit ? default_implicit_steps : result.stable_steps);
+        heat::steps_or(options, options.implicit ? default_implicit_steps : damping_steps);
+    if (options.steps == 0 && result.steps > many_steps) {
+        heat::warn(options,
+                   fmt::format("this takes {} explicit steps; implicit ones would be quicker.",
+                               result.steps));
+    }
     result.step_length = conduction.end_time / result.steps;
     if (!options.implicit && result.steps < result.stable_steps) {
         heat::warn(options, fmt::format("a step of {:.4g} is above the stability limit that this "
-                                        "mesh guarantees, so errors may grow with every step. {} "
-                                        "steps would be stable; so would implicit ones.",
-                                        result.step_length, result.stable_steps));
+                                        "mesh guarantees, so errors may grow with every step; {}.",
+                                        result.step_length, heat::stable_choice(result)));
     }
     result.setup_seconds = setup.seconds();
     heat::run_matrix_steps(device, std::move(system), options, result);
+    heat::measure_field(heat::values_in_cells(mesh, result.field), result);
     return result;
 }
 

@@ -31,6 +31,8 @@ public:
                 highest_ = std::max(highest_, value);
             }
         }
+        // Rounding in a uniform field is not worth colours.
+        highest_ = std::max(highest_, lowest_ + 1e-8 * std::abs(lowest_));
     }
     io::Colour operator()(double value) const {
         return std::isfinite(value) ? io::heat_colour((value - lowest_) / (highest_ - lowest_))
@@ -85,7 +87,7 @@ public:
     MeshView(const Mesh& mesh, std::span<const double> field)
         : mesh_(mesh),
           field_(field),
-          palette_(field),
+          palette_(heat::values_in_cells(mesh, field)),
           box_(mesh, mesh.corners),
           depth_(std::min({2, 1, 0},
                           [this](int a, int b) { return box_.extent(a) < box_.extent(b); })),

@@ -39,9 +39,8 @@ int steps_or(const HeatOptions& options, std::int64_t fallback) {
             fmt::format("{} steps cannot be run; give from 1 to {}", options.steps, max_steps));
     }
     if (options.steps == 0 && fallback > max_steps) {
-        throw InputError(fmt::format(
-            "explicit steps are stable only if there are {} of them; take implicit steps",
-            fallback));
+        throw InputError(
+            fmt::format("this would take {} explicit steps; take implicit steps", fallback));
     }
     return options.steps > 0 ? options.steps : static_cast<int>(fallback);
 }
@@ -50,6 +49,14 @@ std::int64_t steps_within(double time, double longest) {
     // A step that is on the limit but for rounding counts as within it.
     constexpr double slack = 1 - 1e-14;
     return static_cast<std::int64_t>(std::clamp(std::ceil(time / longest * slack), 1.0, 9e18));
+}
+
+std::string stable_choice(const HeatResult& result) {
+    return result.stable_steps > max_steps
+               ? "only implicit steps can cover this time"
+               : fmt::format(
+                     "over the same time, {} steps would be stable, and so would implicit ones",
+                     result.stable_steps);
 }
 
 void warn(const HeatOptions& options, const std::string& message) {
@@ -72,11 +79,11 @@ void advance_in_batches(const HeatOptions& options, int steps, int batch,
     }
 }
 
-void measure_field(HeatResult& result) {
-    const auto [lowest, highest] = std::ranges::minmax(result.field);
+void measure_field(std::span<const double> values, HeatResult& result) {
+    const auto [lowest, highest] = std::ranges::minmax(values);
     result.lowest = lowest;
     result.highest = highest;
-    if (!std::ranges::all_of(result.field, is_finite)) {
+    if (!std::ranges::all_of(values, is_finite)) {
         note_overflow(result);
     }
 }
@@ -84,12 +91,9 @@ void measure_field(HeatResult& result) {
 void note_overflow(HeatResult& result) {
     result.lowest = result.highest = NAN;
     if (result.failure.empty()) {
-        result.failure =
-            result.steps < result.stable_steps
-                ? fmt::format(
-                      "the field overflowed; take {} steps over this time, or implicit ones",
-                      result.stable_steps)
-                : "the field overflowed; scale the temperatures down";
+        result.failure = result.steps < result.stable_steps
+                             ? fmt::format("the field overflowed; {}", stable_choice(result))
+                             : "the field overflowed; scale the temperatures down";
     }
 }
 

@@ -20,14 +20,17 @@ int steps_or(const HeatOptions& options, std::int64_t fallback);
 /// The fewest steps over `time` that are no longer than `longest`.
 std::int64_t steps_within(double time, double longest);
 
+/// What would cover the same time stably, in words.
+std::string stable_choice(const HeatResult& result);
+
 void warn(const HeatOptions& options, const std::string& message);
 
 /// Calls `advance(count)` until all steps are done or it returns false, and reports progress.
 void advance_in_batches(const HeatOptions& options, int steps, int batch,
                         const std::function<bool(int)>& advance);
 
-/// Sets the range from the field, and the failure if that has overflowed.
-void measure_field(HeatResult& result);
+/// Sets the range from a field's values, and the failure if they have overflowed.
+void measure_field(std::span<const double> values, HeatResult& result);
 void note_overflow(HeatResult& result);
 
 }  // namespace wavelane::heat

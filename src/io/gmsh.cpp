@@ -57,6 +57,9 @@ void sort_without_repeats(std::vector<Index>& numbers) {
 class GmshReader {
 public:
     explicit GmshReader(const std::string& source) : input_(source), values_(input_) {
+        if (input_.peek(2) == "\xFF\xFE" || input_.peek(2) == "\xFE\xFF") {
+            input_.fail_file("it is in UTF-16", "save it as plain text");
+        }
         input_.begin_text();
     }
 
@@ -92,6 +95,9 @@ private:
             read_entities();
         } else if (name == "partitionedentities") {
             values_.fail("the mesh is partitioned", "save it whole");
+        } else if (name == "parametricnodes") {
+            values_.fail("parametric nodes are not read from format 2.2",
+                         "save the mesh without them, or in format 4.1");
         } else if (name == "nodes") {
             old ? read_old_nodes() : read_nodes();
             index_nodes();

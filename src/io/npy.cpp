@@ -118,7 +118,7 @@ std::array<Index, 2> parse_shape(const InputStream& input, std::string_view text
     }
     if (!lengths.empty()) {
         input.fail_file("the array has more than two dimensions",
-                        "reshape it to (rows,) or (rows, vectors)");
+                        "save one of one or two dimensions");
     }
     return shape;
 }

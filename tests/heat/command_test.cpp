@@ -91,7 +91,7 @@ TEST_F(HeatCommand, NamesAStableStepCountAndStillRuns) {
     EXPECT_EQ(run("wavelane heat 99 4 --time 1000").err, "");
     const Finished overflowed = run("wavelane heat 20 900 --r 5");
     EXPECT_EQ(overflowed.exit_code, 1);
-    EXPECT_THAT(overflowed.err, HasSubstr("overflowed; take 18000 steps"));
+    EXPECT_THAT(overflowed.err, HasSubstr("overflowed; over the same time, 18000 steps"));
 }
 
 TEST_F(HeatCommand, RefusesWhatMakesNoSense) {
@@ -102,6 +102,9 @@ TEST_F(HeatCommand, RefusesWhatMakesNoSense) {
     expect_refusal("wavelane heat --fixed walls=1", 2, "--mesh");
     expect_refusal("wavelane heat -o field.csv", 2, ".vtk");
     expect_refusal("wavelane heat 44000 --implicit --device cpu", 3, "GB of memory");
+    expect_refusal("wavelane heat --mesh ''", 2, "empty");
+    write("whole.msh", triangle);
+    expect_refusal("wavelane heat --mesh whole.msh --conductivity 2 100", 2, "excludes");
     write("oblong.txt", "1 2 3\n4 5 6\n");
     expect_refusal("wavelane heat --initial oblong.txt", 2, "2 x 3");
 }

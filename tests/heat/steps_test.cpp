@@ -182,6 +182,40 @@ TEST(HeatOnAMesh, AnInsulatedBodyKeepsItsHeat) {
     EXPECT_NEAR(solve_heat(Device::open("cpu"), mesh, conduction).field[5], 3, 1e-9);
 }
 
+TEST(HeatOnAMesh, DefaultStepsDampTheRoughestMode) {
+    const Mesh mesh{.points = {0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}, .corners = {0, 1, 2, 1, 2, 3}};
+    const std::vector<double> initial{1, 0, 0, 0};
+    EXPECT_GE(solve_heat(Device::open("cpu"), mesh, {.end_time = 0.2, .initial = initial}).field[0],
+              0.3);
+}
+
+TEST(HeatOnAMesh, ImplicitStepsSurviveRoundingAndUnderflow) {
+    const Device cpu = Device::open("cpu");
+    const Conduction contrast{
+        .conductivity = {{"soft", 0.03}, {"", 400}}, .fixed = {{"left", 20}}, .end_time = 1000};
+    const HeatResult warmed =
+        solve_heat(cpu, two_part_bar(400), contrast, {.steps = 20, .implicit = true});
+    EXPECT_EQ(warmed.failure, "");
+    EXPECT_NEAR(warmed.lowest, 20, 1e-6);
+    const HeatResult cooled =
+        solve_heat(cpu, {.side = 20, .end_time = 1e12}, {.steps = 100, .implicit = true});
+    EXPECT_EQ(cooled.failure, "");
+    EXPECT_EQ(cooled.steps, 100);
+    EXPECT_LT(cooled.highest, 1e-250);
+}
+
+TEST(HeatOnAMesh, PiecesThatDoNotTouchGetAWarning) {
+    Mesh mesh = two_part_bar(3);
+    mesh.groups.clear();
+    std::string warnings;
+    const HeatOptions options{.on_warning = [&](const std::string& text) { warnings += text; }};
+    solve_heat(Device::open("cpu"), mesh, {}, options);
+    EXPECT_EQ(warnings, "");
+    mesh.corners = {0, 1, 2, 4, 5, 6};
+    solve_heat(Device::open("cpu"), mesh, {}, options);
+    EXPECT_THAT(warnings, HasSubstr("in 2 pieces"));
+}
+
 TEST(HeatOnAMesh, MistakesAreNamed) {
     const Device cpu = Device::open("cpu");
     Mesh mesh = two_part_bar(2);
@@ -195,7 +229,8 @@ TEST(HeatOnAMesh, MistakesAreNamed) {
     expect_refusal({.conductivity = {{"", -2}}}, "above zero");
     expect_refusal({.fixed = {{"left", NAN}}}, "finite");
     expect_refusal({.end_time = 1e12}, "take implicit steps");
-    mesh.groups[2].nodes = {0};
+    mesh.groups[2].nodes = {6};
+    expect_refusal({.fixed = {{"soft", 0}}}, "touches no cell");
     expect_refusal({.fixed = {{"1", 0}}}, "could be 1 'left' (1D) or 1 'soft' (2D)");
     mesh.corners[1] = 4;
     expect_refusal({}, "is flat");

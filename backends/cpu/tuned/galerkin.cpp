@@ -57,6 +57,22 @@ private:
         return list.data();
     }
 
+    /// The next aggregates will use the rows that follow these. There are too many such streams for
+    /// the hardware's own prefetching.
+    static constexpr Offset rows_ahead = 12;
+    [[gnu::always_inline]] static void fetch_ahead(const kernels::Prolongator& p, Index i) {
+        __builtin_prefetch(p.sources + i + rows_ahead);
+        __builtin_prefetch(p.weights + (i + rows_ahead) * prolongator_width);
+    }
+    [[gnu::always_inline]] void fetch_ahead(const kernels::Csr::Row& row, Index i) const {
+        const Offset entries = Offset{8} * row.length;
+        __builtin_prefetch(kernel_.matrix.offsets + i + 2 * rows_ahead);
+        __builtin_prefetch(row.columns + entries);
+        __builtin_prefetch(row.values + entries);
+        __builtin_prefetch(row.values + entries + 8);
+        fetch_ahead(kernel_.restriction.prolongator, i);
+    }
+
     std::span<const Index> restrict_rows(Index aggregate) {
         const kernels::Restriction::Row support = kernel_.restriction.row(aggregate);
         const kernels::Prolongator& p = support.p;
@@ -67,6 +83,7 @@ private:
             kernels::Csr::Row row = kernel_.matrix.row(i);
             row.scale *= p.weights[Offset{i} * prolongator_width + p.sources[i].find(aggregate)];
             weighted_rows_[k] = row;
+            fetch_ahead(row, i);
             terms += row.length;
         }
         double* sums = left_sums_.get();
@@ -94,6 +111,8 @@ private:
         Index* end = with_room(whole_keys_, std::ssize(columns) * prolongator_width + 1);
         for (const Index j : columns) {
             const double factor = left[j];
+            __builtin_prefetch(left + j + rows_ahead);
+            fetch_ahead(p, j);
             end = add_terms<prolongator_width>(sums, end, p.sources[j].aggregates.data(),
                                                p.weights + Offset{j} * prolongator_width, factor);
             left[j] = 0;

@@ -45,8 +45,7 @@ HWY_INLINE Vector shifted(Vector low, Vector high, std::integer_sequence<int, La
 }
 
 /// Each inner row's new values replace the row before it. Side neighbours come from registers,
-/// since an unaligned load would cross a cache line. Half as many values are fetched ahead at
-/// `wanted`.
+/// since an unaligned load would cross a cache line. Half a row is fetched ahead, from `wanted`.
 HWY_INLINE void update_rows(const kernels::HeatRule rule,
                             const std::array<double*, joint_rows + 2> rows, Index from, Index to,
                             const double* wanted) {

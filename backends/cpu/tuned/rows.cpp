@@ -50,6 +50,7 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
     constexpr int lanes = hn::MaxLanes(d);
     constexpr std::make_index_sequence<lanes> each_lane;
     constexpr int vectors = slice_lanes / lanes;
+    constexpr Index steps_ahead = 16;
     hn::Vec<decltype(d)> totals[vectors];
     for (auto& total : totals) {
         total = hn::Zero(d);
@@ -57,6 +58,13 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
     const Offset first_slot = Offset{slice.first_step} * slice_lanes;
     for (Index step = 0; step < slice.width; ++step) {
         const Real* base = Form == SliceForm::wide ? x : x + matrix.bases[slice.first_step + step];
+        const Offset later = Offset{step + steps_ahead} * slice_lanes;
+        for (int k = 0; k < slice_lanes; k += 64 / sizeof(Stored)) {
+            __builtin_prefetch(matrix.values + first_slot + later + k);
+        }
+        if constexpr (Form == SliceForm::narrow) {
+            __builtin_prefetch(matrix.narrow_offsets(slice) + later);
+        }
 #pragma GCC unroll 8
         for (int v = 0; v < vectors; ++v) {
             const Offset slot = Offset{step} * slice_lanes + v * lanes;

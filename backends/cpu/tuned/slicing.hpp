@@ -33,6 +33,10 @@ void fill_slice(const kernels::FillSlices<Rows, Stored>& kernel, Index number) {
     }
     for (int lane = 0; lane < slice_lanes; ++lane) {
         const auto row = kernel.source.row(number * slice_lanes + lane);
+        if constexpr (std::is_same_v<Rows, kernels::Csr>) {
+            __builtin_prefetch(row.columns + slots);
+            __builtin_prefetch(row.values + slots);
+        }
         const auto fill_row = [&](const auto& store_column) {
             for (Index k = 0; k < row.length; ++k) {
                 const Offset slot = Offset{k} * slice_lanes + lane;
