@@ -6,6 +6,7 @@ target_sources(
           fast_sums.cpp
           inverse.cpp
           iterative.cpp
+          layout.cpp
           mesh.cpp
           refinement.cpp
           solver.cpp

@@ -22,6 +22,7 @@ using kernels::electrode::pi;
 using kernels::electrode::Rounding;
 using kernels::electrode::Site;
 using kernels::electrode::whole_clusters;
+using kernels::electrode::wrapped;
 
 struct Cell {
     Periods periods{};
@@ -36,20 +37,7 @@ struct Cell {
     }
 };
 
-inline double wrapped(double coordinate, double period) {
-    if (period == Periods::none || (coordinate >= 0 && coordinate < period)) {
-        return coordinate;
-    }
-    const double rest = coordinate - period * std::floor(coordinate / period);
-    return rest > 0 && rest < period ? rest : 0;
-}
-
-inline Site wrapped(const Site& site, Periods periods) {
-    return {wrapped(site.x, periods.x), wrapped(site.y, periods.y), wrapped(site.z, periods.z),
-            site.spread};
-}
-
-inline std::vector<Site> wrapped(std::span<const Site> sites, Periods periods) {
+inline std::vector<Site> all_wrapped(std::span<const Site> sites, Periods periods) {
     std::vector<Site> inside(sites.size());
     std::ranges::transform(sites, inside.begin(),
                            [=](const Site& site) { return wrapped(site, periods); });
@@ -102,24 +90,5 @@ private:
     Index count_;
     Buffer<double> values_;
 };
-
-/// Sorts items by their keys, which are below `bins`, keeping the order of equal ones. Returns
-/// where each bin starts, and where the last ends.
-template <class Item>
-std::vector<Index> sort_into_bins(std::vector<Item>& items, std::span<const Index> keys,
-                                  Index bins) {
-    std::vector<Index> starts(bins + 2);
-    for (const Index key : keys) {
-        ++starts[key + 2];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<Item> sorted(items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        sorted[starts[keys[i] + 1]++] = items[i];
-    }
-    items = std::move(sorted);
-    starts.pop_back();
-    return starts;
-}
 
 }  // namespace wavelane::electrode

@@ -26,7 +26,7 @@ public:
     Assembler(const Cell& cell, const Ewald& ewald)
         : cell_(cell),
           ewald_(ewald),
-          atoms_(wrapped(cell.atoms, cell.periods)),
+          atoms_(all_wrapped(cell.atoms, cell.periods)),
           weights_(MatrixXd::Zero(ewald.lines[0] * ewald.lines[1], ewald.lines[2])),
           x_(ewald.lines[0]),
           y_(ewald.lines[1]) {

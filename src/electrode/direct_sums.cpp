@@ -56,7 +56,7 @@ DirectSums::DirectSums(Executor& device, const Cell& cell, const Ewald& ewald, R
       periods_(cell.periods),
       ewald_(ewald),
       narrow_(narrow),
-      atoms_(device, wrapped(cell.atoms, cell.periods)),
+      atoms_(device, all_wrapped(cell.atoms, cell.periods)),
       modes_(upload(device, ewald.modes)),
       phases_(tabulate(atoms_.view(), {})),
       amplitudes_(device, modes_.size() * StructureFactors::sum_count) {

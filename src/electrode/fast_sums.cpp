@@ -11,8 +11,7 @@ using namespace kernels::electrode;
 /// the targets' `extent`.
 class CellList {
 public:
-    CellList(Executor& device, Periods periods, std::span<const Site> sites, Extent extent,
-             double cutoff) {
+    CellList(Executor& device, Periods periods, Sites sites, Extent extent, double cutoff) {
         const double bottom = periods.slab() ? extent.low - cutoff : 0;
         const double height = periods.slab() ? extent.length() + 2 * cutoff : periods.z;
         // Sparse sites get larger cells, which bounds the list's memory.
@@ -20,8 +19,7 @@ public:
         const auto cells_in = [&](double length) {
             return std::max(1.0, std::floor(length / side));
         };
-        while (cells_in(periods.x) * cells_in(periods.y) * cells_in(height) >
-               8.0 * static_cast<double>(sites.size())) {
+        while (cells_in(periods.x) * cells_in(periods.y) * cells_in(height) > 8.0 * sites.count) {
             side *= 1.2;
         }
         const auto axis = [&](double origin, double length) {
@@ -29,29 +27,13 @@ public:
                             static_cast<Index>(cells_in(length))};
         };
         view_ = {axis(0, periods.x), axis(0, periods.y), axis(bottom, height), periods};
-        const auto cell_of = [](const CellAxis& along, double coordinate) {
-            return std::min(static_cast<Index>((coordinate - along.origin) / along.side),
-                            along.count - 1);
-        };
-        std::vector<Source> sources;
-        std::vector<Index> keys;
-        sources.reserve(sites.size());
-        keys.reserve(sites.size());
-        for (Index i = 0; i < std::ssize(sites); ++i) {
-            if (const Site site = wrapped(sites[i], periods);
-                site.z >= bottom && site.z <= bottom + height) {
-                sources.push_back({site, i});
-                keys.push_back(
-                    (cell_of(view_.x, site.x) * view_.y.count + cell_of(view_.y, site.y)) *
-                        view_.z.count +
-                    cell_of(view_.z, site.z));
-            }
-        }
-        starts_ = upload(
-            device, sort_into_bins(sources, keys, view_.x.count * view_.y.count * view_.z.count));
-        sources_ = upload(device, sources);
-        view_.starts = starts_.data();
-        view_.sources = sources_.data();
+        const Buffer<Source> sources(device, sites.count);
+        const Buffer<Index> keys(device, sites.count);
+        device.launch(sites.count, LocateSources{view_, sites, sources.data(), keys.data()});
+        bins_ = Bins<Source>::sort(device, sources, keys,
+                                   view_.x.count * view_.y.count * view_.z.count);
+        view_.starts = bins_.starts.data();
+        view_.sources = bins_.items.data();
     }
 
     [[nodiscard]] NearPairs pairs_with(Sites targets, const Split& split) const {
@@ -59,8 +41,7 @@ public:
     }
 
 private:
-    Buffer<Index> starts_;
-    Buffer<Source> sources_;
+    Bins<Source> bins_;
     Cells view_{};
 };
 
@@ -74,22 +55,22 @@ FastSums::FastSums(Executor& device, const Cell& cell, double tolerance,
       narrow_(narrow),
       atoms_(device, cell.atoms),
       split_(choose_split(device, cell, tolerance)),
-      mesh_(device, split_, cell.periods, cell.atoms),
+      mesh_(device, split_, cell.periods, cell.atoms, atoms_.view()),
       screening_(upload(device, cell.screening)),
       near_(device, whole_clusters(cell.size())),
       far_(device, cell.size()) {
     mesh_.couple_to(mesh_.targets().levels());
-    store_near_pairs(cell);
+    store_near_pairs();
     if (!points.empty()) {
         point_split_ = choose_split(device, cell, points, point_tolerance);
-        point_mesh_.emplace(device, point_split_, periods_, cell.atoms);
+        point_mesh_.emplace(device, point_split_, periods_, cell.atoms, atoms_.view());
     }
 }
 
-void FastSums::store_near_pairs(const Cell& cell) {
-    const CellList cells(device_, periods_, cell.atoms, extent_, split_.cutoff);
+void FastSums::store_near_pairs() {
+    const CellList cells(device_, periods_, atoms_.view(), extent_, split_.cutoff);
     const NearPairs pairs = cells.pairs_with(atoms_.view(), split_);
-    const Index clusters = whole_clusters(cell.size()) / cluster;
+    const auto clusters = static_cast<Index>(near_.size() / cluster);
     starts_ = Buffer<Offset>(device_, clusters + 1);
     device_.launch(clusters, CountNear{pairs, starts_.data()});
     const Offset entries = device_.scan(starts_.data(), clusters);
@@ -109,8 +90,10 @@ Terms FastSums::multiply(const double* charges, bool narrow) {
 }
 
 Terms FastSums::potential_of(std::span<const Site> points, const double* charges) {
-    const CellList cells(device_, periods_, points, extent_, point_split_.cutoff);
-    const Placement placed(device_, point_split_, periods_, points, point_mesh_->source_levels());
+    const DeviceSites sources(device_, points);
+    const CellList cells(device_, periods_, sources.view(), extent_, point_split_.cutoff);
+    const Placement placed(device_, point_split_, periods_, points, sources.view(),
+                           point_mesh_->source_levels());
     point_mesh_->couple_to(placed.levels());
     device_.launch(
         static_cast<Index>(near_.size()),

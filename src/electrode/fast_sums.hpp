@@ -20,7 +20,7 @@ public:
     [[nodiscard]] ElectrodeSetup describe() const override;
 
 private:
-    void store_near_pairs(const Cell& cell);
+    void store_near_pairs();
 
     Executor& device_;
     Periods periods_;

@@ -15,6 +15,14 @@ public:
     [[nodiscard]] bool empty() const { return frames_.empty(); }
     void clear() { frames_.clear(); }
 
+    /// Lets `change` renumber each stored vector.
+    void renumber(const std::function<void(Vector&)>& change) {
+        for (Frame& frame : frames_) {
+            change(frame.b);
+            change(frame.charges);
+        }
+    }
+
     void add(Vector b, Vector charges) {
         Frame next{std::move(b), std::move(charges)};
         for (Frame& frame : frames_) {

@@ -18,15 +18,18 @@ ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
     device.launch(clusters, FactorStencils{atoms.view(), cell.periods, screening.data(),
                                            columns_.data(), values_.data()});
 
-    std::vector<Index> entries;
-    std::vector<Index> owners;
+    std::vector<Index> starts(size_ + 1);
+    for (const Index column : columns) {
+        starts[column + 1] += column >= 0 ? 1 : 0;
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    transposed_starts_ = upload(device, starts);
+    std::vector<Index> entries(starts.back());
     for (Index entry = 0; entry < std::ssize(columns); ++entry) {
         if (columns[entry] >= 0) {
-            entries.push_back(entry);
-            owners.push_back(columns[entry]);
+            entries[starts[columns[entry]]++] = entry;
         }
     }
-    transposed_starts_ = upload(device, sort_into_bins(entries, owners, size_));
     transposed_entries_ = upload(device, entries);
 
     const Buffer<double> ones = upload(device, Vector(size_, 1.0));

@@ -11,54 +11,31 @@ namespace {
 
 using namespace kernels::electrode;
 
-/// The first of the `width` mesh points around a coordinate, which is in steps.
-Index first_point(double coordinate, int width) {
-    const double edge = coordinate - 0.5 * width;
-    const auto truncated = static_cast<Index>(edge);
-    return truncated < edge ? truncated + 1 : truncated;
-}
-
-/// Gives each footprint its plane, and returns the planes.
-Vector find_planes(std::span<const Site> sites, std::span<Footprint> footprints) {
+Vector find_planes(std::span<const Site> sites) {
     std::set<double> heights;
     for (const Site& site : sites) {
         heights.insert(site.z);
     }
-    Vector planes(heights.begin(), heights.end());
-    for (Footprint& footprint : footprints) {
-        footprint.level = static_cast<Index>(
-            std::ranges::lower_bound(planes, sites[footprint.site].z) - planes.begin());
-    }
-    return planes;
+    return {heights.begin(), heights.end()};
 }
 
-/// Renumbers the footprints' levels to leave out those that no window touches, and returns the
-/// rest.
-Vector drop_empty_levels(std::span<Footprint> footprints, int depth, const Vector& kept) {
-    auto [low, high] = std::ranges::minmax(footprints, {}, &Footprint::level);
-    const Index first =
-        kept.empty() ? low.level : std::min(low.level, static_cast<Index>(kept.front()));
-    const Index last =
-        kept.empty() ? high.level : std::max(high.level, static_cast<Index>(kept.back()));
-    // First how many levels are needed from each one on, then its new number.
-    std::vector<Index> slots(last - first + depth);
-    for (const double level : kept) {
-        slots[static_cast<Index>(level) - first] = 1;
+/// The levels that a window touches, and those that are `kept`.
+Vector find_levels(std::span<const Site> sites, double steps, int depth, const Vector& kept) {
+    const Extent extent = Extent{}.with(sites);
+    const Index first = first_point(extent.low * steps, depth);
+    std::vector<char> starts(first_point(extent.high * steps, depth) - first + depth);
+    for (const Site& site : sites) {
+        starts[first_point(site.z * steps, depth) - first] = 1;
     }
-    for (const Footprint& footprint : footprints) {
-        slots[footprint.level - first] = depth;
-    }
-    Vector levels;
-    for (Index place = 0, needed = 0; place < std::ssize(slots); ++place) {
-        needed = std::max(needed - 1, slots[place]);
-        slots[place] = static_cast<Index>(levels.size());
-        if (needed > 0) {
-            levels.push_back(first + place);
+    Vector touched;
+    for (Index place = 0, left = 0; place < std::ssize(starts); ++place) {
+        left = starts[place] != 0 ? depth : left - 1;
+        if (left > 0) {
+            touched.push_back(first + place);
         }
     }
-    for (Footprint& footprint : footprints) {
-        footprint.level = slots[footprint.level - first];
-    }
+    Vector levels;
+    std::ranges::set_union(touched, kept, std::back_inserter(levels));
     return levels;
 }
 
@@ -88,37 +65,25 @@ Index launch_size(double items) {
 }  // namespace
 
 Placement::Placement(Executor& device, const Split& split, Periods periods,
-                     std::span<const Site> sites, const Vector& kept) {
-    const auto [nx, ny] = split.mesh;
-    const auto count = static_cast<Index>(sites.size());
-    const std::array steps{nx / periods.x, ny / periods.y, split.dz > 0 ? 1 / split.dz : 0};
-    std::vector<Footprint> footprints(count);
-    for (Index i = 0; i < count; ++i) {
-        const double x = wrapped(sites[i].x, periods.x) * steps[0];
-        const double y = wrapped(sites[i].y, periods.y) * steps[1];
-        const double z = sites[i].z * steps[2];
-        const Index first_x = first_point(x, split.side);
-        const Index first_y = first_point(y, split.side);
-        const Index first_z = first_point(z, split.depth);
-        footprints[i] = {i,
-                         first_x < 0 ? first_x + nx : first_x,
-                         first_y < 0 ? first_y + ny : first_y,
-                         first_z,
-                         {x - first_x, y - first_y, z - first_z}};
-    }
-    levels_ = split.dz > 0 ? drop_empty_levels(footprints, split.depth, kept)
-                           : find_planes(sites, footprints);
-    const auto levels = static_cast<Index>(levels_.size());
-    const Index bins = launch_size(static_cast<double>(nx) * ny * levels) / cluster;
-    std::vector<Index> keys(count);
-    std::ranges::transform(footprints, keys.begin(), [&](const Footprint& footprint) {
-        return (footprint.x * (split.mesh.ny / cluster) + footprint.y / cluster) * levels +
-               footprint.level;
-    });
-    bins_ = upload(device, sort_into_bins(footprints, keys, bins));
-    footprints_ = upload(device, footprints);
+                     std::span<const Site> sites, Sites on_device, const Vector& kept) {
+    const double z_steps = split.dz > 0 ? 1 / split.dz : 0;
+    levels_ = z_steps > 0 ? find_levels(sites, z_steps, split.depth, kept) : find_planes(sites);
+    const Index count = on_device.count;
+    view_ = {nullptr,    nullptr,    nullptr, count, static_cast<Index>(levels_.size()),
+             split.side, split.depth};
+    const Index points =
+        launch_size(static_cast<double>(split.mesh.nx) * split.mesh.ny * view_.levels);
+    device::require_memory(device, 24.0 * points, "the mesh",
+                           "Use fewer atoms, or bring stray ones back to the cell.");
+    const Buffer<double> levels = upload(device, levels_);
+    const Buffer<Footprint> footprints(device, count);
+    const Buffer<Index> keys(device, count);
+    device.launch(count, LocateWindows{split.mesh, view_, periods, z_steps, levels.data(),
+                                       on_device, footprints.data(), keys.data()});
+    bins_ = Bins<Footprint>::sort(device, footprints, keys, points / cluster);
+    view_.footprints = bins_.items.data();
+    view_.bins = bins_.starts.data();
 
-    view_ = {footprints_.data(), bins_.data(), nullptr, count, levels, split.side, split.depth};
     const Index weights = launch_size(static_cast<double>(count) * view_.pitch());
     weights_ = Buffer<double>(device, weights);
     view_.weights = weights_.data();
@@ -128,12 +93,12 @@ Placement::Placement(Executor& device, const Split& split, Periods periods,
 }
 
 MeshSum::MeshSum(Executor& device, const Split& split, Periods periods,
-                 std::span<const Site> targets)
+                 std::span<const Site> targets, Sites on_device)
     : device_(device),
       split_(split),
       periods_(periods),
       smoothing_(1 / std::sqrt(1 / (split.alpha * split.alpha) - 4 * split.variance)),
-      targets_(device, split, periods, targets),
+      targets_(device, split, periods, targets, on_device),
       x_(make_axis(split.mesh.nx, periods.x)),
       y_(make_axis(split.mesh.ny, periods.y)) {}
 
@@ -212,8 +177,6 @@ void MeshSum::couple_to(const Vector& source_levels) {
         return;
     }
     const auto most = static_cast<Offset>(std::max(source_levels.size(), targets_.levels().size()));
-    device::require_memory(device_, 24.0 * static_cast<double>(most * split_.mesh.pitch()),
-                           "the mesh", "Use fewer atoms, or bring stray ones back to the cell.");
     source_levels_ = source_levels;
     const Vector distances = link_levels();
     const std::vector<Index> starts = size_strips(distances);

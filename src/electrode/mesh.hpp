@@ -2,6 +2,7 @@
 
 // The long-range part of the fast method: spectral Ewald in x and y, and exact couplings in z.
 
+#include "electrode/bins.hpp"
 #include "electrode/split.hpp"
 
 namespace wavelane::electrode {
@@ -11,7 +12,7 @@ class Placement {
 public:
     /// The levels include `kept`, so that those of a trajectory soon stop changing.
     Placement(Executor& device, const Split& split, Periods periods, std::span<const Site> sites,
-              const Vector& kept = {});
+              kernels::electrode::Sites on_device, const Vector& kept = {});
 
     [[nodiscard]] const kernels::electrode::Windows& view() const { return view_; }
     /// Ascending: in steps of the split's dz, or the planes' own z.
@@ -19,15 +20,15 @@ public:
 
 private:
     Vector levels_;
-    Buffer<kernels::electrode::Footprint> footprints_;
-    Buffer<Index> bins_;
+    Bins<kernels::electrode::Footprint> bins_;
     Buffer<double> weights_;
     kernels::electrode::Windows view_{};
 };
 
 class MeshSum {
 public:
-    MeshSum(Executor& device, const Split& split, Periods periods, std::span<const Site> targets);
+    MeshSum(Executor& device, const Split& split, Periods periods, std::span<const Site> targets,
+            kernels::electrode::Sites on_device);
 
     [[nodiscard]] const Placement& targets() const { return targets_; }
     [[nodiscard]] const Vector& source_levels() const { return source_levels_; }

@@ -6,6 +6,7 @@
 #include "electrode/tree.hpp"
 
 namespace wavelane {
+namespace electrode {
 namespace {
 
 using Part = ElectrodeError::Part;
@@ -29,12 +30,11 @@ void check_options(const ElectrodeOptions& options) {
         throw InputError(
             fmt::format("the accuracy is {} e; give one from 1e-12 to 1", options.accuracy));
     }
-    if (!is_within(options.mantissa_bits, 2, electrode::Rounding::full_bits)) {
+    if (!is_within(options.mantissa_bits, 2, Rounding::full_bits)) {
         throw InputError(fmt::format("a mantissa of {} bits cannot be used; give 2 to 53",
                                      options.mantissa_bits));
     }
-    if (options.method == ElectrodeMethod::matrix &&
-        options.mantissa_bits != electrode::Rounding::full_bits) {
+    if (options.method == ElectrodeMethod::matrix && options.mantissa_bits != Rounding::full_bits) {
         throw InputError(
             "the matrix method works only in double; for narrow floats use the direct method");
     }
@@ -66,8 +66,7 @@ void check_cutoff(const ElectrodeSystem& system, const EwaldSettings& ewald) {
                                          ewald.cutoff, length_unit(system), edge / 2),
                              Part::cutoff);
     }
-    const double cutoff =
-        (ewald.cutoff > 0 ? ewald.cutoff : edge / 2) * electrode::Units::of(system).length;
+    const double cutoff = (ewald.cutoff > 0 ? ewald.cutoff : edge / 2) * Units::of(system).length;
     if (ewald.real_tolerance * cutoff >= 1) {
         throw ElectrodeError(
             fmt::format("the real-space tolerance is {}; with this cut-off, give one below {:.3g}",
@@ -78,7 +77,7 @@ void check_cutoff(const ElectrodeSystem& system, const EwaldSettings& ewald) {
 
 void check_atom(const ElectrodeSystem& system, Index number) {
     const ElectrodeAtom& atom = system.atoms[number];
-    const double unit = electrode::Units::of(system).length;
+    const double unit = Units::of(system).length;
     const auto refuse = [&](const std::string& cause) {
         throw ElectrodeError(fmt::format("electrode atom {} {}", number + 1, cause), Part::atoms,
                              {number, -1});
@@ -114,7 +113,7 @@ void check_electrodes(const ElectrodeSystem& system) {
         used[system.atoms[number].electrode] = true;
     }
     for (Index number = 0; number < std::ssize(system.electrodes); ++number) {
-        electrode::check_potential(number, system.electrodes[number].potential);
+        check_potential(number, system.electrodes[number].potential);
         if (!used[number]) {
             throw ElectrodeError(
                 fmt::format("electrode {} has no atoms; give it some, or leave it out", number + 1),
@@ -158,44 +157,6 @@ void check_size(double atoms) {
 }
 
 }  // namespace
-
-std::string_view to_string(Neutrality neutrality) {
-    constexpr std::array names{"none", "electrodes", "global"};
-    return names.at(static_cast<std::size_t>(neutrality));
-}
-
-std::string_view to_string(ElectrodeMethod method) {
-    constexpr std::array names{"fast", "direct", "matrix"};
-    return names.at(static_cast<std::size_t>(method));
-}
-
-ElectrodeSystem ElectrodeSystem::tiled(int nx, int ny) const {
-    if (nx < 1 || ny < 1) {
-        throw InputError(
-            fmt::format("a cell cannot be repeated {} × {} times; give two counts from 1", nx, ny));
-    }
-    const double count =
-        static_cast<double>(std::max<std::size_t>(atoms.size() + electrolyte.size(), 1)) * nx * ny;
-    check_size(count);
-    device::require_host_memory(count * 4 * sizeof(ElectrodeAtom), "the tiled cell",
-                                "Use fewer copies.");
-    ElectrodeSystem whole = *this;
-    whole.box = {nx * box[0], ny * box[1], box[2]};
-    for (int copy = 1; copy < nx * ny; ++copy) {
-        const auto moved = [&, ix = copy / ny, iy = copy % ny](const Position& position) {
-            return Position{position[0] + ix * box[0], position[1] + iy * box[1], position[2]};
-        };
-        for (ElectrodeAtom atom : atoms) {
-            atom.position = moved(atom.position);
-            whole.atoms.push_back(atom);
-        }
-        std::ranges::transform(electrolyte, std::back_inserter(whole.electrolyte), moved);
-        std::ranges::copy(electrolyte_charges, std::back_inserter(whole.electrolyte_charges));
-    }
-    return whole;
-}
-
-namespace electrode {
 
 void check(const ElectrodeSystem& system, const ElectrodeOptions& options) {
     check_options(options);
@@ -289,4 +250,41 @@ void refuse_overlaps(const ElectrodeSystem& system, const Cell& cell,
 }
 
 }  // namespace electrode
+
+std::string_view to_string(Neutrality neutrality) {
+    constexpr std::array names{"none", "electrodes", "global"};
+    return names.at(static_cast<std::size_t>(neutrality));
+}
+
+std::string_view to_string(ElectrodeMethod method) {
+    constexpr std::array names{"fast", "direct", "matrix"};
+    return names.at(static_cast<std::size_t>(method));
+}
+
+ElectrodeSystem ElectrodeSystem::tiled(int nx, int ny) const {
+    if (nx < 1 || ny < 1) {
+        throw InputError(
+            fmt::format("a cell cannot be repeated {} × {} times; give two counts from 1", nx, ny));
+    }
+    const double count =
+        static_cast<double>(std::max<std::size_t>(atoms.size() + electrolyte.size(), 1)) * nx * ny;
+    electrode::check_size(count);
+    device::require_host_memory(count * 4 * sizeof(ElectrodeAtom), "the tiled cell",
+                                "Use fewer copies.");
+    ElectrodeSystem whole = *this;
+    whole.box = {nx * box[0], ny * box[1], box[2]};
+    for (int copy = 1; copy < nx * ny; ++copy) {
+        const auto moved = [&, ix = copy / ny, iy = copy % ny](const Position& position) {
+            return Position{position[0] + ix * box[0], position[1] + iy * box[1], position[2]};
+        };
+        for (ElectrodeAtom atom : atoms) {
+            atom.position = moved(atom.position);
+            whole.atoms.push_back(atom);
+        }
+        std::ranges::transform(electrolyte, std::back_inserter(whole.electrolyte), moved);
+        std::ranges::copy(electrolyte_charges, std::back_inserter(whole.electrolyte_charges));
+    }
+    return whole;
+}
+
 }  // namespace wavelane

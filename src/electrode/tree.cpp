@@ -239,7 +239,7 @@ std::vector<Index> tree_order(std::span<const Site> sites) {
 
 std::optional<std::array<Index, 2>> find_close_pair(const Cell& cell, double limit) {
     const Tree tree(cell);
-    const std::vector<Site> inside = wrapped(cell.atoms, cell.periods);
+    const std::vector<Site> inside = all_wrapped(cell.atoms, cell.periods);
     const double bound = limit * limit;
     std::optional<std::array<Index, 2>> pair;
     for (Index own = 0; own < std::ssize(tree.clusters()) && !pair; ++own) {

@@ -141,8 +141,8 @@ HWY_INLINE void run_part(const SpreadCharges& kernel, Part part) {
                 std::fill_n(kernel.values + level * kernel.mesh.pitch() + newest * ny, ny, 0.0);
             }
         }
-        const Index* bins = windows.bins + (x < 0 ? x + nx : x) * bins_in_row;
-        for (Index place = bins[0]; place < bins[bins_in_row]; ++place) {
+        const Offset* bins = windows.bins + (x < 0 ? x + nx : x) * bins_in_row;
+        for (auto place = static_cast<Index>(bins[0]); place < bins[bins_in_row]; ++place) {
             scatter(kernel, place, x, std::max(part.first - x, 0),
                     std::min(part.end - x, windows.side));
         }

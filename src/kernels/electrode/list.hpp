@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/electrode/bins.hpp"
 #include "kernels/electrode/direct.hpp"
 #include "kernels/electrode/hartley.hpp"
 #include "kernels/electrode/inverse.hpp"
@@ -18,7 +19,9 @@ using ZeroWaveKernels = List<ZeroWave>;
 using WaveKernels = List<FillPhases, StructureFactors, WavePotential>;
 using DirectKernels = decltype(ShortRangeKernels{} + ZeroWaveKernels{} + WaveKernels{});
 
-/// A device that runs no set-up lacks these, and CollectShares.
+/// A device that runs no set-up lacks the next two lists.
+using BinKernels = List<LocateSources, LocateWindows, CountBins, ListBins, FillBins<Source>,
+                        FillBins<Footprint>, CollectShares>;
 using FastKernels = List<NearPotential, CountNear, FillNear, NearProduct, FactorStencils,
                          ApplyStencils, FillWindows, SpreadCharges, InterpolatePotential,
                          HartleyColumns, FillCouplings, CoupleLevels>;
@@ -29,8 +32,7 @@ using SumKernels = decltype(DirectKernels{} + FastKernels{});
 
 template <>
 struct KernelsOf<Module::electrode>
-    : decltype(electrode::SumKernels{} + electrode::VectorKernels{} +
-               List<electrode::CollectShares>{}) {};
+    : decltype(electrode::SumKernels{} + electrode::VectorKernels{} + electrode::BinKernels{}) {};
 
 template <InModule<Module::electrode> Kernel>
 struct Identity<Kernel> : IdentityIn<Module::electrode, Kernel> {};

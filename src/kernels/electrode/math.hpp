@@ -168,4 +168,17 @@ struct Periods {
     }
 };
 
+HOST_DEVICE double wrapped(double coordinate, double period) {
+    if (period == Periods::none || (coordinate >= 0 && coordinate < period)) {
+        return coordinate;
+    }
+    const double rest = coordinate - period * std::floor(coordinate / period);
+    return rest > 0 && rest < period ? rest : 0;
+}
+
+HOST_DEVICE Site wrapped(const Site& site, Periods periods) {
+    return {wrapped(site.x, periods.x), wrapped(site.y, periods.y), wrapped(site.z, periods.z),
+            site.spread};
+}
+
 }  // namespace wavelane::kernels::electrode

@@ -30,7 +30,7 @@ struct Footprint {
 /// Sites sorted into bins: by x, then by y in clusters, then by level.
 struct Windows {
     const Footprint* footprints;
-    const Index* bins;
+    const Offset* bins;
     const double* weights;  ///< For each footprint those of x, y and z, each in whole clusters.
     Index count;
     Index levels;
@@ -48,6 +48,51 @@ struct Windows {
         return per_item(count, sizeof(Footprint) + 8 + 8.0 * pitch(), 2.0 * side * side * depth) +
                per_item(levels, 8.0 * mesh.nx * mesh.ny);
     }
+};
+
+/// The first of the `width` mesh points around a coordinate, which is in steps. No product here
+/// rounds, so the host and a device agree whether or not they fuse operations.
+HOST_DEVICE Index first_point(double coordinate, int width) {
+    const double halves = 2 * coordinate;
+    const auto truncated = static_cast<Index>(halves);
+    return (truncated - (truncated > halves ? 1 : 0) - width + 2) >> 1;
+}
+
+/// Finds each site's footprint and bin.
+struct LocateWindows {
+    static constexpr const char* name = "locate-windows";
+    static constexpr Shape shape = Shape::index;
+    MeshShape mesh;
+    Windows windows;
+    Periods periods;
+    double z_steps;        ///< In a bohr; 0 for planes.
+    const double* levels;  ///< Ascending: in steps, or the planes' own z.
+    Sites sites;
+    Footprint* footprints;
+    Index* keys;
+
+    HOST_DEVICE void operator()(Index i) const {
+        const double x = wrapped(sites.x[i], periods.x) * (mesh.nx / periods.x);
+        const double y = wrapped(sites.y[i], periods.y) * (mesh.ny / periods.y);
+        const double z = sites.z[i] * z_steps;
+        const Index first_x = first_point(x, windows.side);
+        const Index first_y = first_point(y, windows.side);
+        const Index first_z = first_point(z, windows.depth);
+        Index level = 0;
+        for (Index above = windows.levels; above - level > 1;) {
+            const Index middle = (level + above) / 2;
+            (levels[middle] <= (z_steps > 0 ? first_z : sites.z[i]) ? level : above) = middle;
+        }
+        const Footprint footprint{i,
+                                  first_x < 0 ? first_x + mesh.nx : first_x,
+                                  first_y < 0 ? first_y + mesh.ny : first_y,
+                                  level,
+                                  {x - first_x, y - first_y, z - first_z}};
+        footprints[i] = footprint;
+        keys[i] =
+            (footprint.x * (mesh.ny / cluster) + footprint.y / cluster) * windows.levels + level;
+    }
+    static Cost cost(Index n) { return per_item(n, 28 + sizeof(Footprint)); }
 };
 
 /// Launched for each weight.
@@ -140,9 +185,10 @@ struct SpreadCharges {
             const Index bin_y = wraps ? bin : bin - mesh.ny / cluster;
             for (int dx = 1 - patch; dx < windows.side; ++dx) {
                 const Index bin_x = x >= dx ? x - dx : x - dx + mesh.nx;
-                const Index* bins =
+                const Offset* bins =
                     windows.bins + (bin_x * (mesh.ny / cluster) + bin_y) * windows.levels;
-                for (Index place = bins[lowest], end = bins[beyond]; place < end; ++place) {
+                const auto end = static_cast<Index>(bins[beyond]);
+                for (auto place = static_cast<Index>(bins[lowest]); place < end; ++place) {
                     if (const Index dy = own_y - windows.footprints[place].y;
                         dy >= 0 && dy < windows.side) {
                         add<Levels>(place, dx, dy, level, sums);

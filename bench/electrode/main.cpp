@@ -1,0 +1,215 @@
+// Measures the electrode solver on a MetalWalls folder. Every answer is checked before its time
+// is printed.
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <functional>
+#include <map>
+
+#include "electrode/direct_product.hpp"
+#include "electrode/reference.hpp"
+#include "electrode/systems.hpp"
+#include "wavelane/electrode_files.hpp"
+
+namespace {
+
+using namespace wavelane;
+using Charges = std::vector<double>;
+
+struct Study {
+    ElectrodeInput input;
+    std::string device;
+};
+
+void require(bool holds, const char* what) {
+    if (!holds) {
+        throw Error(what);
+    }
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+/// Moves each position by up to `most` bohr along each axis, the same way for the same seed.
+std::vector<Position> shaken(std::vector<Position> positions, double most, std::uint32_t seed) {
+    for (Position& position : positions) {
+        for (double& coordinate : position) {
+            coordinate += most * kernels::noise(++seed);
+        }
+    }
+    return positions;
+}
+
+ElectrodeSystem neutral_cell(const Study& study, double displacement) {
+    ElectrodeSystem system = study.input.system;
+    system.neutrality = Neutrality::electrodes;
+    const std::vector<Position> positions = shaken(test::positions_of(system), displacement, 0);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        system.atoms[i].position = positions[i];
+        system.atoms[i].charge = 0;
+    }
+    return system;
+}
+
+Charges exact_charges(const ElectrodeSystem& system, const Device& device) {
+    Charges charges(system.atoms.size());
+    require(ElectrodeSolver(system, {.accuracy = 1e-11}, device)
+                .solve(system.electrolyte, charges)
+                .converged(),
+            "the reference solve did not converge");
+    return charges;
+}
+
+/// Runs `work` in a process of its own, whose peak memory is then that of the work.
+void in_child(const std::function<void()>& work) {
+    std::fflush(stdout);
+    if (fork() == 0) {
+        work();
+        std::fflush(stdout);
+        std::_Exit(0);
+    }
+    int status = 1;
+    wait(&status);
+    require(status == 0, "a measurement failed");
+}
+
+void measure_size(const Study& study, double displacement, int copies) {
+    const Device device = Device::open(study.device);
+    const ElectrodeSystem cell = neutral_cell(study, displacement);
+    const Charges expected = exact_charges(cell, device);
+    const ElectrodeSystem system = cell.tiled(copies, copies);
+    Charges charges(system.atoms.size());
+    std::vector<double> setup;
+    std::vector<double> rhs;
+    std::vector<double> solve;
+    ElectrodeReport report;
+    for (int run = 0; run < 3; ++run) {
+        ElectrodeSolver solver(system, {}, device);
+        report = solver.solve(system.electrolyte, charges);
+        require(report.converged() && test::largest_error(charges, expected) <= 1e-8,
+                "wrong charges");
+        setup.push_back(solver.setup().seconds + report.setup_seconds);
+        rhs.push_back(report.rhs_seconds);
+        solve.push_back(report.solve_seconds);
+    }
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    fmt::print("{:9} {:8} {:10} {:9.4f} {:9.4f} {:9.4f} {:9.4f} {:8} {:9.1e}\n", displacement,
+               charges.size(), report.iterations, median(setup), median(rhs), median(solve),
+               median(setup) + median(rhs) + median(solve), usage.ru_maxrss / 1024,
+               test::largest_error(charges, expected));
+}
+
+void scaling(const Study& study) {
+    fmt::print(
+        "displaced    atoms iterations    set-up       rhs     solve     total  host MB     "
+        "error\n");
+    for (const double displacement : {0.0, 0.5}) {
+        for (const int copies : {2, 4, 8}) {
+            in_child([&] { measure_size(study, displacement, copies); });
+        }
+    }
+}
+
+/// Frames of the 4 × 4 cell, in which the electrolyte moves along smooth paths.
+void frames(const Study& study) {
+    const Device device = Device::open(study.device);
+    const ElectrodeSystem system = neutral_cell(study, 0).tiled(4, 4);
+    ElectrodeSolver solver(system, {}, device);
+    Charges charges(system.atoms.size());
+    for (const std::string_view start :
+         {"zero", "extrapolated", "extrapolated, electrodes moving"}) {
+        std::vector<double> seconds;
+        std::vector<double> iterations;
+        ElectrodeSystem frame = system;
+        for (int step = 1; step <= 15; ++step) {
+            frame.electrolyte =
+                shaken(shaken(system.electrolyte, 0.02 * step, 1), 2e-4 * step * step, 7);
+            const bool moving = start.ends_with("moving");
+            const std::vector<Position> atoms =
+                shaken(test::positions_of(system), moving ? 0.01 * step : 0, 3);
+            for (std::size_t i = 0; i < atoms.size(); ++i) {
+                frame.atoms[i].position = atoms[i];
+            }
+            if (start == "zero") {
+                solver.forget_charges();
+            }
+            solver.move_electrodes(atoms);
+            const ElectrodeReport report = solver.solve(frame.electrolyte, charges);
+            require(report.converged(), "a frame did not converge");
+            seconds.push_back(report.setup_seconds + report.rhs_seconds + report.solve_seconds);
+            iterations.push_back(report.iterations);
+        }
+        require(test::largest_error(charges, exact_charges(frame, device)) <= 1e-8,
+                "wrong charges");
+        fmt::print("start {}: {:.2f} ms and {} iterations a frame\n", start, 1e3 * median(seconds),
+                   median(iterations));
+    }
+}
+
+void product(const Study& study) {
+    const ElectrodeSystem& system = study.input.system;
+    Charges charges(system.atoms.size());
+    std::ranges::generate(charges, [seed = 0]() mutable { return kernels::noise(++seed); });
+    const Device device = Device::open(study.device, {.threads = 1});
+    test::DirectProduct kernels(device, system, study.input.options.ewald);
+    std::vector<double> plain;
+    std::vector<double> ours;
+    for (int run = 0; run < 5; ++run) {
+        const device::Stopwatch stopwatch;
+        const auto expected = test::plain_sums(system, study.input.options.ewald, charges);
+        plain.push_back(stopwatch.seconds());
+        const auto found = kernels(charges);
+        ours.push_back(stopwatch.seconds() - plain.back());
+        for (int sum = 0; sum < 3; ++sum) {
+            require(test::largest_error(found[sum], expected[sum]) < 1e-10, "the sums differ");
+        }
+    }
+    fmt::print("plain loops {:.4f} s, direct {:.4f} s: {:.1f} times as fast\n", median(plain),
+               median(ours), median(plain) / median(ours));
+}
+
+void precision(const Study& study) {
+    const Device device = Device::open(study.device);
+    const ElectrodeSystem& system = study.input.system;
+    Charges in_double;
+    fmt::print("bits iterations refinements  residual  from double  status\n");
+    for (const int bits : {53, 40, 32, 24, 16, 12, 10, 8, 6}) {
+        ElectrodeOptions options = study.input.options;
+        options.method = ElectrodeMethod::direct;
+        options.mantissa_bits = bits;
+        options.max_iterations = 1000;
+        ElectrodeSolver solver(system, options, device);
+        solver.forget_charges();
+        Charges charges(system.atoms.size());
+        const ElectrodeReport report = solver.solve(system.electrolyte, charges);
+        in_double = in_double.empty() ? charges : in_double;
+        fmt::print("{:4} {:10} {:11} {:9.1e} {:12.1e}  {}\n", bits, report.iterations,
+                   report.refinements, report.residual, test::largest_error(charges, in_double),
+                   to_string(report.status));
+    }
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+    const std::map<std::string, void (*)(const Study&)> studies{
+        {"scaling", scaling}, {"frames", frames}, {"product", product}, {"precision", precision}};
+    if (count < 3 || count > 4 || !studies.contains(words[1])) {
+        fmt::print(stderr,
+                   "usage: {} scaling|frames|product|precision METALWALLS_FOLDER [DEVICE]\n",
+                   words[0]);
+        return 2;
+    }
+    studies.at(words[1])({read_metalwalls(words[2]), count > 3 ? words[3] : "cpu"});
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}
