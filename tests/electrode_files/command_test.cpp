@@ -292,6 +292,7 @@ TEST_F(PublishedElectrodes, GoldAndSaltWater) {
     const std::string data = "lmp-au-aq-tf/data.lmp";
     expect_charges(data, flags + " --finite-field --method direct --accuracy 1e-6",
                    "lmp-au-aq-tf/expected_charges.txt", 2e-6);
+    expect_charges(data, flags + " --finite-field", "lmp-au-aq-tf/converged_charges.txt", 1e-8);
     expect_charges(data, flags, "lmp-au-aq-tf/expected_charges_nofield.txt", 1e-7);
 }
 
