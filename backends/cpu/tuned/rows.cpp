@@ -182,19 +182,7 @@ double run_vectors(const Kernel kernel, Part part) {
 }
 
 template <class Kernel>
-[[gnu::flatten]] double run_wide(const Kernel kernel, Part part) {
-    double total = 0;
-    for (Index row = part.first; row < part.end; ++row) {
-        total += kernel.template run<Kernel::parts>(row, 0);
-    }
-    return total;
-}
-
-template <class Kernel>
 double run_any_slices(const void* arguments, Part part) {
-    if constexpr (is_wide<Kernel>) {
-        return run_wide(*static_cast<const Kernel*>(arguments), part);
-    }
     if constexpr (Kernel::shape == kernels::Shape::rows) {
         const auto& kernel = *static_cast<const Kernel*>(arguments);
         // Tails have no tuned code: a CPU reads the exact values in place instead.

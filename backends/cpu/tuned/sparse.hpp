@@ -8,7 +8,7 @@
 namespace wavelane::cpu {
 
 using ProductKernels = decltype(kernels::SolveKernels{} + kernels::SetupKernels{} +
-                                kernels::WideKernels{} + kernels::HpcgKernels{});
+                                kernels::HpcgKernels{});
 
 /// Runs a sparse product, given by its place among those, with the widest vectors of this CPU.
 double run_slices_with_simd(int place, const void* kernel, Part part);
@@ -25,20 +25,17 @@ void launch_tuned(const Team& team, const Kernel& kernel, Index /*n*/) {
     });
 }
 
-template <class Kernel>
-inline constexpr bool is_wide = false;
-template <class Kernel>
-inline constexpr bool is_wide<kernels::Wide<Kernel>> = true;
+/// Runs a product with several vectors, given by its place among WideKernels, over some slices.
+double run_wide_with_simd(int place, const void* kernel, Part part);
 
-/// The portable body, compiled for that instruction set.
 template <class Kernel>
-void launch_tuned(const Team& team, const kernels::Wide<Kernel>& kernel, Index /*n*/) {
-    constexpr int place = ProductKernels::find<kernels::Wide<Kernel>>();
+void launch_tuned(const Team& team, const kernels::Wide<Kernel>& wide, Index /*n*/) {
+    constexpr int place = kernels::WideKernels::find<kernels::Wide<Kernel>>();
     const auto total = team.reduce<double>(
-        kernel.kernel.matrix.rows,
-        [&](Part part) { return run_slices_with_simd(place, &kernel, part); }, std::plus());
+        wide.kernel.matrix.slice_count,
+        [&](Part part) { return run_wide_with_simd(place, &wide, part); }, std::plus());
     if constexpr (kernels::sums_rows<Kernel>) {
-        *kernel.result = total;
+        *wide.result = total;
     }
 }
 
