@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdio>
 #include <string>
 
 #include "lammps.hpp"
@@ -62,6 +63,7 @@ int compare(const std::vector<std::string>& words) {
                system.electrolyte.size(), lammps.ranks);
 
     const Timed ours = run_wavelane(system, lammps.ranks);
+    std::fflush(stdout);
     const Timed theirs = run_lammps(system, lammps);
 
     double largest = 0;
