@@ -9,16 +9,16 @@ namespace wavelane::electrode {
 
 /// Extrapolates charges along a trajectory. It fits the new right-hand side with the last few by
 /// least squares, and combines their solutions alike (Fischer, 1998). Unlike a polynomial in time,
-/// that needs no even steps, and does no harm where frames are unrelated.
+/// that needs no even steps, and does no harm where frames are unrelated. Each `b` here is a sample
+/// of a right-hand side, at the same atoms every time.
 class History {
 public:
     [[nodiscard]] bool empty() const { return frames_.empty(); }
     void clear() { frames_.clear(); }
 
-    /// Lets `change` renumber each stored vector.
+    /// Lets `change` renumber the stored charges.
     void renumber(const std::function<void(Vector&)>& change) {
         for (Frame& frame : frames_) {
-            change(frame.b);
             change(frame.charges);
         }
     }
@@ -56,7 +56,7 @@ public:
             inverse_pivots[i] =
                 lower[i][i] > std::max(1e-10 * square, negligible) ? 1 / lower[i][i] : 0;
         }
-        Vector charges(b.size());
+        Vector charges(frames_.front().charges.size());
         for (std::size_t i = count; i-- > 0;) {
             for (std::size_t j = i + 1; j < count; ++j) {
                 weights[i] -= lower[j][i] * weights[j];

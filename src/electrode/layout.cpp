@@ -18,6 +18,12 @@ Layout::Layout(Executor& device, ElectrodeSystem system, ElectrodeOptions option
     place_atoms();
 }
 
+Vector Layout::sample(const Vector& values) const {
+    Vector few(sampled_.size());
+    std::ranges::transform(sampled_, few.begin(), [&](Index i) { return values[i]; });
+    return few;
+}
+
 bool Layout::move(std::span<const Position> positions) {
     std::vector<ElectrodeAtom>& atoms = system_.atoms;
     if (engine_ && std::ranges::equal(positions, atoms, {}, {}, &ElectrodeAtom::position)) {
@@ -103,6 +109,14 @@ void Layout::reorder(std::vector<Index> order) {
                                [&](Index number) { return by_number[number]; });
     });
     order_ = std::move(order);
+    const auto size = static_cast<Index>(order_.size());
+    const Index stride = size / 4096 + 1;
+    sampled_.resize((size - 1) / stride + 1);
+    for (Index i = 0; i < size; ++i) {
+        if (order_[i] % stride == 0) {
+            sampled_[order_[i] / stride] = i;
+        }
+    }
     owners_.resize(order_.size());
     std::ranges::transform(order_, owners_.begin(),
                            [&](Index number) { return system_.atoms[number].electrode; });

@@ -20,6 +20,9 @@ public:
     [[nodiscard]] const std::vector<Index>& owners() const { return owners_; }
     [[nodiscard]] History& history() { return history_; }
 
+    /// The values at a few thousand atoms, which stay the same when the order changes.
+    [[nodiscard]] Vector sample(const Vector& values) const;
+
     /// False if nothing has moved.
     bool move(std::span<const Position> positions);
     void set_potentials(std::span<const double> potentials);
@@ -51,6 +54,7 @@ private:
     ElectrodeOptions options_;
     std::vector<Index> order_;
     std::vector<Index> owners_;
+    std::vector<Index> sampled_;
     std::vector<Site> sorted_at_;  ///< Where the atoms were when they were put in that order.
     Vector ramp_;                  ///< In the caller's order.
     History history_;

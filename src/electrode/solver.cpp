@@ -59,7 +59,7 @@ struct ElectrodeSolver::State {
 
     [[nodiscard]] electrode::Vector start_for(const electrode::Vector& b) {
         if (!layout.history().empty()) {
-            return layout.history().start_for(b);
+            return layout.history().start_for(layout.sample(b));
         }
         electrode::Vector charges(b.size());
         for (std::size_t i = 0; uses_given_charges && i < b.size(); ++i) {
@@ -116,7 +116,7 @@ ElectrodeReport ElectrodeSolver::solve(std::span<const Position> electrolyte,
             charges[layout.order()[i]] = found[i];
         }
         if (report.converged()) {
-            layout.history().add(std::move(b), std::move(found));
+            layout.history().add(layout.sample(b), std::move(found));
         }
     });
     report.solve_seconds = stopwatch.seconds() - report.rhs_seconds - report.setup_seconds;

@@ -130,24 +130,28 @@ public:
     /// come in a scrambled order. This appends the stencils of the members `first` to `end`.
     void append(int level, Index first, Index end, std::vector<Index>& columns) {
         const Box box = take_members(level, first, end);
-        search(level, first, box);
+        taken_.clear();
+        search(level, first, box, near_count);
         // Members that lie far apart, as on two electrodes, would each get too few neighbours.
-        if (end - first > 1 && box.square_diagonal() > 5 * bound_) {
+        if (end - first > 1 && box.square_diagonal() > 6 * bound_) {
             append(level, first, (first + end) / 2, columns);
             append(level, (first + end) / 2, end, columns);
             return;
         }
-        columns.insert(columns.end(), wanted - found_.size(), -1);
-        for (const Candidate& candidate : found_) {
-            columns.push_back(candidate.atom);
-        }
+        // A few atoms of much coarser samples slow the growth of the iterations with the cell.
+        search(level + 3, all_come_before, box, far_count);
+        search(level + 6, all_come_before, box, far_count);
+        taken_.resize(stencil - cluster, -1);
+        columns.insert(columns.end(), taken_.begin(), taken_.end());
         for (Index member = first; member < first + cluster; ++member) {
             columns.push_back(member < end ? (2 * member + 1) << level : -1);
         }
     }
 
 private:
-    static constexpr std::size_t wanted = stencil - cluster;
+    static constexpr std::size_t far_count = 7;
+    static constexpr std::size_t near_count = stencil - cluster - 2 * far_count;
+    static constexpr Index all_come_before = -1;
 
     struct Candidate {
         double distance;
@@ -166,27 +170,30 @@ private:
         return box;
     }
 
-    /// Finds the nearest atoms of coarser samples, and of this one that come before `first`.
-    void search(int level, Index first, const Box& box) {
+    /// Takes the nearest new atoms of coarser samples, and of this one that come before `first`.
+    void search(int level, Index first, const Box& box, std::size_t wanted) {
         found_.clear();
         bound_ = HUGE_VAL;
         tree_.visit(box, level, bound_, [&](Index node) {
-            const bool earlier = kernels::scramble(node / 2) < kernels::scramble(first / cluster);
+            const bool earlier = first == all_come_before ||
+                                 kernels::scramble(node / 2) < kernels::scramble(first / cluster);
             for (Index k = node * cluster;
                  k < (node + 1) * cluster && Offset{k} << level < cell_.size(); ++k) {
                 if (k % 2 == 1 && !earlier && !(node / 2 == first / cluster && k / 2 < first)) {
                     continue;
                 }
-                if (const double distance = square_distance(cell_.atoms[k << level]);
-                    distance < bound_) {
-                    found_.push_back({distance, k << level});
+                const auto atom = static_cast<Index>(Offset{k} << level);
+                if (const double distance = square_distance(cell_.atoms[atom]);
+                    distance < bound_ && std::ranges::find(taken_, atom) == taken_.end()) {
+                    found_.push_back({distance, atom});
                 }
             }
             if (found_.size() >= wanted * 3 / 2) {
-                keep_nearest();
+                keep_nearest(wanted);
             }
         });
-        keep_nearest();
+        keep_nearest(wanted);
+        std::ranges::transform(found_, std::back_inserter(taken_), &Candidate::atom);
     }
 
     /// To the nearest member, so that one which is far from the others still gets its neighbours.
@@ -207,9 +214,10 @@ private:
         return least;
     }
 
-    void keep_nearest() {
+    void keep_nearest(std::size_t wanted) {
         if (found_.size() > wanted) {
-            std::ranges::nth_element(found_, found_.begin() + wanted, {}, &Candidate::distance);
+            std::ranges::nth_element(found_, found_.begin() + static_cast<Offset>(wanted), {},
+                                     &Candidate::distance);
             bound_ = found_[wanted].distance;
             found_.resize(wanted);
         }
@@ -220,6 +228,7 @@ private:
     std::array<float, 3> periods_;
     std::array<std::array<float, cluster>, 3> members_{};
     std::vector<Candidate> found_;
+    std::vector<Index> taken_;
     double bound_ = 0;
 };
 

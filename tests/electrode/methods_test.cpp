@@ -145,7 +145,7 @@ Vector numbers_in(const std::filesystem::path& path) {
 }
 
 TEST_P(ElectrodeMethods, TheThreeKernelsMatchTheMiniApp) {
-    if (!reference_matrices() || (GetParam().options.portable_kernels)) {
+    if (!reference_matrices() || GetParam().options.portable_kernels) {
         GTEST_SKIP() << "needs WAVELANE_REFERENCE_DATA, and is slow with portable kernels";
     }
     const auto folder = reference_matrices()->parent_path() / "electrode/mw-supercap";
@@ -216,7 +216,10 @@ TEST_P(ElectrodeMethods, FastMeetsTheAccuracyInAnyCell) {
 }
 
 TEST_P(ElectrodeMethods, FastMeetsTheAccuracyOnTiledRandomCells) {
-    for (unsigned seed = 1; seed <= 4 && has_fast(); ++seed) {
+    if (!has_fast()) {
+        GTEST_SKIP() << "this device does not run the fast method";
+    }
+    for (unsigned seed = 1; seed <= 4; ++seed) {
         ElectrodeSystem system =
             Plates{.nx = 3, .layers = 2, .displacement = 0.3 * seed, .ions = 6, .seed = seed}
                 .build();

@@ -33,8 +33,9 @@ protected:
             system.electrolyte[ion][ion % 3] += step;
         }
     }
-    void expect_refusal(const std::function<void(ElectrodeSystem&)>& spoil, Part part, std::array<Index, 2> places,
-                        const std::string& words, const ElectrodeOptions& options = {}) {
+    void expect_refusal(const std::function<void(ElectrodeSystem&)>& spoil, Part part,
+                        std::array<Index, 2> places, const std::string& words,
+                        const ElectrodeOptions& options = {}) {
         ElectrodeSystem spoilt = system;
         spoil(spoilt);
         try {
@@ -62,6 +63,21 @@ TEST_F(ElectrodeSolving, EarlierFramesSaveIterations) {
     EXPECT_GE(expect_right(solver).iterations, cold - 2);
 }
 
+TEST_F(ElectrodeSolving, EarlierFramesOutliveANewOrderOfTheAtoms) {
+    system = system.tiled(10, 9);
+    charges.resize(system.atoms.size());
+    ElectrodeSolver solver(system, {.accuracy = 1e-5}, cpu);
+    const int cold = solver.solve(system.electrolyte, charges).iterations;
+    std::vector<Position> positions = positions_of(system);
+    for (auto* list : {&positions, &system.electrolyte}) {
+        std::ranges::for_each(*list, [](Position& position) { position[0] += 33; });
+    }
+
+    solver.move_electrodes(positions);
+
+    EXPECT_LT(solver.solve(system.electrolyte, charges).iterations, cold / 2);
+}
+
 TEST_F(ElectrodeSolving, StartingChargesAreUsed) {
     solve({.accuracy = 1e-11});
     for (std::size_t i = 0; i < charges.size(); ++i) {
@@ -84,7 +100,8 @@ TEST_F(ElectrodeSolving, IonsMayLeaveTheirFirstRangeAndPotentialsChange) {
 
 TEST_F(ElectrodeSolving, ElectrodesMayMoveALittleOrFar) {
     system.periodic_z = system.finite_field = true;
-    for (const ElectrodeMethod method : {ElectrodeMethod::fast, ElectrodeMethod::direct, ElectrodeMethod::matrix}) {
+    for (const ElectrodeMethod method :
+         {ElectrodeMethod::fast, ElectrodeMethod::direct, ElectrodeMethod::matrix}) {
         ElectrodeSolver solver(system, {.method = method}, cpu);
         for (const double step : {0.2, -3.0}) {
             for (std::size_t i = 0; i < system.atoms.size(); ++i) {
@@ -146,7 +163,8 @@ TEST_F(ElectrodeSolving, CapacitanceIsTheEmptyCellsChargeForEachVolt) {
     ElectrodeSolver solver(system, {}, cpu);
     expect_right(solver);
 
-    EXPECT_NEAR(solver.capacitance(1) * volt, std::reduce(expected.begin() + 25, expected.end()), 1e-8);
+    EXPECT_NEAR(solver.capacitance(1) * volt, std::reduce(expected.begin() + 25, expected.end()),
+                1e-8);
     drift_ions(1);
     expect_right(solver);
     EXPECT_THROW(solver.capacitance(2), InputError);
@@ -157,39 +175,56 @@ TEST_F(ElectrodeSolving, AFailedSolveSaysWhyAndKeepsItsBest) {
     EXPECT_EQ(short_of_iterations.status, Status::max_iterations);
     EXPECT_LT(short_of_iterations.residual, short_of_iterations.history.front());
 
-    const ElectrodeReport beyond_double = solve({.method = ElectrodeMethod::direct, .tolerance = 1e-22});
+    const ElectrodeReport beyond_double =
+        solve({.method = ElectrodeMethod::direct, .tolerance = 1e-22});
     EXPECT_EQ(beyond_double.status, Status::stalled);
     EXPECT_GT(beyond_double.residual, 1e-22);
     EXPECT_LE(largest_error(charges, dense_charges(system)), 1e-8);
 
-    const ElectrodeReport too_narrow = solve({.method = ElectrodeMethod::direct, .mantissa_bits = 2});
+    const ElectrodeReport too_narrow =
+        solve({.method = ElectrodeMethod::direct, .mantissa_bits = 2});
     EXPECT_EQ(too_narrow.status, Status::stalled);
     EXPECT_THAT(too_narrow.diagnosis, HasSubstr("2 mantissa bits"));
 }
 
 TEST_F(ElectrodeSolving, BadSystemsAreRefusedWithTheirPlace) {
     const auto as_it_is = [](ElectrodeSystem& /*system*/) {};
-    expect_refusal([](auto& s) {
-        s.atoms[40].position = s.atoms[7].position;
-        s.atoms[40].position[1] -= s.box[1] + 0.01;
-    }, Part::atoms, {7, 40}, "atoms 8 and 41 overlap");
-    expect_refusal([](auto& s) { s.atoms[3].position[0] = NAN; }, Part::atoms, {3, -1}, "atom 4 is at");
-    expect_refusal([](auto& s) { s.electrolyte[2][2] = 1e30; }, Part::electrolyte, {2, -1}, "atom 3 is at");
+    expect_refusal(
+        [](auto& s) {
+            s.atoms[40].position = s.atoms[7].position;
+            s.atoms[40].position[1] -= s.box[1] + 0.01;
+        },
+        Part::atoms, {7, 40}, "atoms 8 and 41 overlap");
+    expect_refusal([](auto& s) { s.atoms[3].position[0] = NAN; }, Part::atoms, {3, -1},
+                   "atom 4 is at");
+    expect_refusal([](auto& s) { s.electrolyte[2][2] = 1e30; }, Part::electrolyte, {2, -1},
+                   "atom 3 is at");
     expect_refusal([](auto& s) { s.atoms[3].eta = 0; }, Part::atoms, {3, -1}, "η = 0");
-    expect_refusal([](auto& s) { s.atoms[3].electrode = 2; }, Part::atoms, {3, -1}, "belongs to electrode 2");
-    expect_refusal([](auto& s) { s.atoms[3].thomas_fermi_length = 1; }, Part::atoms, {3, -1}, "volume of 0");
-    expect_refusal([](auto& s) { s.electrodes.emplace_back(); }, Part::electrodes, {2, -1}, "has no atoms");
-    expect_refusal([](auto& s) { s.electrolyte.pop_back(); }, Part::electrolyte, {-1, -1}, "5 positions and 6 charges");
+    expect_refusal([](auto& s) { s.atoms[3].electrode = 2; }, Part::atoms, {3, -1},
+                   "belongs to electrode 2");
+    expect_refusal([](auto& s) { s.atoms[3].thomas_fermi_length = 1; }, Part::atoms, {3, -1},
+                   "volume of 0");
+    expect_refusal([](auto& s) { s.electrodes.emplace_back(); }, Part::electrodes, {2, -1},
+                   "has no atoms");
+    expect_refusal([](auto& s) { s.electrolyte.pop_back(); }, Part::electrolyte, {-1, -1},
+                   "5 positions and 6 charges");
     expect_refusal([](auto& s) { s.box[1] = 0; }, Part::box, {-1, -1}, "edge of the box");
-    expect_refusal([](auto& s) { s.finite_field = true; }, Part::electrodes, {-1, -1}, "periodic in z");
-    expect_refusal([](auto& s) {
-        s.periodic_z = s.finite_field = true;
-        s.atoms[0].position[2] += s.box[2];
-    }, Part::electrodes, {0, 1}, "wrapped");
-    expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "beyond half the box", {.method = ElectrodeMethod::direct, .ewald = {10.1}});
-    expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "reach past the cut-off", {.method = ElectrodeMethod::direct, .ewald = {3}});
-    expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "100 million", {.method = ElectrodeMethod::direct, .ewald = {0.01, 1e-9, 1e-9}});
-    expect_refusal([](auto& s) { s = Plates{.nx = 1, .ny = 1}.build(); }, Part::box, {-1, -1}, "--tile 3 3", {.method = ElectrodeMethod::direct});
+    expect_refusal([](auto& s) { s.finite_field = true; }, Part::electrodes, {-1, -1},
+                   "periodic in z");
+    expect_refusal(
+        [](auto& s) {
+            s.periodic_z = s.finite_field = true;
+            s.atoms[0].position[2] += s.box[2];
+        },
+        Part::electrodes, {0, 1}, "wrapped");
+    expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "beyond half the box",
+                   {.method = ElectrodeMethod::direct, .ewald = {10.1}});
+    expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "reach past the cut-off",
+                   {.method = ElectrodeMethod::direct, .ewald = {3}});
+    expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "100 million",
+                   {.method = ElectrodeMethod::direct, .ewald = {0.01, 1e-9, 1e-9}});
+    expect_refusal([](auto& s) { s = Plates{.nx = 1, .ny = 1}.build(); }, Part::box, {-1, -1},
+                   "--tile 3 3", {.method = ElectrodeMethod::direct});
 }
 
 TEST_F(ElectrodeSolving, BadOptionsAndCountsAreRefused) {
