@@ -1,11 +1,144 @@
-#include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <memory>
+
+#include "amr/reports.hpp"
 #include "command.hpp"
+#include "console.hpp"
+#include "output_file.hpp"
+#include "spelling.hpp"
+#include "text_output.hpp"
+#include "wavelane/error.hpp"
 
 namespace wavelane::cli {
+namespace {
+
+constexpr const char* examples = R"(Flags with an underscore are miniAMR's. Defaults are in brackets.
+
+Examples:
+  wavelane amr --num_refine 4 --max_blocks 1400 --num_tsteps 5 --num_objects 1 \
+      --object 2 0  0.4 0.5 0.5  0.02 0 0  0.3 0.2 0.3  0 0 0  -o slice.png
+  wavelane amr --uniform_refine 1 --num_refine 2 --stencil 27 -o fields.vtk
+  wavelane amr --device fpga-emu --launch single-task --schedule per-block --host-copies
+
+Exit codes: 0 done, 1 a checksum failed, 2 bad usage, 3 device, memory or output.)";
+
+constexpr const char* yaml_file = "results.yaml";
+constexpr const char* text_file = "results.txt";
+
+void check_flags(const AmrFlags& flags) {
+    const AmrOptions& options = flags.options;
+    if (flags.object_count != std::ssize(options.objects)) {
+        throw InputError(fmt::format(
+            "--num_objects is {}, but --object is given {}. Make them agree.", flags.object_count,
+            format_count(std::ssize(options.objects), "time")));
+    }
+    options.check();
+    if (flags.variable >= options.num_vars) {
+        throw InputError(fmt::format("--variable is {}; the variables are numbered from 0 to {}.",
+                                     *flags.variable, options.num_vars - 1));
+    }
+    for (const std::string& output : flags.outputs) {
+        check_output(output, {".vtk", ".png", ".json"});
+    }
+    check_output(flags.wants(AmrReport::yaml_file) ? yaml_file : "", {".yaml"});
+    check_output(flags.wants(AmrReport::text_file) ? text_file : "", {".txt"});
+}
+
+Device open_device(const AmrFlags& flags) {
+    if (const std::optional<Device> named = open_named_device(flags.common)) {
+        return *named;
+    }
+    // A CPU makes about this many updates in the time that a solve spends on a nonzero.
+    constexpr double updates_per_nonzero = 300;
+    constexpr double most_nonzeros = 1e18;
+    const double work = flags.options.estimate_updates() / updates_per_nonzero;
+    return Device::best_for(static_cast<Offset>(std::min(work, most_nonzeros)),
+                            flags.common.device_options);
+}
+
+AmrObserver observer_for(const AmrFlags& flags) {
+    AmrObserver observer;
+    observer.on_step = [&flags](int step, std::span<const AmrBlock> blocks) {
+        if (progress_is_shown()) {
+            show_progress(
+                fmt::format("Step {}: {}", step, format_count(std::ssize(blocks), "block")));
+        }
+        if (flags.plot_freq > 0 && step % flags.plot_freq == 0) {
+            write_text_file(fmt::format("plot.{}", step), plot_text(blocks, flags.options));
+        }
+    };
+    if (flags.report_diffusion) {
+        observer.on_checksum = [&flags](const AmrChecksum& checksum) {
+            const std::string line = labelled_line("Checksum", describe(checksum));
+            if (flags.common.json) {
+                std::cerr << line;
+            } else {
+                print_output(line);
+            }
+        };
+    }
+    return observer;
+}
+
+void write_files(const FinishedAmr& run) {
+    const auto& [flags, device, result] = run;
+    for (const std::string& output : flags.outputs) {
+        const std::string name = lower_case(output);
+        if (name.ends_with(".vtk")) {
+            result.fields.write_vtk(output, flags.variable);
+        } else if (name.ends_with(".png")) {
+            result.fields.write_png(
+                output, {flags.slice.axis, flags.slice.position, flags.variable.value_or(0)});
+        } else if (name.ends_with(".json")) {
+            write_text_file(output, json_report(run));
+        }
+    }
+    if (flags.wants(AmrReport::yaml_file)) {
+        write_text_file(yaml_file, yaml_report(run));
+    }
+    if (flags.wants(AmrReport::text_file)) {
+        write_text_file(text_file, regrid_lines(result) + summary_lines(run));
+    }
+}
+
+std::string text_report(const FinishedAmr& run) {
+    const auto& [flags, device, result] = run;
+    return (flags.wants(AmrReport::regrids) ? regrid_lines(result) : "") +
+           (flags.wants(AmrReport::summary) ? summary_lines(run) : "") +
+           (flags.common.device_options.profile ? profile_table(device.profile()) : "");
+}
+
+ExitCode simulate(const AmrFlags& flags) {
+    check_flags(flags);
+    const Device device = open_device(flags);
+
+    const AmrResult result = run_amr(device, flags.options, observer_for(flags));
+
+    const FinishedAmr finished{flags, device, result};
+    write_files(finished);
+    print_output(flags.common.json ? json_report(finished) : text_report(finished));
+    if (result.failure) {
+        print_error(fmt::format("the checksum failed at {}. It changed by {:.1e} of itself, and "
+                                "--error_tol allows 1e-{}.",
+                                describe(*result.failure), result.failure->change,
+                                flags.options.error_tol));
+    }
+    return result.failure ? ExitCode::not_converged : ExitCode::success;
+}
+
+}  // namespace
 
 Command add_amr_command(CLI::App& program) {
-    return {program.add_subcommand("amr")->disabled(), {}};
+    const auto flags = std::make_shared<AmrFlags>();
+    CLI::App* command =
+        program.add_subcommand("amr", "Run a stencil on an adaptive mesh, as miniAMR does");
+    command->footer(examples);
+    add_amr_flags(*command, *flags);
+    return {command, [flags] { return simulate(*flags); }};
 }
 
 }  // namespace wavelane::cli

@@ -1,4 +1,5 @@
 #include "cpu/module.hpp"
+#include "cpu/tuned/amr.hpp"
 #include "kernels/amr/list.hpp"
 
 namespace wavelane::cpu {

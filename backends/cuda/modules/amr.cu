@@ -1,4 +1,5 @@
 #include "cuda/module.cuh"
+#include "cuda/tuned/amr.cuh"
 #include "kernels/amr/list.hpp"
 
 namespace wavelane::cuda {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common_flags.hpp"
+#include "wavelane/amr.hpp"
+
+namespace wavelane::cli {
+
+/// The bits of --report_perf.
+enum class AmrReport : std::uint8_t { yaml_file = 1, text_file = 2, summary = 4, regrids = 8 };
+
+struct AmrFlags {
+    CommonFlags common;
+    AmrOptions options;
+    int object_count = 0;
+    int report_perf = 12;
+    bool report_diffusion = false;
+    int plot_freq = 0;
+    std::vector<std::string> outputs;
+    std::optional<int> variable;
+    AmrSlice slice;
+
+    [[nodiscard]] bool wants(AmrReport report) const {
+        return (report_perf & static_cast<int>(report)) != 0;
+    }
+};
+
+void add_amr_flags(CLI::App& command, AmrFlags& flags);
+
+}  // namespace wavelane::cli

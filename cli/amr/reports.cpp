@@ -1,0 +1,143 @@
+#include "amr/reports.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "json_output.hpp"
+#include "text_output.hpp"
+
+namespace wavelane::cli {
+namespace {
+
+double updates_per_second(const AmrResult& result) {
+    return result.updates / result.total_seconds;
+}
+
+std::string checksum_verdict(const FinishedAmr& run) {
+    const AmrResult& result = run.result;
+    if (result.failure) {
+        return "FAILED at " + describe(*result.failure);
+    }
+    if (result.checksums == 0) {
+        return "none taken";
+    }
+    return fmt::format("{} held; the largest change is {:.1e}, and 1e-{} is allowed",
+                       format_count(result.checksums), result.largest_change,
+                       run.flags.options.error_tol);
+}
+
+Json checksum_json(const AmrResult& result) {
+    Json checks{{"passed", !result.failure},
+                {"count", result.checksums},
+                {"largest_change", result.largest_change}};
+    if (result.failure) {
+        const AmrChecksum& failure = *result.failure;
+        checks["failure"] = {{"step", failure.step},
+                             {"stage", failure.stage},
+                             {"variable", failure.variable},
+                             {"sum", failure.sum},
+                             {"previous", failure.previous}};
+    }
+    return checks;
+}
+
+Json report_of(const FinishedAmr& run) {
+    const AmrOptions& options = run.flags.options;
+    const AmrResult& result = run.result;
+    Json report = common_json(run.flags.common, run.device);
+    report["seconds"]["total"] = result.total_seconds;
+    report["seconds"]["stencil"] = result.stencil_seconds;
+    report["seconds"]["regrid"] = result.regrid_seconds;
+    report["schedule"] = to_string(options.schedule);
+    report["host_copies"] = options.host_copies;
+    report["steps"] = result.steps;
+    report["updates"] = result.updates;
+    report["flops"] = result.updates * options.stencil;
+    report["updates_per_second"] = updates_per_second(result);
+    report["checksums"] = checksum_json(result);
+    report["mesh"] = Json::array();
+    for (const AmrRegrid& regrid : result.regrids) {
+        report["mesh"].push_back(
+            {{"step", regrid.step}, {"blocks", regrid.blocks}, {"centre_sum", regrid.centre_sum}});
+    }
+    for (const int variable : {0, options.num_vars - 1}) {
+        report["final"][std::to_string(variable)] = result.fields.moments(variable);
+    }
+    return report;
+}
+
+}  // namespace
+
+std::string regrid_lines(const AmrResult& result) {
+    std::string text;
+    for (const AmrRegrid& regrid : result.regrids) {
+        const std::int64_t blocks =
+            std::accumulate(regrid.blocks.begin(), regrid.blocks.end(), std::int64_t{0});
+        text += labelled_line(fmt::format("Step {}", regrid.step),
+                              fmt::format("{}, by level {}", format_count(blocks, "block"),
+                                          fmt::join(regrid.blocks, " ")));
+    }
+    return text;
+}
+
+std::string summary_lines(const FinishedAmr& run) {
+    const auto& [flags, device, result] = run;
+    const AmrOptions& options = flags.options;
+    std::string text;
+    const auto line = [&text](std::string_view label, const std::string& words) {
+        text += labelled_line(label, words);
+    };
+    line("Problem", fmt::format("{} in blocks of {}, {}-point stencil, {} of {}",
+                                format_count(options.num_vars, "variable"),
+                                fmt::join(options.cells, " x "), options.stencil,
+                                format_count(result.steps, "step"),
+                                format_count(options.stages_per_ts, "stage")));
+    line("Device", fmt::format("{} ({}), {}{}", device.info().id, device.info().name,
+                               to_string(options.schedule),
+                               options.host_copies ? " with host copies" : ""));
+    line("Checksums", checksum_verdict(run));
+    line("Time", fmt::format("{} in total: stencil, ghosts and checksums {}, regrids {}",
+                             format_seconds(result.total_seconds),
+                             format_seconds(result.stencil_seconds),
+                             format_seconds(result.regrid_seconds)));
+    line("Rate", fmt::format("{:.3g} billion updates/s, {:.3g} GFLOP/s, over the total time",
+                             1e-9 * updates_per_second(result),
+                             1e-9 * updates_per_second(result) * options.stencil));
+    return text;
+}
+
+std::string json_report(const FinishedAmr& run) {
+    return json_text(report_of(run));
+}
+
+/// A JSON value is also a YAML value.
+std::string yaml_report(const FinishedAmr& run) {
+    const Json report = report_of(run);
+    std::string text;
+    for (const auto& entry : report.items()) {
+        text += fmt::format("{}: {}", entry.key(), json_text(entry.value()));
+    }
+    return text;
+}
+
+std::string describe(const AmrChecksum& checksum) {
+    return fmt::format("step {}, stage {}, variable {}: the sum is {}, and was {}", checksum.step,
+                       checksum.stage, checksum.variable, checksum.sum, checksum.previous);
+}
+
+std::string plot_text(std::span<const AmrBlock> blocks, const AmrOptions& options) {
+    const int finest = options.num_refine;
+    std::string text = fmt::format("{} {}", blocks.size(), finest);
+    for (int axis = 0; axis < 3; ++axis) {
+        text += fmt::format(" {}", options.ranks[axis] * options.roots[axis]);
+    }
+    text += '\n';
+    for (const AmrBlock& block : blocks) {
+        text += fmt::format("{} {} {} {}\n", block.level, block.centre(0, finest),
+                            block.centre(1, finest), block.centre(2, finest));
+    }
+    return text;
+}
+
+}  // namespace wavelane::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "amr/flags.hpp"
+
+namespace wavelane::cli {
+
+struct FinishedAmr {
+    const AmrFlags& flags;
+    const Device& device;
+    const AmrResult& result;
+};
+
+std::string regrid_lines(const AmrResult& result);
+std::string summary_lines(const FinishedAmr& run);
+std::string json_report(const FinishedAmr& run);
+/// The keys and values of the JSON report.
+std::string yaml_report(const FinishedAmr& run);
+
+std::string describe(const AmrChecksum& checksum);
+/// A line that counts the blocks, and then the level and centre of each.
+std::string plot_text(std::span<const AmrBlock> blocks, const AmrOptions& options);
+
+}  // namespace wavelane::cli

@@ -1,0 +1,162 @@
+// miniAMR's order of events. The mesh does not depend on the values, so the objects run ahead to
+// the next regrid, and all stages until then are launched together.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "amr/clock.hpp"
+#include "amr/stepper.hpp"
+#include "device/stopwatch.hpp"
+#include "kernels/amr/list.hpp"
+
+namespace wavelane {
+namespace amr {
+namespace {
+
+class Run {
+public:
+    Run(const std::shared_ptr<State>& state, const AmrObserver& observer)
+        : state_(*state),
+          options_(state->options),
+          observer_(observer),
+          clock_(options_),
+          result_{AmrFields(state)} {}
+
+    AmrResult finish() && {
+        start();
+        while (!clock_.has_ended() && !result_.failure) {
+            const int first = clock_.steps() + 1;
+            const bool regrid_is_due = let_objects_run_ahead();
+            run_stages(first, clock_.steps());
+            result_.steps = result_.failure ? result_.failure->step : clock_.steps();
+            for (int step = first; step < result_.steps; ++step) {
+                announce(step);
+            }
+            if (!result_.failure) {
+                if (regrid_is_due) {
+                    regrid();
+                }
+                announce(result_.steps);
+            }
+        }
+        return std::move(result_);
+    }
+
+private:
+    /// The first mesh is planned before any value exists, so one that is too large fails at once.
+    void start() {
+        const Index roots = state_.mesh.size();
+        const device::Stopwatch planning;
+        const std::vector<Pass> passes = state_.mesh.regrid(clock_.objects(), options_.num_refine);
+        result_.regrid_seconds += planning.seconds();
+        previous_sums_ = state_.fields.fill_roots(
+            roots, options_.roots[0] * options_.roots[1] * options_.roots[2]);
+        if (options_.num_refine > 0 || options_.uniform_refine) {
+            follow(passes, device::Stopwatch());
+        }
+        announce(0);
+    }
+
+    /// Moves on to the next regrid, or far enough for a batch of stages. True at a regrid.
+    bool let_objects_run_ahead() {
+        constexpr Offset enough_stages = 1024;
+        const Offset stages_per_step = std::max(options_.stages_per_ts, 1);
+        for (Offset stages = 0; stages < enough_stages && !clock_.has_ended();
+             stages += stages_per_step) {
+            clock_.tick();
+            if (clock_.regrid_is_due()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void run_stages(int first_step, int last_step) {
+        const Offset per_step = options_.stages_per_ts;
+        const Offset stages = (last_step - first_step + 1) * per_step;
+        const device::Stopwatch stopwatch;
+        for (Offset done = 0; done < stages && !result_.failure;) {
+            Stepper& stepper = stepper_ ? *stepper_ : stepper_.emplace(state_);
+            const Offset count = std::min<Offset>(stepper.most_stages(), stages - done);
+            const std::vector<double> sums =
+                stepper.run(static_cast<int>(done % per_step), static_cast<int>(count));
+            result_.updates += static_cast<double>(count) * options_.num_vars * state_.mesh.size() *
+                               state_.mesh.shape().cells();
+            std::span<const double> unread = sums;
+            for (const Offset end = done + count; done < end; ++done) {
+                if (!unread.empty() && done % per_step % options_.checksum_freq == 0) {
+                    check(static_cast<int>(first_step + done / per_step),
+                          static_cast<int>(done % per_step), unread);
+                    unread = unread.subspan(options_.num_vars);
+                }
+            }
+        }
+        result_.stencil_seconds += stopwatch.seconds();
+    }
+
+    void check(int step, int stage, std::span<const double> sums) {
+        const double tolerance = std::pow(10.0, -options_.error_tol);
+        for (int variable = 0; variable < options_.num_vars && !result_.failure; ++variable) {
+            const double sum = sums[variable];
+            const double previous = std::exchange(previous_sums_[variable], sum);
+            const AmrChecksum checksum{step, stage,    variable,
+                                       sum,  previous, std::abs(sum - previous) / previous};
+            ++result_.checksums;
+            result_.largest_change = std::max(result_.largest_change, checksum.change);
+            if (observer_.on_checksum) {
+                observer_.on_checksum(checksum);
+            }
+            if (!(checksum.change <= tolerance)) {
+                result_.failure = checksum;
+            }
+        }
+    }
+
+    void regrid() {
+        const device::Stopwatch stopwatch;
+        const int passes = options_.block_change > 0 ? options_.block_change : options_.num_refine;
+        follow(state_.mesh.regrid(clock_.objects(), passes), stopwatch);
+    }
+
+    /// Brings the values to the mesh, which has gone through `passes`.
+    void follow(std::span<const Pass> passes, const device::Stopwatch& since) {
+        if (!passes.empty()) {
+            stepper_.reset();
+            state_.fields.regrid(passes);
+            device::executor_of(state_.device).wait();
+        }
+        result_.regrids.push_back(state_.mesh.summary(clock_.steps()));
+        result_.regrid_seconds += since.seconds();
+    }
+
+    void announce(int step) const {
+        if (observer_.on_step) {
+            observer_.on_step(step, state_.mesh.blocks());
+        }
+    }
+
+    State& state_;
+    const AmrOptions& options_;
+    const AmrObserver& observer_;
+    Clock clock_;
+    AmrResult result_;
+    std::vector<double> previous_sums_;
+    std::optional<Stepper> stepper_;
+};
+
+}  // namespace
+}  // namespace amr
+
+AmrResult run_amr(const Device& device, const AmrOptions& options, const AmrObserver& observer) {
+    options.check();
+    device::executor_of(device).load<kernels::amr::Stages>();
+    const device::Stopwatch stopwatch;
+    AmrResult result = amr::Run(std::make_shared<amr::State>(device, options), observer).finish();
+    result.total_seconds = stopwatch.seconds();
+    return result;
+}
+
+}  // namespace wavelane
