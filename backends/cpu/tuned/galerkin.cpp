@@ -47,7 +47,18 @@ public:
         *whole_sums_ = 1;
     }
 
-    void operator()(Index aggregate) { store(aggregate, multiply(restrict_rows(aggregate))); }
+    /// Rows are handed over in batches. One at a time, threads would fight over the count, and over
+    /// the cache lines in which their rows meet.
+    void operator()(Part aggregates) {
+        constexpr Offset batch_entries = 4096;
+        Index first = aggregates.first;
+        for (Index aggregate = first; aggregate < aggregates.end; ++aggregate) {
+            add_to_batch(aggregate, multiply(restrict_rows(aggregate)));
+            if (batched_ >= batch_entries || aggregate + 1 == aggregates.end) {
+                hand_over(std::exchange(first, aggregate + 1), aggregate + 1);
+            }
+        }
+    }
 
 private:
     static Index* with_room(std::vector<Index>& list, Offset size) {
@@ -120,32 +131,41 @@ private:
         return {whole_keys_.data(), end};
     }
 
-    void store(Index aggregate, std::span<Index> keys) {
+    void add_to_batch(Index aggregate, std::span<Index> keys) {
         double* sums = whole_sums_.get() + 1;
-        values_.resize(std::max(values_.size(), keys.size()));
+        Index* columns = with_room(columns_, std::ssize(keys) + batched_) + batched_;
+        values_.resize(columns_.size());
+        double* values = values_.data() + batched_;
         std::size_t length = 0;
         for (const Index key : keys) {
-            const double sum = sums[key];
-            sums[key] = 0;
+            const double sum = std::exchange(sums[key], 0);
             keys[length] = key;
-            values_[length] = sum;
+            values[length] = sum;
             length += sum != 0 ? 1 : 0;
         }
-        const kernels::StagedRows& out = kernel_.out;
-        const Offset start = kernels::atomic_add(out.used, static_cast<Offset>(length));
-        out.starts[aggregate] = start;
-        out.ends[aggregate] = start + static_cast<Offset>(length);
-        if (out.ends[aggregate] > out.capacity) {
-            return;
-        }
         for (std::size_t k = 0; k < length; ++k) {
-            sums[keys[k]] = values_[k];
+            sums[keys[k]] = values[k];
         }
-        Index* columns = out.columns + start;
         sort_keys(keys.first(length), columns);
         for (std::size_t k = 0; k < length; ++k) {
-            out.values[start + k] = std::exchange(sums[columns[k]], 0);
+            values[k] = std::exchange(sums[columns[k]], 0);
         }
+        kernel_.out.starts[aggregate] = batched_;
+        kernel_.out.ends[aggregate] = batched_ += static_cast<Offset>(length);
+    }
+
+    void hand_over(Index first, Index end) {
+        const kernels::StagedRows& out = kernel_.out;
+        const Offset start = kernels::atomic_add(out.used, batched_);
+        for (Index aggregate = first; aggregate < end; ++aggregate) {
+            out.starts[aggregate] += start;
+            out.ends[aggregate] += start;
+        }
+        if (start + batched_ <= out.capacity) {
+            std::copy_n(columns_.data(), batched_, out.columns + start);
+            std::copy_n(values_.data(), batched_, out.values + start);
+        }
+        batched_ = 0;
     }
 
     kernels::GalerkinProduct kernel_;
@@ -154,16 +174,16 @@ private:
     std::vector<kernels::Csr::Row> weighted_rows_;
     std::vector<Index> left_keys_;
     std::vector<Index> whole_keys_;
+    std::vector<Index> columns_;
     std::vector<double> values_;
+    Offset batched_ = 0;
 };
 
 }  // namespace
 
 void multiply_scalars(const kernels::GalerkinProduct& kernel, Part aggregates) {
     RowProduct product(kernel);
-    for (Index aggregate = aggregates.first; aggregate < aggregates.end; ++aggregate) {
-        product(aggregate);
-    }
+    product(aggregates);
 }
 
 void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel, Index /*n*/) {
