@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "cpu/prefetch.hpp"
 #include "cpu/tuned/galerkin_support.hpp"
 #include "cpu/tuned/sparse.hpp"
 
@@ -71,17 +72,19 @@ private:
     /// The next aggregates will use the rows that follow these. There are too many such streams for
     /// the hardware's own prefetching.
     static constexpr Offset rows_ahead = 12;
-    [[gnu::always_inline]] static void fetch_ahead(const kernels::Prolongator& p, Index i) {
+    [[gnu::always_inline]] static void fetch_after(const kernels::Prolongator& p, Index i) {
         __builtin_prefetch(p.sources + i + rows_ahead);
         __builtin_prefetch(p.weights + (i + rows_ahead) * prolongator_width);
     }
-    [[gnu::always_inline]] void fetch_ahead(const kernels::Csr::Row& row, Index i) const {
+    [[gnu::always_inline]] void fetch_after(const kernels::Csr::Row& row, Index i) const {
         const Offset entries = Offset{8} * row.length;
         __builtin_prefetch(kernel_.matrix.offsets + i + 2 * rows_ahead);
+        fetch_ahead(row.columns);
+        fetch_ahead(row.values);
         __builtin_prefetch(row.columns + entries);
         __builtin_prefetch(row.values + entries);
         __builtin_prefetch(row.values + entries + 8);
-        fetch_ahead(kernel_.restriction.prolongator, i);
+        fetch_after(kernel_.restriction.prolongator, i);
     }
 
     std::span<const Index> restrict_rows(Index aggregate) {
@@ -94,7 +97,7 @@ private:
             kernels::Csr::Row row = kernel_.matrix.row(i);
             row.scale *= p.weights[Offset{i} * prolongator_width + p.sources[i].find(aggregate)];
             weighted_rows_[k] = row;
-            fetch_ahead(row, i);
+            fetch_after(row, i);
             terms += row.length;
         }
         double* sums = left_sums_.get();
@@ -123,7 +126,7 @@ private:
         for (const Index j : columns) {
             const double factor = left[j];
             __builtin_prefetch(left + j + rows_ahead);
-            fetch_ahead(p, j);
+            fetch_after(p, j);
             end = add_terms<prolongator_width>(sums, end, p.sources[j].aggregates.data(),
                                                p.weights + Offset{j} * prolongator_width, factor);
             left[j] = 0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cpu/launch.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/tuned/simd.hpp"
 #include "cpu/tuned/sparse.hpp"
 
@@ -50,7 +51,7 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
     constexpr int lanes = hn::MaxLanes(d);
     constexpr std::make_index_sequence<lanes> each_lane;
     constexpr int vectors = slice_lanes / lanes;
-    constexpr Index steps_ahead = 16;
+
     hn::Vec<decltype(d)> totals[vectors];
     for (auto& total : totals) {
         total = hn::Zero(d);
@@ -58,12 +59,13 @@ HWY_INLINE void sum_lanes(const kernels::Sliced<Stored>& matrix, const kernels::
     const Offset first_slot = Offset{slice.first_step} * slice_lanes;
     for (Index step = 0; step < slice.width; ++step) {
         const Real* base = Form == SliceForm::wide ? x : x + matrix.bases[slice.first_step + step];
-        const Offset later = Offset{step + steps_ahead} * slice_lanes;
-        for (int k = 0; k < slice_lanes; k += 64 / sizeof(Stored)) {
-            __builtin_prefetch(matrix.values + first_slot + later + k);
-        }
+        fetch_ahead<slice_lanes>(matrix.values + first_slot + Offset{step} * slice_lanes);
         if constexpr (Form == SliceForm::narrow) {
-            __builtin_prefetch(matrix.narrow_offsets(slice) + later);
+            fetch_ahead(matrix.narrow_offsets(slice) + Offset{step} * slice_lanes);
+        }
+        // The last diagonal is the first to reach each part of x.
+        if (Form == SliceForm::diagonal && step + 1 == slice.width) {
+            fetch_ahead<slice_lanes>(base);
         }
 #pragma GCC unroll 8
         for (int v = 0; v < vectors; ++v) {
@@ -98,10 +100,11 @@ HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index en
         for (Index k = 0; k < row.length && !last; k += 3) {
             const Real* near = x + row.columns[k];
             __builtin_prefetch(row.columns + k + 9 * row.length);
+            fetch_ahead<9>(row.values + 3 * k);
             const Four factors{near[0], near[1], near[2], 0};
             for (int r = 0; r < 3; ++r) {
                 const double* values = row.values + r * row.length + k;
-                __builtin_prefetch(values + 9 * row.length);
+
                 totals[r] += *reinterpret_cast<const Four*>(values) * factors;
             }
         }
@@ -119,11 +122,10 @@ HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index en
 template <class Real>
 HWY_INLINE void sum_plain_rows(const kernels::Csr& matrix, Index first, Index end, const Real* x,
                                Real* sums) {
-    constexpr int ahead = 256;
     for (Index i = first; i < end; ++i) {
         const kernels::Csr::Row row = matrix.row(i);
-        __builtin_prefetch(row.columns + ahead);
-        __builtin_prefetch(row.values + ahead);
+        fetch_ahead(row.columns);
+        fetch_ahead(row.values);
         double even = 0;
         double odd = 0;
         Offset k = 0;

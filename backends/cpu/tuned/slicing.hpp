@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cpu/launch.hpp"
+#include "cpu/prefetch.hpp"
 #include "kernels/sparse/slicing.hpp"
 
 namespace wavelane::cpu {
@@ -34,8 +35,8 @@ void fill_slice(const kernels::FillSlices<Rows, Stored>& kernel, Index number) {
     for (int lane = 0; lane < slice_lanes; ++lane) {
         const auto row = kernel.source.row(number * slice_lanes + lane);
         if constexpr (std::is_same_v<Rows, kernels::Csr>) {
-            __builtin_prefetch(row.columns + slots);
-            __builtin_prefetch(row.values + slots);
+            fetch_ahead(row.columns);
+            fetch_ahead(row.values);
         }
         const auto fill_row = [&](const auto& store_column) {
             for (Index k = 0; k < row.length; ++k) {
