@@ -69,8 +69,7 @@ Ewald Engine::choose_ewald() {
                                                  "{:.2f} times as long, or use the fast method",
                                                  needed / settings.cutoff)
                                    : fmt::format("the Gaussians reach past half the box, where the "
-                                                 "direct sums are cut off. Repeat the "
-                                                 "cell with --tile {} {}, or use the fast method",
+                                                 "direct sums are cut off. With --tile, make the cell {} × {} times as large as it is now, or use the fast method",
                                                  std::ceil(2 * needed / periods.x),
                                                  std::ceil(2 * needed / periods.y)),
                              given ? ElectrodeError::Part::cutoff : ElectrodeError::Part::box);

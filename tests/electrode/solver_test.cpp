@@ -224,7 +224,7 @@ TEST_F(ElectrodeSolving, BadSystemsAreRefusedWithTheirPlace) {
     expect_refusal(as_it_is, Part::cutoff, {-1, -1}, "100 million",
                    {.method = ElectrodeMethod::direct, .ewald = {0.01, 1e-9, 1e-9}});
     expect_refusal([](auto& s) { s = Plates{.nx = 1, .ny = 1}.build(); }, Part::box, {-1, -1},
-                   "--tile 3 3", {.method = ElectrodeMethod::direct});
+                   "3 × 3 times", {.method = ElectrodeMethod::direct});
 }
 
 TEST_F(ElectrodeSolving, BadOptionsAndCountsAreRefused) {
