@@ -3,10 +3,8 @@ add_library(wavelane_cpu OBJECT ${cpu_sources})
 target_include_directories(wavelane_cpu PRIVATE .)
 target_link_libraries(wavelane_cpu PRIVATE wavelane_internal OpenMP::OpenMP_CXX hwy::hwy)
 target_link_libraries(wavelane PRIVATE wavelane_cpu)
-# Without the first, a choice between two computed values stays a branch, and its loop scalar.
-# Without the second, GCC fuses loops over lanes into ones that it vectorises badly.
-set_source_files_properties(cpu/tuned/electrode.cpp PROPERTIES COMPILE_OPTIONS
-  "-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>")
+# Or a choice between two computed values stays a branch, and its loop scalar.
+set_source_files_properties(cpu/tuned/electrode.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 if(NOT WAVELANE_CUDA)
   return()

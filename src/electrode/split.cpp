@@ -172,8 +172,11 @@ Split choose(const Executor& device, const Cell& cell, std::span<const Site> sou
 }  // namespace
 
 Split choose_split(const Executor& device, const Cell& cell, double tolerance) {
-    return choose(device, cell, cell.atoms, count_planes(cell.atoms), 2 * cell.largest_spread(),
-                  tolerance, {.pair = 1, .mesh_point = 8, .window_line = 1});
+    const int planes = count_planes(cell.atoms);
+    // Without planes the mesh is deep, and outgrows the caches that a CPU's threads rely on.
+    const bool slow_mesh = planes == 0 && device.traits().serial_workers > 0;
+    return choose(device, cell, cell.atoms, planes, 2 * cell.largest_spread(), tolerance,
+                  {.pair = slow_mesh ? 0.4 : 1, .mesh_point = 8, .window_line = 1});
 }
 
 Split choose_split(const Executor& device, const Cell& cell, std::span<const Site> points,

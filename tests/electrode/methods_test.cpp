@@ -111,9 +111,6 @@ protected:
             ElectrodeSolver(system, options, device()).solve(system.electrolyte, charges);
         EXPECT_TRUE(report.converged()) << report.diagnosis;
         EXPECT_LE(largest_error(charges, expected), options.accuracy) << to_string(options.method);
-        if (getenv("RATIO"))
-            printf("%.2f/%d ", largest_error(charges, expected) / options.accuracy,
-                   report.iterations);  // KNOB
         return report;
     }
 };

@@ -1,6 +1,11 @@
 // The electrode kernels, a cluster at a time. Highway includes this file once for each instruction
 // set and picks one at run time; the compiler turns the loops over lanes into vector code.
 
+// GCC would fuse loops over lanes into ones that it vectorises badly.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-loop-unroll-and-jam")
+#endif
+
 #include "cpu/tuned/electrode.hpp"
 
 #include <algorithm>
