@@ -12,7 +12,7 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* electrode_examples =
     R"(A SELECTOR is type=, molecule= or id= with numbers and ranges, as in id=1-144,200. Other atoms are
 the electrolyte. --eta and the Thomas-Fermi flags take one value, or a list with one for each electrode.
 
@@ -181,7 +181,7 @@ Command add_electrode_command(CLI::App& program) {
     const auto flags = std::make_shared<ElectrodeFlags>();
     CLI::App* command =
         program.add_subcommand("electrode", "Find the charges on electrodes at constant potential");
-    command->footer(examples);
+    command->footer(electrode_examples);
     add_file(*command, "INPUT", flags->input,
              "A folder with MetalWalls' runtime.inpt and data.inpt, or a LAMMPS data file")
         ->required()

@@ -20,6 +20,8 @@ constexpr const char* program_examples = R"(Examples:
   wavelane solve laplace3d:100 --plot convergence.svg
   wavelane generate brick3d:40 -o brick.mtx
   wavelane hpcg --nx 104 --rt 60
+  wavelane heat 8000 200
+  wavelane electrode my-run/ -o charges.out
   wavelane solve --help)";
 
 ExitCode run(int argc, const char* const* argv) {
