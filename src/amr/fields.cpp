@@ -57,11 +57,14 @@ int Fields::batch_width(double blocks) const {
     if (in_one_batch_) {
         return variables_;
     }
-    // A thread takes whole tiles, and does best with whole variables.
+    // A thread takes whole tiles. It does best with whole variables, if their spare copies are few.
     constexpr double tiles_per_worker = 8;
+    constexpr double variables_per_spare = 8;
     const double workers = std::max(device_.traits().serial_workers, 1);
     double width = std::floor(static_cast<double>(batch_cells()) / (blocks * shape_.cells()));
-    if (width < workers && blocks < tiles_per_worker * workers) {
+    if (width < workers && variables_per_spare * workers <= variables_) {
+        width = workers;
+    } else if (width < workers && blocks < tiles_per_worker * workers) {
         width = std::ceil(workers / (blocks < workers ? blocks : workers / 2));
     } else if (width >= workers && width < variables_) {
         width -= std::fmod(width, workers);

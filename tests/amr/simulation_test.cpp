@@ -179,6 +179,23 @@ TEST_P(Amr, AgreesWithThePortableKernelsOnEveryCube) {
     }
 }
 
+TEST(AmrRun, GivesTheSameValuesOverLongRunsOfStagesOnAnyThreads) {
+    AmrOptions options = crossing_box({16, 16, 16}, 2);
+    options.num_refine = 4;
+    options.num_tsteps = 1;
+    options.stages_per_ts = 17;
+    options.schedule = AmrSchedule::overlapped;
+    const AmrFields expected = run_amr(Device::open("cpu"), options).fields;
+    options.schedule = AmrSchedule::all_blocks;
+
+    for (const int threads : {1, 3}) {
+        const AmrResult result = run_amr(Device::open("cpu", {.threads = threads}), options);
+
+        EXPECT_TRUE(result.fields.values(1) == expected.values(1)) << threads;
+        EXPECT_LT(result.largest_change, 1e-13);
+    }
+}
+
 TEST(AmrRun, LaunchesAsTheScheduleSays) {
     AmrOptions options{.cells = {2, 2, 2}, .roots = {3, 1, 1}, .num_vars = 5, .num_tsteps = 1};
     const auto launches = [&options](AmrSchedule schedule) {

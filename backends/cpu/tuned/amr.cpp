@@ -4,7 +4,9 @@
 
 #include <hwy/aligned_allocator.h>
 
-#include "kernels/amr/octet_sweep.hpp"
+#include <array>
+
+#include "cpu/tuned/amr_slots.hpp"
 
 #define HWY_DISABLED_TARGETS \
     (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -16,12 +18,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace wavelane::cpu::HWY_NAMESPACE {
 
-[[gnu::flatten]] void amr_sweep_octets(const kernels::amr::Sweep& sweep, Part part,
-                                       double* scratch) {
+[[gnu::flatten]] void amr_sweep_octets(const kernels::amr::Sweep& sweep, Part part, double* scratch,
+                                       const kernels::amr::Placement* placement) {
     constexpr int width = std::clamp<int>(HWY_LANES(double), 2, kernels::amr::octants);
     kernels::amr::OctetSweep<width, true> update(sweep, scratch);
     for (Index item = part.first; item < part.end; ++item) {
-        update(item);
+        update(item, placement);
     }
 }
 
@@ -46,14 +48,61 @@ public:
         }
     }
 
-    void operator()(const kernels::amr::Sweep& sweep, Part part) const {
-        HWY_DYNAMIC_DISPATCH(amr_sweep_octets)(sweep, part, scratch_.get() + part.number * share_);
+    /// A placement serves a part of one tile.
+    void operator()(const kernels::amr::Sweep& sweep, Part part,
+                    const kernels::amr::Placement* placement = nullptr) const {
+        HWY_DYNAMIC_DISPATCH(amr_sweep_octets)
+        (sweep, part, scratch_.get() + part.number * share_, placement);
     }
 
 private:
     Offset share_;
     decltype(hwy::AllocateAligned<double>(0)) scratch_;
 };
+
+/// Leaves out the copy that follows an odd number of sweeps.
+template <class Run>
+void for_each_real_sweep(const kernels::amr::Stages& stages, const Run& run) {
+    stages.for_each_sweep(0, 0, [&run](const kernels::amr::Sweep& sweep) {
+        if (sweep.stencil.axes != 0) {
+            run(sweep);
+        }
+    });
+}
+
+void run_recycling(const Team& team, const kernels::amr::Stages& stages, Index n,
+                   const OctetSweeper& sweeper) {
+    RecyclingPart::Places before(n);
+    RecyclingPart::Places after(n);
+    const auto sweep_part = [&sweeper](const kernels::amr::Sweep& sweep, Part part,
+                                       RecyclingPart& own, const RecyclingPart::Places& from,
+                                       RecyclingPart::Places& to) {
+        const auto update = [&](Index item, const kernels::amr::Placement* placement) {
+            sweeper(sweep, {part.number, item, item + 1}, placement);
+        };
+        own.sweep(from, to, update);
+    };
+    if (stages.variables % team.parts() == 0) {
+        // Each thread has whole variables, and waits for nobody.
+        team.run(n, [&](Part part) {
+            RecyclingPart own(stages, part, before);
+            std::array places{&before, &after};
+            for_each_real_sweep(stages, [&](const kernels::amr::Sweep& sweep) {
+                sweep_part(sweep, part, own, *places[0], *places[1]);
+                std::swap(places[0], places[1]);
+            });
+            own.return_home(*places[0]);
+        });
+        return;
+    }
+    std::vector<RecyclingPart> parts(team.parts());
+    team.run(n, [&](Part part) { parts[part.number] = RecyclingPart(stages, part, before); });
+    for_each_real_sweep(stages, [&](const kernels::amr::Sweep& sweep) {
+        team.run(n, [&](Part part) { sweep_part(sweep, part, parts[part.number], before, after); });
+        before.swap(after);
+    });
+    team.run(n, [&](Part part) { parts[part.number].return_home(before); });
+}
 
 }  // namespace
 
@@ -63,7 +112,17 @@ void launch_tuned(const Team& team, const kernels::amr::Sweep& sweep, Index n) {
 }
 
 void launch_tuned(const Team& team, const kernels::amr::Stages& stages, Index n) {
-    run_stages(team, stages, n, OctetSweeper(team, stages.block));
+    // Recycling pays for two copies at its end only over many sweeps, of data beyond the near
+    // caches.
+    constexpr int least_sweeps = 16;
+    constexpr double cached_bytes = 2e6;
+    const OctetSweeper sweeper(team, stages.block);
+    if (stages.sweeps >= least_sweeps &&
+        stages.copy().cost(n).bytes > cached_bytes * team.parts()) {
+        run_recycling(team, stages, n, sweeper);
+    } else {
+        run_stages(team, stages, n, sweeper);
+    }
 }
 
 }  // namespace wavelane::cpu

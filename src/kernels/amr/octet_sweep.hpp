@@ -5,6 +5,15 @@
 
 namespace wavelane::kernels::amr {
 
+/// Where a tile's data is, for a launcher that moves tiles about.
+struct Placement {
+    const double* const* blocks;  ///< Each block of the tile's variable. Null: as the sweep says.
+    double* result;
+    /// From the tile's cells and from its result to those that will be needed soon.
+    Offset source_lead;
+    Offset result_lead;
+};
+
 /// Sweeps tiles an octet at a time, for processors with vectors of `Width` doubles.
 template <int Width, bool Prefetches>
 class OctetSweep {
@@ -15,8 +24,11 @@ public:
     HOST_DEVICE OctetSweep(const Sweep& sweep, double* scratch)
         : sweep_(sweep), scratch_(scratch) {}
 
-    HOST_DEVICE void operator()(Index item) {
-        const Tile tile = sweep_.tile(item);
+    HOST_DEVICE void operator()(Index item, const Placement* placement = nullptr) {
+        Tile tile = sweep_.tile(item);
+        place_ = placement != nullptr ? *placement
+                                      : Placement{nullptr, sweep_.result_of(tile), 4096, 1024};
+        tile.cells = neighbour(tile, sweep_.first_block + item % sweep_.blocks);
         find_neighbours<0>(tile);
         find_neighbours<1>(tile);
         find_neighbours<2>(tile);
@@ -29,9 +41,9 @@ private:
     using Cells = Octet<Width>;
     static constexpr std::make_integer_sequence<int, Width> lanes{};
 
-    /// How far ahead of their use the two arrays are fetched, in doubles.
-    static constexpr int source_lead = 4096;
-    static constexpr int result_lead = 1024;
+    [[nodiscard]] HOST_DEVICE const double* neighbour(const Tile& tile, Index number) const {
+        return place_.blocks != nullptr ? place_.blocks[number] : tile.neighbour(number);
+    }
 
     /// Into the second-level cache, which can wait for many more lines at once than the first.
     HOST_DEVICE static void prefetch([[maybe_unused]] const double* address) {
@@ -44,7 +56,7 @@ private:
     HOST_DEVICE void look_ahead(const Tile& tile, bool has_next) {
         for (int axis = 0; axis < 3; ++axis) {
             coming_[axis] =
-                has_next ? tile.neighbour(tile.links[faces + 2 * axis + 1].blocks[0]) : tile.cells;
+                has_next ? neighbour(tile, tile.links[faces + 2 * axis + 1].blocks[0]) : tile.cells;
         }
     }
 
@@ -54,7 +66,7 @@ private:
         double* stand_in = scratch_ + Offset{Normal} * tile.block.cells();
         for (int face = 2 * Normal; face < 2 * Normal + 2; ++face) {
             const bool equal = tile.links[face].across == Across::equal;
-            neighbours_[face] = equal ? tile.neighbour(tile.links[face].blocks[0]) : stand_in;
+            neighbours_[face] = equal ? neighbour(tile, tile.links[face].blocks[0]) : stand_in;
             if (!equal && sweep_.stencil.uses(Normal)) {
                 fill_face<Normal>(tile, face, stand_in);
             }
@@ -62,7 +74,7 @@ private:
     }
 
     template <int Normal>
-    HOST_DEVICE static void fill_face(const Tile& tile, int face, double* stand_in) {
+    HOST_DEVICE void fill_face(const Tile& tile, int face, double* stand_in) const {
         const Link& link = tile.links[face];
         const Axis normal = tile.block.axis(Normal);
         const Axis u = tile.block.axis(u_axis(Normal));
@@ -87,15 +99,16 @@ private:
             }
         };
         if (link.across == Across::coarser) {
-            const double* coarse = tile.neighbour(link.blocks[0]) + depth +
+            const double* coarse = neighbour(tile, link.blocks[0]) + depth +
                                    link.quarter / 2 * u.bit + link.quarter % 2 * v.bit;
             fill([&](int u_half, int a, int v_half, int b) {
                 return 0.25 * coarse[((u_half * u.half + a) >> 1) * u.stride +
                                      ((v_half * v.half + b) >> 1) * v.stride];
             });
         } else if (link.across == Across::finer) {
-            const double* fine[] = {tile.neighbour(link.blocks[0]), tile.neighbour(link.blocks[1]),
-                                    tile.neighbour(link.blocks[2]), tile.neighbour(link.blocks[3])};
+            const double* fine[] = {
+                neighbour(tile, link.blocks[0]), neighbour(tile, link.blocks[1]),
+                neighbour(tile, link.blocks[2]), neighbour(tile, link.blocks[3])};
             fill([&](int u_half, int a, int v_half, int b) {
                 const double* low = fine[2 * u_half + v_half] + depth + u.at(2 * a);
                 const double* next = fine[2 * u_half + v_half] + depth + u.at(2 * a + 1);
@@ -202,13 +215,13 @@ private:
         if (uses(0)) {
             beside<1, Length>(tile, run, add);
         }
-        double* result = sweep_.to + (run.cells - sweep_.from);
+        double* result = place_.result + (run.cells - tile.cells);
 #pragma GCC unroll 8
         for (int k = 0; k < Length; ++k) {
             sums[k] *= sweep_.stencil.scale;
             sums[k].store(result + k * octants);
-            prefetch(run.cells + k * octants + source_lead);
-            prefetch(result + k * octants + result_lead);
+            prefetch(run.cells + k * octants + place_.source_lead);
+            prefetch(result + k * octants + place_.result_lead);
         }
         if (sweep_.sums != nullptr) {
 #pragma GCC unroll 8
@@ -266,6 +279,7 @@ private:
 
     Sweep sweep_;
     double* scratch_;
+    Placement place_{};
     const double* neighbours_[faces] = {};
     const double* coming_[3] = {};
 };
