@@ -26,8 +26,6 @@ add_subdirectory(src/amr)
 add_subdirectory(src/electrode)
 add_subdirectory(src)
 add_subdirectory(backends)
-# Highway's files include themselves, so they cannot be joined with others.
-set_target_properties(wavelane_cpu PROPERTIES UNITY_BUILD OFF)
 include(cmake/Sycl.cmake)
 add_subdirectory(cli)
 add_subdirectory(examples)

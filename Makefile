@@ -50,7 +50,8 @@ test:
 	@$(install_dpcpp)
 	$(call configure,ON,OFF,$(with_sycl))
 	$(compile)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+	OMP_WAIT_POLICY=passive ctest --test-dir $(BUILD) --parallel 2 --output-on-failure \
+	    --no-tests=error
 
 benchmarks:
 	@scripts/install-packages.sh build bench

@@ -3,6 +3,13 @@ add_library(wavelane_cpu OBJECT ${cpu_sources})
 target_include_directories(wavelane_cpu PRIVATE .)
 target_link_libraries(wavelane_cpu PRIVATE wavelane_internal OpenMP::OpenMP_CXX hwy::hwy)
 target_link_libraries(wavelane PRIVATE wavelane_cpu)
+# Highway's files include themselves, so they cannot be joined with others.
+set_target_properties(wavelane_cpu PROPERTIES UNITY_BUILD OFF)
+if(WAVELANE_SANITIZE)
+  # With every check and every instruction set, the unrolled kernels take many minutes to compile.
+  target_compile_options(wavelane_cpu PRIVATE -march=native -DHWY_COMPILE_ONLY_STATIC)
+  set_source_files_properties(cpu/tuned/amr.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)
+endif()
 # Or a choice between two computed values stays a branch, and its loop scalar.
 set_source_files_properties(cpu/tuned/electrode.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
