@@ -7,9 +7,11 @@ target_sources(
           inverse.cpp
           iterative.cpp
           layout.cpp
+          long_cell.cpp
           mesh.cpp
           refinement.cpp
           solver.cpp
           split.cpp
           system.cpp
-          tree.cpp)
+          tree.cpp
+          warnings.cpp)

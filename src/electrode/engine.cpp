@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "electrode/fast_sums.hpp"
+#include "electrode/truncation.hpp"
 
 namespace wavelane::electrode {
 namespace {
@@ -15,6 +16,34 @@ bool widen(double& scale, const Vector& values) {
     }
     scale = 3 * largest;
     return true;
+}
+
+double longest_cutoff(Periods periods) {
+    return std::min({periods.x, periods.y, periods.z}) / 2;
+}
+
+/// Names the remedy that gives the Gaussians the cut-off they need. `given` is the caller's, or 0.
+[[noreturn]] void refuse_reach(Periods periods, double needed, double given) {
+    using Part = ElectrodeError::Part;
+    if (needed <= longest_cutoff(periods)) {
+        throw ElectrodeError(fmt::format("the Gaussians reach past the cut-off. Make it {:.2f} "
+                                         "times as long, or use the fast method",
+                                         std::ceil(100 * needed / given) / 100),
+                             Part::cutoff);
+    }
+    if (2 * needed > periods.z) {
+        throw ElectrodeError(
+            "the Gaussians reach past half the box in z, where the direct sums are cut off. Tiling "
+            "cannot help, because it repeats the cell only in x and y. Use the fast method",
+            Part::box);
+    }
+    throw ElectrodeError(
+        fmt::format(
+            "the Gaussians reach past half the box, where the direct sums are cut off. With "
+            "--tile, make the cell {} × {} times as large as it is now{}, or use the fast method",
+            std::ceil(2 * needed / periods.x), std::ceil(2 * needed / periods.y),
+            given > 0 ? " and give no cut-off" : ""),
+        Part::box);
 }
 
 }  // namespace
@@ -39,9 +68,7 @@ Engine::Engine(Executor& device, Cell cell, ElectrodeOptions options, bool uncon
 }
 
 bool Engine::is_metalwalls() const {
-    const EwaldSettings& ewald = options_.ewald;
-    return options_.method != ElectrodeMethod::fast && ewald.cutoff > 0 &&
-           ewald.real_tolerance > 0 && ewald.wave_tolerance > 0;
+    return has_metalwalls_sums(options_);
 }
 
 double Engine::sum_tolerance(double scale) const {
@@ -57,22 +84,13 @@ Ewald Engine::choose_ewald() {
     const Periods periods = cell_.periods;
     const double tolerance = std::min(0.25 * sum_tolerance(std::max(scale_, point_scale_)), 1e-4);
     EwaldSettings settings = options_.ewald;
-    const bool given = settings.cutoff > 0;
-    settings.cutoff = given ? settings.cutoff : std::min({periods.x, periods.y, periods.z}) / 2;
-    const double gamma = 1 / std::sqrt(2 * cell_.largest_spread());
+    settings.cutoff = settings.cutoff > 0 ? settings.cutoff : longest_cutoff(periods);
     double needed = settings.cutoff;
-    while (std::erfc(gamma * needed) / needed > options_.accuracy) {
+    while (overlap_at(needed, cell_.largest_spread()) > tolerance) {
         needed *= 1.01;
     }
     if (needed > settings.cutoff) {
-        throw ElectrodeError(given ? fmt::format("the Gaussians reach past the cut-off. Make it "
-                                                 "{:.2f} times as long, or use the fast method",
-                                                 needed / settings.cutoff)
-                                   : fmt::format("the Gaussians reach past half the box, where the "
-                                                 "direct sums are cut off. With --tile, make the cell {} × {} times as large as it is now, or use the fast method",
-                                                 std::ceil(2 * needed / periods.x),
-                                                 std::ceil(2 * needed / periods.y)),
-                             given ? ElectrodeError::Part::cutoff : ElectrodeError::Part::box);
+        refuse_reach(periods, needed, options_.ewald.cutoff);
     }
     settings.real_tolerance =
         settings.real_tolerance > 0 ? settings.real_tolerance : tolerance / settings.cutoff;
@@ -146,6 +164,9 @@ Vector Engine::potential_of(std::vector<Site> electrolyte, ElectrodeReport& repo
 Goal Engine::goal_for(std::optional<double> total) const {
     Goal goal{total, options_.tolerance,  options_.max_iterations, options_.mantissa_bits,
               {},    options_.on_progress};
+    goal.has_given_tolerances =
+        options_.method != ElectrodeMethod::fast &&
+        (options_.ewald.real_tolerance > 0 || options_.ewald.wave_tolerance > 0);
     if (options_.method != ElectrodeMethod::fast && options_.tolerance > 0) {
         return goal;
     }

@@ -1,5 +1,6 @@
 #include "electrode/inverse.hpp"
 
+#include "electrode/long_cell.hpp"
 #include "electrode/tree.hpp"
 
 namespace wavelane::electrode {
@@ -9,14 +10,21 @@ using namespace kernels::electrode;
 ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
     : device_(device), size_(cell.size()), y_(device, size_), moments_(device, 1) {
     const std::vector<Index> columns = find_stencils(cell);
-    const auto clusters = static_cast<Index>(columns.size() / stencil);
-    columns_ = upload(device, columns);
-    values_ = Buffer<float>(device, columns_.size() * cluster);
-    stencil_shares_ = Buffer<double>(device, columns_.size());
-    const DeviceSites atoms(device, cell.atoms);
-    const Buffer<double> screening = upload(device, cell.screening);
-    device.launch(clusters, FactorStencils{atoms.view(), cell.periods, screening.data(),
-                                           columns_.data(), values_.data()});
+    stencil_shares_ = Buffer<double>(device, columns.size());
+    if (is_long(cell)) {
+        std::vector<Index> filled = columns;
+        values_ = upload(device, factor_with_images(cell, filled));
+        columns_ = upload(device, filled);
+    } else {
+        columns_ = upload(device, columns);
+        values_ = Buffer<float>(device, columns.size() * cluster);
+        const DeviceSites atoms(device, cell.atoms);
+        const Buffer<double> screening = upload(device, cell.screening);
+        device.launch(static_cast<Index>(columns.size() / stencil),
+                      FactorStencils{atoms.view(), cell.periods, screening.data(), columns_.data(),
+                                     values_.data()});
+        device.wait();
+    }
 
     std::vector<Index> starts(size_ + 1);
     for (const Index column : columns) {

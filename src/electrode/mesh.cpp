@@ -127,6 +127,10 @@ MeshSum::Axis MeshSum::make_axis(Index length, double period) const {
 
 /// Returns the different distances between levels, ascending.
 Vector MeshSum::link_levels() {
+    const std::size_t count = targets_.levels().size() * source_levels_.size();
+    // The table is held twice while it is uploaded.
+    device::require_memory(device_, 2.0 * sizeof(LevelLink) * static_cast<double>(count),
+                           "the table of the mesh's levels", "Use a cell that is shorter in z.");
     const auto distance = [&](double target, double source) {
         const double apart = std::fabs(target - source) * (split_.dz > 0 ? split_.dz : 1);
         return Periods::nearest(wrapped(apart, periods_.z), periods_.z);
@@ -139,6 +143,7 @@ Vector MeshSum::link_levels() {
     }
     Vector distances(different.begin(), different.end());
     std::vector<LevelLink> links;
+    links.reserve(count);
     for (const double target : targets_.levels()) {
         for (Index source = 0; source < std::ssize(source_levels_); ++source) {
             const auto place =

@@ -23,10 +23,10 @@ void explain(const Goal& goal, Stop last_stop, ElectrodeReport& report) {
             "the residual stalled at the rounding of a double; ask for less accuracy";
     } else {
         report.status = Status::breakdown;
-        report.diagnosis =
-            "the electrodes' matrix is not positive definite; tighten the Ewald tolerances, and "
-            "check "
-            "that the Gaussians are no wider than the atoms' spacing";
+        report.diagnosis = fmt::format(
+            "the electrodes' matrix is not positive definite; {}check that the Gaussians are no "
+            "wider than the atoms' spacing, and the units of η",
+            goal.has_given_tolerances ? "tighten the Ewald tolerances, and " : "");
     }
 }
 

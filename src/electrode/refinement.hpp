@@ -14,6 +14,7 @@ struct Goal {
     /// If given, a residual is small enough only once this is at most 1.
     std::function<double(const Vector&)> excess;
     std::function<void(int, double)> on_progress;
+    bool has_given_tolerances = false;  ///< Whether the caller chose those of the Ewald sums.
 };
 
 /// Iterative refinement in double (Wilkinson, 1963) around a Corrector.

@@ -6,11 +6,14 @@
 
 #include "electrode/reference.hpp"
 #include "electrode/systems.hpp"
+#include "wavelane/electrode_warnings.hpp"
 
 namespace wavelane::test {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 using Part = ElectrodeError::Part;
 
 class ElectrodeSolving : public testing::Test {
@@ -27,6 +30,9 @@ protected:
         EXPECT_TRUE(report.converged()) << report.diagnosis;
         EXPECT_LE(largest_error(charges, dense_charges(system)), 1e-8);
         return report;
+    }
+    void set_eta(double eta) {
+        std::ranges::for_each(system.atoms, [=](ElectrodeAtom& atom) { atom.eta = eta; });
     }
     void drift_ions(double step) {
         for (std::size_t ion = 0; ion < system.electrolyte.size(); ++ion) {
@@ -225,6 +231,85 @@ TEST_F(ElectrodeSolving, BadSystemsAreRefusedWithTheirPlace) {
                    {.method = ElectrodeMethod::direct, .ewald = {0.01, 1e-9, 1e-9}});
     expect_refusal([](auto& s) { s = Plates{.nx = 1, .ny = 1}.build(); }, Part::box, {-1, -1},
                    "3 × 3 times", {.method = ElectrodeMethod::direct});
+}
+
+TEST_F(ElectrodeSolving, WideGaussiansMeetTheAccuracyOrAreRefused) {
+    system = Plates{.nx = 6, .ny = 6, .spacing = 2.7, .displacement = 0.2, .ions = 2}.build();
+    charges.resize(system.atoms.size());
+    int refused = 0;
+    for (const double eta : {0.43, 0.5, 0.6, 0.7}) {
+        set_eta(eta);
+        try {
+            EXPECT_TRUE(solve({.method = ElectrodeMethod::matrix, .accuracy = 1e-4}).converged());
+            EXPECT_LE(largest_error(charges, dense_charges(system)), 1e-4) << eta;
+        } catch (const ElectrodeError&) {
+            ++refused;
+        }
+    }
+    EXPECT_THAT(refused, testing::AllOf(testing::Gt(0), testing::Lt(4)));
+}
+
+TEST_F(ElectrodeSolving, OnlyARemedyThatCanWorkIsAdvised) {
+    expect_refusal(
+        [](auto& s) {
+            s.periodic_z = true;
+            s.box[2] = 8;
+        },
+        Part::box, {-1, -1}, "Tiling cannot help", {.method = ElectrodeMethod::direct});
+    expect_refusal([](auto& s) { s = Plates{.nx = 2, .ny = 5}.build(); }, Part::box, {-1, -1},
+                   "2 × 1 times as large as it is now and give no cut-off",
+                   {.method = ElectrodeMethod::direct, .ewald = {3}});
+
+    set_eta(0.01);
+    const ElectrodeReport report = solve({.ewald = {8, 1e-6, 1e-6}});
+    EXPECT_EQ(report.status, Status::breakdown);
+    EXPECT_THAT(report.diagnosis, testing::Not(HasSubstr("Ewald")));
+}
+
+TEST_F(ElectrodeSolving, SumsThatAreNotConvergedGetAWarning) {
+    const ElectrodeOptions given{.method = ElectrodeMethod::matrix, .ewald = {10, 1e-12, 1e-12}};
+    const auto error = [&] {
+        solve(given);
+        return largest_error(charges, dense_charges(system));
+    };
+    system.box[2] = 80;
+    EXPECT_THAT(electrode_warnings(system, given), IsEmpty());
+    EXPECT_LE(error(), 1e-7);
+    EXPECT_THAT(electrode_warnings(system, {.method = given.method, .ewald = {0, 1e-3}}),
+                ElementsAre(HasSubstr("looser than the accuracy")));
+
+    system.box[2] = 22;
+    EXPECT_THAT(electrode_warnings(system, given), ElementsAre(HasSubstr("too small a gap")));
+    EXPECT_GT(error(), 1e-4);
+
+    system.box[2] = 80;
+    set_eta(0.35);
+    EXPECT_THAT(electrode_warnings(system, given), ElementsAre(HasSubstr("past the cut-off")));
+    EXPECT_GT(error(), 1e-4);
+
+    system.periodic_z = true;
+    system.neutrality = Neutrality::none;
+    EXPECT_THAT(electrode_warnings(system, {.method = given.method}),
+                ElementsAre(HasSubstr("net charge")));
+    EXPECT_THAT(electrode_warnings(system, {.ewald = given.ewald}), IsEmpty());
+}
+
+TEST_F(ElectrodeSolving, LongCellsTakeFewIterations) {
+    for (const bool periodic : {false, true}) {
+        ElectrodeSystem unit = Plates{.nx = 2, .ny = 2, .gap = 4, .displacement = 0.5}.build();
+        unit.periodic_z = periodic;
+        system = unit.tiled(200, 1);
+        charges.resize(system.atoms.size());
+        EXPECT_LE(solve().iterations, 16);
+        EXPECT_LE(largest_error(charges, dense_charges(unit)), 1e-8);
+
+        system = Plates{.nx = 2, .ny = 2, .layers = 100, .displacement = 0.5}.build();
+        system.periodic_z = periodic;
+        charges.resize(system.atoms.size());
+        const ElectrodeReport report = solve();
+        EXPECT_TRUE(report.converged());
+        EXPECT_LE(report.iterations, 16);
+    }
 }
 
 TEST_F(ElectrodeSolving, BadOptionsAndCountsAreRefused) {
