@@ -16,7 +16,8 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* examples = R"(Flags with an underscore are miniAMR's. Defaults are in brackets.
+constexpr const char* examples =
+    R"(Flags with an underscore are miniAMR's. Defaults are in brackets.
 
 Examples:
   wavelane amr --num_refine 4 --max_blocks 1400 --num_tsteps 5 --num_objects 1 \
@@ -32,9 +33,9 @@ constexpr const char* text_file = "results.txt";
 void check_flags(const AmrFlags& flags) {
     const AmrOptions& options = flags.options;
     if (flags.object_count != std::ssize(options.objects)) {
-        throw InputError(fmt::format(
-            "--num_objects is {}, but --object is given {}. Make them agree.", flags.object_count,
-            format_count(std::ssize(options.objects), "time")));
+        throw InputError(
+            fmt::format("--num_objects is {}, but --object is given {}. Make them agree.",
+                        flags.object_count, format_count(std::ssize(options.objects), "time")));
     }
     options.check();
     if (flags.variable >= options.num_vars) {
@@ -42,6 +43,9 @@ void check_flags(const AmrFlags& flags) {
                                      *flags.variable, options.num_vars - 1));
     }
     for (const std::string& output : flags.outputs) {
+        if (output.empty()) {
+            throw InputError("-o is empty; name a file.");
+        }
         check_output(output, {".vtk", ".png", ".json"});
     }
     check_output(flags.wants(AmrReport::yaml_file) ? yaml_file : "", {".yaml"});
@@ -68,7 +72,7 @@ AmrObserver observer_for(const AmrFlags& flags) {
                 fmt::format("Step {}: {}", step, format_count(std::ssize(blocks), "block")));
         }
         if (flags.plot_freq > 0 && step % flags.plot_freq == 0) {
-            write_text_file(fmt::format("plot.{}", step), plot_text(blocks, flags.options));
+            write_text_file(fmt::format("plot.{:02}", step), plot_text(blocks, flags.options));
         }
     };
     if (flags.report_diffusion) {
@@ -122,10 +126,10 @@ ExitCode simulate(const AmrFlags& flags) {
     write_files(finished);
     print_output(flags.common.json ? json_report(finished) : text_report(finished));
     if (result.failure) {
-        print_error(fmt::format("the checksum failed at {}. It changed by {:.1e} of itself, and "
-                                "--error_tol allows 1e-{}.",
-                                describe(*result.failure), result.failure->change,
-                                flags.options.error_tol));
+        print_error(fmt::format(
+            "the checksum failed at {}. It changed by {:.1e} of itself, and "
+            "--error_tol allows 1e-{}. The fields are from the end of its batch of stages.",
+            describe(*result.failure), result.failure->change, flags.options.error_tol));
     }
     return result.failure ? ExitCode::not_converged : ExitCode::success;
 }

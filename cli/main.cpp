@@ -24,6 +24,17 @@ constexpr const char* program_examples = R"(Examples:
   wavelane electrode my-run/ -o charges.out
   wavelane solve --help)";
 
+/// In the parser's order. It would take a number such as -.5 for a flag, so that gets its zero.
+std::vector<std::string> reversed_words(int argc, const char* const* argv) {
+    std::vector<std::string> words;
+    for (int place = argc - 1; place > 0; --place) {
+        const std::string_view word = argv[place];
+        const bool is_number = word.starts_with("-.") && word.find_first_of("0123456789") == 2;
+        words.push_back(is_number ? fmt::format("-0{}", word.substr(1)) : std::string(word));
+    }
+    return words;
+}
+
 ExitCode run(int argc, const char* const* argv) {
     CLI::App program("Solves large sparse linear systems on CPUs and GPUs.", "wavelane");
     program.set_version_flag("--version", fmt::format("wavelane {}", version()));
@@ -35,7 +46,7 @@ ExitCode run(int argc, const char* const* argv) {
                               add_heat_command(program),     add_amr_command(program),
                               add_electrode_command(program)};
     try {
-        program.parse(argc, argv);
+        program.parse(reversed_words(argc, argv));
     } catch (const CLI::CallForVersion& request) {
         print_output(fmt::format("{}\n", request.what()));
         return ExitCode::success;

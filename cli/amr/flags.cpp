@@ -32,7 +32,7 @@ AmrObject parse_object(const std::vector<std::string>& words, std::size_t place)
     if (words.size() != length) {
         throw fault(fmt::format(
             "it has {} numbers, and needs {}: type, bounce, and x y z of its centre, velocity, "
-            "half-size and growth. Write -0.5, not -.5.",
+            "half-size and growth.",
             words.size(), length));
     }
     std::vector<double> numbers;
@@ -48,8 +48,12 @@ AmrObject parse_object(const std::vector<std::string>& words, std::size_t place)
     const auto triple = [&numbers](int first) {
         return std::array{numbers[first], numbers[first + 1], numbers[first + 2]};
     };
-    return {static_cast<int>(numbers[0]), static_cast<int>(numbers[1]), triple(2), triple(5),
-            triple(8), triple(11)};
+    return {static_cast<int>(numbers[0]),
+            static_cast<int>(numbers[1]),
+            triple(2),
+            triple(5),
+            triple(8),
+            triple(11)};
 }
 
 AmrSlice parse_slice(const std::string& word) {
@@ -86,7 +90,7 @@ void add_mesh_flags(CLI::App& command, AmrFlags& flags) {
     for (int axis = 0; axis < 3; ++axis) {
         const char name = axis_names[axis];
         add_count(command, fmt::format("--n{}", name), options.cells[axis],
-                  fmt::format("Cells of a block along {}; even (10)", name));
+                  fmt::format("Cells of a block along {}; even (10)", name), from_zero);
         add_count(command, fmt::format("--init_{}", name), options.roots[axis],
                   fmt::format("Root blocks of a rank along {} (1)", name));
         add_count(command, fmt::format("--np{}", name), options.ranks[axis],
@@ -94,8 +98,8 @@ void add_mesh_flags(CLI::App& command, AmrFlags& flags) {
     }
     add_count(command, "--max_blocks", options.max_blocks, "Limit for each rank (500)");
     add_count(command, "--num_refine", options.num_refine, "The finest level (5)", from_zero);
-    add_count(command, "--block_change", options.block_change,
-              "Passes in a regrid (0: num_refine)", from_zero);
+    add_count(command, "--block_change", options.block_change, "Passes in a regrid (0: num_refine)",
+              from_zero);
     add_count(command, "--refine_freq", options.refine_freq, "Steps between regrids; 0: never (5)",
               from_zero);
     add_count_for(command, "--uniform_refine", "1 refines everything once (0)", {0, 1},

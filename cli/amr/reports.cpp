@@ -88,19 +88,19 @@ std::string summary_lines(const FinishedAmr& run) {
     const auto line = [&text](std::string_view label, const std::string& words) {
         text += labelled_line(label, words);
     };
-    line("Problem", fmt::format("{} in blocks of {}, {}-point stencil, {} of {}",
-                                format_count(options.num_vars, "variable"),
-                                fmt::join(options.cells, " x "), options.stencil,
-                                format_count(result.steps, "step"),
-                                format_count(options.stages_per_ts, "stage")));
-    line("Device", fmt::format("{} ({}), {}{}", device.info().id, device.info().name,
-                               to_string(options.schedule),
-                               options.host_copies ? " with host copies" : ""));
+    line("Problem",
+         fmt::format("{} in blocks of {}, {}-point stencil, {} of {}",
+                     format_count(options.num_vars, "variable"), fmt::join(options.cells, " x "),
+                     options.stencil, format_count(result.steps, "step"),
+                     format_count(options.stages_per_ts, "stage")));
+    line("Device",
+         fmt::format("{} ({}), {}{}", device.info().id, device.info().name,
+                     to_string(options.schedule), options.host_copies ? " with host copies" : ""));
     line("Checksums", checksum_verdict(run));
-    line("Time", fmt::format("{} in total: stencil, ghosts and checksums {}, regrids {}",
-                             format_seconds(result.total_seconds),
-                             format_seconds(result.stencil_seconds),
-                             format_seconds(result.regrid_seconds)));
+    line("Time",
+         fmt::format("{} in total: stencil, ghosts and checksums {}, regrids {}",
+                     format_seconds(result.total_seconds), format_seconds(result.stencil_seconds),
+                     format_seconds(result.regrid_seconds)));
     line("Rate", fmt::format("{:.3g} billion updates/s, {:.3g} GFLOP/s, over the total time",
                              1e-9 * updates_per_second(result),
                              1e-9 * updates_per_second(result) * options.stencil));
@@ -132,7 +132,7 @@ std::string plot_text(std::span<const AmrBlock> blocks, const AmrOptions& option
     for (int axis = 0; axis < 3; ++axis) {
         text += fmt::format(" {}", options.ranks[axis] * options.roots[axis]);
     }
-    text += '\n';
+    text += fmt::format("\n{}\n", blocks.size());
     for (const AmrBlock& block : blocks) {
         text += fmt::format("{} {} {} {}\n", block.level, block.centre(0, finest),
                             block.centre(1, finest), block.centre(2, finest));

@@ -70,7 +70,7 @@ public:
     }
 
     bool advance() {
-        if (!trajectory_ || count_ == flags_.most_frames || !trajectory_->advance()) {
+        if (!trajectory_ || count_ == flags_.most_frames || !read_frame()) {
             return false;
         }
         ++count_;
@@ -83,6 +83,18 @@ public:
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:
+    bool read_frame() {
+        try {
+            return trajectory_->advance();
+        } catch (const InputError& error) {
+            if (count_ == 0) {
+                throw;
+            }
+            throw InputError(fmt::format("{}. With --frames {}, the run ends before this frame.",
+                                         error.what(), count_));
+        }
+    }
+
     void tile(const ElectrodeInput& cell) {
         try {
             current_ = cell.tiled(flags_.tiles[0], flags_.tiles[1]);

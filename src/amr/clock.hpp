@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "amr/mesh.hpp"
 #include "amr/objects.hpp"
 
 namespace wavelane::amr {
@@ -29,6 +30,20 @@ public:
 
     [[nodiscard]] bool regrid_is_due() const {
         return is_adaptive() && options_.refine_freq > 0 && steps_ % options_.refine_freq == 0;
+    }
+
+    [[nodiscard]] int regrid_passes() const {
+        return options_.block_change > 0 ? options_.block_change : options_.num_refine;
+    }
+
+    /// Takes a first mesh through all later regrids, so that its admission sees each size.
+    void rehearse(Mesh mesh) && {
+        while (is_adaptive() && options_.refine_freq > 0 && !objects_.empty() && !has_ended()) {
+            tick();
+            if (regrid_is_due()) {
+                mesh.regrid(objects_, regrid_passes());
+            }
+        }
     }
 
     void tick() {

@@ -75,12 +75,14 @@ int Fields::batch_width(double blocks) const {
 void Fields::require_room(double blocks) const {
     constexpr double link_bytes = kernels::amr::faces * sizeof(Link);
     constexpr double mesh_bytes = 2 * link_bytes;
-    constexpr const char* remedy = "Lower num_refine or num_vars, or use smaller blocks.";
+    constexpr const char* remedy = "Use fewer levels, roots or variables, or smaller blocks.";
     const int width = batch_width(blocks);
     const double copies = variables_ + std::min(2.0 * width, 1.0 * variables_);
-    const std::string what = fmt::format("A mesh of {:.0f} blocks", blocks);
-    device::require_memory(
-        device_, blocks * (copies * shape_.cells() * sizeof(double) + link_bytes), what, remedy);
+    const std::string what =
+        fmt::format("A mesh of {:.0f} block{}", blocks, blocks == 1 ? "" : "s");
+    const double block_bytes = copies * shape_.cells() * sizeof(double) + link_bytes +
+                               (device_.traits().shares_host_memory ? mesh_bytes : 0);
+    device::require_memory(device_, blocks * block_bytes, what, remedy);
     device::require_host_memory(blocks * mesh_bytes, what, remedy);
     if (blocks * width > std::numeric_limits<Index>::max()) {
         throw InputError(fmt::format("{} has too many variables for one launch. {}", what, remedy));

@@ -77,7 +77,8 @@ public:
             } else if (high.is_leaf) {
                 join_levels(high, nodes_[low.number + octant + bit_of(axis)], 2 * axis, quarter);
             } else {
-                join(nodes_[low.number + octant + bit_of(axis)], nodes_[high.number + octant], axis);
+                join(nodes_[low.number + octant + bit_of(axis)], nodes_[high.number + octant],
+                     axis);
             }
         }
     }
@@ -110,7 +111,7 @@ void require_within_limit(const AmrOptions& options, double blocks) {
     if (blocks > ranks * options.max_blocks) {
         throw InputError(fmt::format(
             "the mesh needs at least {:.0f} blocks, and max_blocks allows {:.0f}. Raise "
-            "max_blocks, which reserves no memory, or lower num_refine.",
+            "max_blocks, which reserves no memory, or lower num_refine or the roots.",
             blocks, ranks * options.max_blocks));
     }
     if (blocks > most_blocks) {

@@ -116,7 +116,8 @@ void AmrOptions::check() const {
     }
     check_stencil(*this);
     check_time(*this);
-    if (host_copies && schedule != AmrSchedule::per_block && schedule != AmrSchedule::per_variable) {
+    if (host_copies && schedule != AmrSchedule::per_block &&
+        schedule != AmrSchedule::per_variable) {
         throw InputError(fmt::format(
             "host copies need the schedule per-block or per-variable; {} keeps the fields on the "
             "device.",
@@ -138,6 +139,7 @@ double AmrOptions::estimate_updates() const {
             }
         });
         mesh.regrid(objects, num_refine);
+        amr::Clock(*this).rehearse(std::move(mesh));
     } catch (const Enough&) {
         amr::require_within_limit(*this, blocks);
     }

@@ -46,11 +46,12 @@ public:
     }
 
 private:
-    /// The first mesh is planned before any value exists, so one that is too large fails at once.
+    /// Every mesh is planned before any value exists, so one that is too large fails at once.
     void start() {
         const Index roots = state_.mesh.size();
         const device::Stopwatch planning;
         const std::vector<Pass> passes = state_.mesh.regrid(clock_.objects(), options_.num_refine);
+        Clock(options_).rehearse(state_.mesh);
         result_.regrid_seconds += planning.seconds();
         previous_sums_ = state_.fields.fill_roots(
             roots, options_.roots[0] * options_.roots[1] * options_.roots[2]);
@@ -117,8 +118,7 @@ private:
 
     void regrid() {
         const device::Stopwatch stopwatch;
-        const int passes = options_.block_change > 0 ? options_.block_change : options_.num_refine;
-        follow(state_.mesh.regrid(clock_.objects(), passes), stopwatch);
+        follow(state_.mesh.regrid(clock_.objects(), clock_.regrid_passes()), stopwatch);
     }
 
     /// Brings the values to the mesh, which has gone through `passes`.

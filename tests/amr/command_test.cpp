@@ -135,8 +135,9 @@ TEST_F(AmrCommand, WritesTheReportsThatAreAskedFor) {
     EXPECT_THAT(usual.out, HasSubstr("billion updates/s"));
     EXPECT_THAT(to_files.out, HasSubstr("step 4, stage 15, variable 1: the sum is"));
     EXPECT_THAT(to_files.out, Not(HasSubstr("billion")));
-    EXPECT_EQ(files(), (std::set<std::string>{"plot.0", "plot.3", "results.txt", "results.yaml"}));
-    EXPECT_THAT(read("plot.3"), testing::StartsWith("15 2 1 1 1\n2 1 1 1\n2 1 1 3\n"));
+    EXPECT_EQ(files(),
+              (std::set<std::string>{"plot.00", "plot.03", "results.txt", "results.yaml"}));
+    EXPECT_THAT(read("plot.03"), testing::StartsWith("15 2 1 1 1\n15\n2 1 1 1\n2 1 1 3\n"));
     EXPECT_THAT(read("results.txt"), HasSubstr("billion updates/s"));
     EXPECT_THAT(read("results.yaml"), HasSubstr("\nsteps: 4\n"));
 }
@@ -190,6 +191,11 @@ TEST_F(AmrCommand, RefusesWhatCannotRun) {
     expect_refusal(one_object + "2 0,5" + numbers, 2, "'0,5' is not a whole number");
     expect_refusal(one_object + "17 0" + numbers, 2, "has type 17");
     expect_refusal(one_object + "2 3" + numbers, 2, "has bounce 3");
+    // The object reaches the cube only in the last step, and no earlier step may have run.
+    expect_refusal(
+        "wavelane amr --max_blocks 5 --num_tsteps 5 --report_diffusion --num_objects 1 "
+        "--object 3 0 -.9 .5 .5 .2 0 0 .1 .1 .1 0 0 0",
+        2, "at least 8 blocks");
     expect_refusal(corner + "--max_blocks 14", 2, "at least 15 blocks");
     expect_refusal("wavelane amr --num_refine 40", 2, "more than 2^30 blocks");
     expect_refusal("wavelane amr --time 0", 2, "give a positive number");

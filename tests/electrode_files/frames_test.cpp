@@ -113,6 +113,26 @@ TEST_F(ElectrodeFrames, RefusesAFaultyDump) {
                     {"NUMBER OF ATOMS", "TIME", "line 9: the frame has no 'ITEM: NUMBER"}});
 }
 
+TEST_F(ElectrodeFrames, NoticesXyzAtomsInAnotherOrder) {
+    EXPECT_THAT(
+        refusal([] { frames_of("6\n\nNa 0 0 3\nC 0 0 1\nC 0 0 2\nCl 0 0 4\nC 0 0 5\nC 0 0 6\n"); }),
+        HasSubstr("line 4: this atom is 'c', where others"));
+    EXPECT_THAT(
+        refusal([] {
+            frames_of(
+                "2\nProperties=species:S:1:pos:R:3:charge:R:1\nNa 1 2 3 0.8\nCl 4 5 6 -0.5\n");
+        }),
+        HasSubstr("has the charge 0.8"));
+}
+
+TEST_F(ElectrodeFrames, UnwrapsElectrodesUnderAFiniteField) {
+    ElectrodeInput input = lammps();
+    input.system.finite_field = true;
+    const std::string wrapped =
+        "6\n\nC 0 0 32.5\nC 0 0 2\nNa 0 0 3\nCl 0 0 4\nC 0 0 12\nC 0 0 12\n";
+    EXPECT_EQ(frames_of(wrapped, input).at(0).system.atoms[0].position[2], 2.5);
+}
+
 TEST_F(ElectrodeFrames, RefusesAFaultyXyzFile) {
     expect_refused(
         ions_xyz, [](const std::string& text) { frames_of(text); },

@@ -20,8 +20,9 @@ protected:
     }
 
     /// The commands that compile and link one image of a target.
-    [[nodiscard]] std::string commands(const std::string& target) const {
-        return run("ninja -t commands wavelane_" + target + "_solve_single-task").out;
+    [[nodiscard]] std::string commands(const std::string& target,
+                                       const std::string& module = "solve") const {
+        return run("ninja -t commands wavelane_" + target + "_" + module + "_single-task").out;
     }
 };
 
@@ -44,7 +45,12 @@ TEST_F(FpgaTargets, OptionsReachTheCompiler) {
     expect_success(
         configure("-DWAVELANE_FPGA_BOARD=package:variant -DWAVELANE_FPGA_FAST_COMPILE=ON "
                   "-DWAVELANE_FPGA_REUSE_IMAGE=OFF -DWAVELANE_FPGA_MATRIX_UNROLL=8 "
-                  "-DWAVELANE_FPGA_CACHED_LOADS=OFF"));
+                  "-DWAVELANE_FPGA_CACHED_LOADS=OFF -DWAVELANE_FPGA_HEAT_STEPS=6 "
+                  "-DWAVELANE_FPGA_AMR_UNROLL=5 -DWAVELANE_FPGA_WAVE_LANES=2"));
+
+    EXPECT_THAT(commands("fpga-board", "heat"), HasSubstr("HEAT_STEPS=6"));
+    EXPECT_THAT(commands("fpga-board", "amr"), HasSubstr("AMR_UNROLL=5"));
+    EXPECT_THAT(commands("fpga-board", "electrode-waves"), HasSubstr("_WAVE_LANES=2"));
 
     EXPECT_THAT(commands("fpga-board"),
                 AllOf(HasSubstr("-Xstarget=package:variant -Xshardware -Xsfast-compile"),

@@ -66,9 +66,15 @@ void FrameBuilder::add(std::optional<std::int64_t> id, const Position& position,
             "write all atoms to the trajectory, or all of the electrolyte");
     }
     label.line = lines_.line_number();
+    last_species_ = label.species;
     const Position scaled{position[0] * scale_, position[1] * scale_, position[2] * scale_};
     if (atom.on_electrode) {
-        cell_.system.atoms[atom.place].position = scaled;
+        Position& known = cell_.system.atoms[atom.place].position;
+        // A field along z tells images apart, so a wrapped atom goes back to where it came from.
+        const double period = cell_.system.box[2];
+        const double wraps =
+            cell_.system.finite_field ? std::round((scaled[2] - known[2]) / period) : 0;
+        known = {scaled[0], scaled[1], scaled[2] - wraps * period};
         return;
     }
     cell_.system.electrolyte[atom.place] = scaled;
@@ -77,6 +83,15 @@ void FrameBuilder::add(std::optional<std::int64_t> id, const Position& position,
         lines_.fail(
             fmt::format("atom {} has the charge {}, but {} in the input", atom.id, *charge, fixed),
             "check that the two files belong together, or drop this column to use the input's");
+    }
+}
+
+void FrameBuilder::check_name(std::string_view name) {
+    if (const std::string& known = names_.try_emplace(last_species_, name).first->second;
+        known != name) {
+        lines_.fail(fmt::format("this atom is {}, where others of its kind in the input are {}",
+                                quote(name), quote(known)),
+                    "list the atoms in the order of the input, or add an id property");
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -24,6 +25,9 @@ public:
     /// Without an id, it is the next atom in the order of the input.
     void add(std::optional<std::int64_t> id, const Position& position,
              std::optional<double> charge = std::nullopt);
+
+    /// Checks that the atom just added has the same name as all others of its species.
+    void check_name(std::string_view name);
 
     /// Ends a frame. Fails if it looks like the input in the other unit of length.
     void finish();
@@ -47,6 +51,8 @@ private:
     std::int64_t frames_ = 0;
     bool has_electrodes_ = false;
     std::size_t next_ = 0;
+    Index last_species_ = 0;
+    std::map<Index, std::string> names_;  ///< What the file calls each species.
 };
 
 /// Each reads a frame whose first line is the current one.

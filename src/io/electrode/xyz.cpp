@@ -9,6 +9,8 @@ struct XyzColumns {
     std::size_t count = 4;
     std::size_t position = 1;
     std::optional<std::size_t> id;
+    std::optional<std::size_t> species = 0;
+    std::optional<std::size_t> charge;
 };
 
 /// The value of `key=value` or `key="several values"` in a comment in lower case.
@@ -48,7 +50,7 @@ void check_lattice(const WordLines& lines, const FrameBuilder& frame, std::strin
 XyzColumns columns_of(const WordLines& lines, std::string properties) {
     constexpr std::int64_t widest = 1000;
     std::ranges::replace(properties, ':', ' ');
-    XyzColumns columns{.count = 0};
+    XyzColumns columns{.count = 0, .species = std::nullopt};
     bool has_position = false;
     for (std::string_view rest = properties; !rest.empty();) {
         const std::string_view name = take_word(rest);
@@ -60,6 +62,10 @@ XyzColumns columns_of(const WordLines& lines, std::string properties) {
             has_position = true;
         } else if (name == "id") {
             columns.id = columns.count;
+        } else if (name == "species") {
+            columns.species = columns.count;
+        } else if (name == "charge") {
+            columns.charge = columns.count;
         }
         columns.count += width;
     }
@@ -94,7 +100,11 @@ void read_xyz_frame(WordLines& lines, FrameBuilder& frame) {
         continue_frame(lines, columns.count);
         frame.add(columns.id ? std::optional(lines.integer(*columns.id, "id", 1, max_label))
                              : std::nullopt,
-                  lines.triple(columns.position));
+                  lines.triple(columns.position),
+                  columns.charge ? std::optional(lines.real(*columns.charge)) : std::nullopt);
+        if (columns.species && !columns.id) {
+            frame.check_name(lines.keyword(*columns.species));
+        }
     }
 }
 
