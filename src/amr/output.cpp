@@ -101,8 +101,8 @@ public:
         io::Picture picture(side, side, line_colour);
         for (int pixel = 0; pixel < side * side; ++pixel) {
             if (!outline_[pixel]) {
-                picture.at(pixel % side, pixel / side) =
-                    io::heat_colour(most > least ? (densities_[pixel] - least) / (most - least) : 0);
+                picture.at(pixel % side, pixel / side) = io::heat_colour(
+                    most > least ? (densities_[pixel] - least) / (most - least) : 0);
             }
         }
         return picture;
@@ -142,7 +142,8 @@ std::array<double, 5> AmrFields::moments(int variable) const {
     const double* next = all.data();
     std::array<double, 5> totals{};
     for (const AmrBlock& block : blocks()) {
-        // Each block has sums of its own, about its corner and in cells, which keeps rounding small.
+        // Each block has sums of its own, about its corner and in cells, which keeps rounding
+        // small.
         std::array<double, 5> sums{};
         for_each_cell(cells, [&](const Triple& cell) {
             const double value = *next++;

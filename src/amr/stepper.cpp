@@ -172,8 +172,8 @@ void Stepper::launch(const Stages& stages) {
     } else if (state_.options.host_copies) {
         launch_from_host(stages);
     } else {
-        stages.for_each_sweep(0, 0,
-                              [&](const Sweep& sweep) { launch_by_block(sweep, stages.variables); });
+        stages.for_each_sweep(
+            0, 0, [&](const Sweep& sweep) { launch_by_block(sweep, stages.variables); });
     }
 }
 
@@ -211,8 +211,7 @@ void Stepper::launch_from_host(const Stages& stages) {
     on_host.field = field.data();
     on_host.spare = spare.data();
 
-    const int at_once =
-        state_.options.schedule == AmrSchedule::per_variable ? 1 : stages.variables;
+    const int at_once = state_.options.schedule == AmrSchedule::per_variable ? 1 : stages.variables;
     RoundTrip trip(device_, stages.block, at_once);
     on_host.for_each_sweep(0, 0, [&](const Sweep& sweep) {
         if (sweep.stencil.axes == 0) {

@@ -1,5 +1,5 @@
-#include "cpu/module.hpp"
 #include "cpu/tuned/amr.hpp"
+#include "cpu/module.hpp"
 #include "kernels/amr/list.hpp"
 
 namespace wavelane::cpu {

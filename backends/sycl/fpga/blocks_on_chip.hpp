@@ -20,7 +20,8 @@ public:
     static constexpr int variables = Unroll * Turns;
 
     /// Updates `count` variables of a block, from the tile `item` on.
-    [[gnu::always_inline]] static void run(const kernels::amr::Sweep& sweep, Index item, int count) {
+    [[gnu::always_inline]] static void run(const kernels::amr::Sweep& sweep, Index item,
+                                           int count) {
         Padded on_chip[Turns][Unroll];
         double totals[variables] = {};
         const int turns = (count - 1) / Unroll + 1;

@@ -72,7 +72,8 @@ struct Transfer {
     HOST_DEVICE void gather(const double* children, int i, int j, int k, double* octet) const {
         double sums[octants] = {};
         for (int corner = 0; corner < octants; ++corner) {
-            const int fine = block.at(2 * i + corner / 4, 2 * j + corner / 2 % 2, 2 * k + corner % 2);
+            const int fine =
+                block.at(2 * i + corner / 4, 2 * j + corner / 2 % 2, 2 * k + corner % 2);
             for (int child = 0; child < octants; ++child) {
                 sums[child] += children[Offset{child} * block.cells() + fine];
             }
