@@ -11,6 +11,7 @@
 #include "output_file.hpp"
 #include "spelling.hpp"
 #include "stopwatch.hpp"
+#include "wavelane/electrode_warnings.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -60,7 +61,7 @@ std::vector<Output> checked_outputs(const ElectrodeFlags& flags) {
 class Frames {
 public:
     explicit Frames(const ElectrodeFlags& flags) : flags_(flags), current_(read_input(flags)) {
-        note_warnings(current_);
+        note_warnings(current_.warnings);
         if (flags.trajectory.empty()) {
             tile(current_);
         } else {
@@ -74,9 +75,18 @@ public:
             return false;
         }
         ++count_;
-        note_warnings(trajectory_->frame());
+        note_warnings(trajectory_->frame().warnings);
         tile(trajectory_->frame());
         return true;
+    }
+
+    void note_warnings(const std::vector<std::string>& warnings) {
+        for (const std::string& warning : warnings) {
+            if (std::ranges::find(warnings_, warning) == warnings_.end()) {
+                warnings_.push_back(warning);
+                print_warning(warning);
+            }
+        }
     }
 
     [[nodiscard]] const ElectrodeInput& current() const { return current_; }
@@ -100,15 +110,6 @@ private:
             current_ = cell.tiled(flags_.tiles[0], flags_.tiles[1]);
         } catch (const ElectrodeError& error) {
             throw InputError(cell.explain(error));
-        }
-    }
-
-    void note_warnings(const ElectrodeInput& cell) {
-        for (const std::string& warning : cell.warnings) {
-            if (std::ranges::find(warnings_, warning) == warnings_.end()) {
-                warnings_.push_back(warning);
-                print_warning(warning);
-            }
         }
     }
 
@@ -195,6 +196,7 @@ void solve_frames(const ElectrodeFlags& flags, const Device& device, Frames& fra
     std::vector<double> charges(frame.system.atoms.size());
     std::vector<Position> positions(charges.size());
     for (;;) {
+        frames.note_warnings(electrode_warnings(frame.system, options));
         record(solver.solve(frame.system.electrolyte, charges), frame.step, outcome);
         Stopwatch stopwatch;
         for (ChargeWriter& writer : writers) {

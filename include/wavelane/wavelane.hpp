@@ -5,6 +5,7 @@
 #include "wavelane/device.hpp"
 #include "wavelane/electrode.hpp"
 #include "wavelane/electrode_files.hpp"
+#include "wavelane/electrode_warnings.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/heat.hpp"
 #include "wavelane/hpcg.hpp"

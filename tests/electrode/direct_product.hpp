@@ -8,7 +8,8 @@ namespace wavelane::test {
 /// The three direct sums of a system in atomic units, with the atoms in their given order.
 class DirectProduct {
 public:
-    DirectProduct(const Device& device, const ElectrodeSystem& system, const EwaldSettings& settings)
+    DirectProduct(const Device& device, const ElectrodeSystem& system,
+                  const EwaldSettings& settings)
         : device_(device::executor_of(device)),
           cell_(cell_of(system)),
           sums_(device_, cell_, {device_, cell_, settings, cell_.height, cell_.size()}, {}) {}
@@ -20,7 +21,8 @@ public:
         const auto x = electrode::upload(device_, charges);
         const electrode::Terms terms = sums_.multiply(x.data(), false);
         const auto fetch = [&](const double* term) {
-            return term != nullptr ? device::to_host(device_, term, x.size()) : std::vector<double>(charges.size());
+            return term != nullptr ? device::to_host(device_, term, x.size())
+                                   : std::vector<double>(charges.size());
         };
         return {fetch(terms.first), fetch(terms.second), fetch(terms.third)};
     }
@@ -29,7 +31,8 @@ private:
     static electrode::Cell cell_of(const ElectrodeSystem& system) {
         electrode::Cell cell{electrode::periods_of(system), system.box[2]};
         for (const ElectrodeAtom& atom : system.atoms) {
-            cell.atoms.push_back({atom.position[0], atom.position[1], atom.position[2], 1 / (atom.eta * atom.eta)});
+            cell.atoms.push_back(
+                {atom.position[0], atom.position[1], atom.position[2], 1 / (atom.eta * atom.eta)});
             cell.screening.push_back(0);
         }
         return cell;

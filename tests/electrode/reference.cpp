@@ -24,7 +24,8 @@ Position separation(const ElectrodeSystem& system, const Position& a, const Posi
 
 double zero_wave(const ElectrodeSystem& system, double alpha, double z) {
     return -2 / (system.box[0] * system.box[1]) *
-           (std::sqrt(pi) / alpha * std::exp(-alpha * alpha * z * z) + pi * z * std::erf(alpha * z));
+           (std::sqrt(pi) / alpha * std::exp(-alpha * alpha * z * z) +
+            pi * z * std::erf(alpha * z));
 }
 
 double pair_width(double eta, double other) {
@@ -37,14 +38,18 @@ public:
     explicit Ewald(const ElectrodeSystem& system)
         : system_(system), area_(system.box[0] * system.box[1]), alpha_(2 / std::sqrt(area_)) {
         const double limit = 2 * alpha_ * reach;
-        const auto count = [&](int axis) { return static_cast<int>(limit * system.box[axis] / (2 * pi)); };
+        const auto count = [&](int axis) {
+            return static_cast<int>(limit * system.box[axis] / (2 * pi));
+        };
         for (int l = 0; l <= count(0); ++l) {
             for (int m = 0; m <= count(1); ++m) {
                 for (int n = 0; n <= (system.periodic_z ? count(2) : 0); ++n) {
-                    const Position k{2 * pi * l / system.box[0], 2 * pi * m / system.box[1], 2 * pi * n / system.box[2]};
+                    const Position k{2 * pi * l / system.box[0], 2 * pi * m / system.box[1],
+                                     2 * pi * n / system.box[2]};
                     const double length = std::hypot(k[0], k[1], k[2]);
                     if (length > 0 && length < limit) {
-                        waves_.push_back({k, length, (l > 0 ? 2 : 1) * (m > 0 ? 2 : 1) * (n > 0 ? 2 : 1)});
+                        waves_.push_back(
+                            {k, length, (l > 0 ? 2 : 1) * (m > 0 ? 2 : 1) * (n > 0 ? 2 : 1)});
                     }
                 }
             }
@@ -61,15 +66,20 @@ private:
 
     [[nodiscard]] double near(const Position& d, double gamma) const {
         const double cutoff = reach / std::min(alpha_, gamma);
-        const auto count = [&](int axis) { return static_cast<int>(std::lround(cutoff / system_.box[axis])); };
+        const auto count = [&](int axis) {
+            return static_cast<int>(std::lround(cutoff / system_.box[axis]));
+        };
         const int images_z = system_.periodic_z ? count(2) : 0;
         double sum = 0;
         for (int l = -count(0); l <= count(0); ++l) {
             for (int m = -count(1); m <= count(1); ++m) {
                 for (int n = -images_z; n <= images_z; ++n) {
-                    const double r = std::hypot(d[0] + l * system_.box[0], d[1] + m * system_.box[1], d[2] + n * system_.box[2]);
+                    const double r =
+                        std::hypot(d[0] + l * system_.box[0], d[1] + m * system_.box[1],
+                                   d[2] + n * system_.box[2]);
                     if (r < cutoff) {
-                        sum += r > 0 ? (std::erfc(alpha_ * r) - std::erfc(gamma * r)) / r : 2 * (gamma - alpha_) / std::sqrt(pi);
+                        sum += r > 0 ? (std::erfc(alpha_ * r) - std::erfc(gamma * r)) / r
+                                     : 2 * (gamma - alpha_) / std::sqrt(pi);
                     }
                 }
             }
@@ -93,7 +103,8 @@ private:
         };
         double sum = 0;
         for (const auto& [k, h, copies] : waves_) {
-            sum += copies * std::cos(k[0] * d[0]) * std::cos(k[1] * d[1]) / h * (side(h, d[2]) + side(h, -d[2]));
+            sum += copies * std::cos(k[0] * d[0]) * std::cos(k[1] * d[1]) / h *
+                   (side(h, d[2]) + side(h, -d[2]));
         }
         return pi / area_ * sum + zero_wave(system_, alpha_, d[2]);
     }
@@ -113,8 +124,9 @@ private:
 Vector eliminate(std::vector<Vector> rows) {
     const auto n = static_cast<Index>(rows.size());
     for (Index k = 0; k < n; ++k) {
-        std::swap(rows[k], *std::ranges::max_element(rows.begin() + k, rows.end(), {},
-                                                     [k](const Vector& row) { return std::fabs(row[k]); }));
+        std::swap(rows[k],
+                  *std::ranges::max_element(rows.begin() + k, rows.end(), {},
+                                            [k](const Vector& row) { return std::fabs(row[k]); }));
         for (Index i = 0; i < n; ++i) {
             const double factor = i == k ? 0 : rows[i][k] / rows[k][k];
             for (Index j = k; j <= n; ++j) {
@@ -136,7 +148,9 @@ struct PhaseTable {
     std::vector<Vector> sines;
 
     PhaseTable(const ElectrodeSystem& system, int axis, double limit)
-        : most(static_cast<int>(limit * system.box[axis] / (2 * pi))), cosines(most + 1), sines(most + 1) {
+        : most(static_cast<int>(limit * system.box[axis] / (2 * pi))),
+          cosines(most + 1),
+          sines(most + 1) {
         for (int k = 0; k <= most; ++k) {
             for (const ElectrodeAtom& atom : system.atoms) {
                 cosines[k].push_back(std::cos(2 * pi * k * atom.position[axis] / system.box[axis]));
@@ -146,7 +160,8 @@ struct PhaseTable {
     }
 };
 
-Vector plain_waves(const ElectrodeSystem& system, double alpha, double square_limit, const Vector& charges) {
+Vector plain_waves(const ElectrodeSystem& system, double alpha, double square_limit,
+                   const Vector& charges) {
     const PhaseTable x(system, 0, std::sqrt(square_limit));
     const PhaseTable y(system, 1, std::sqrt(square_limit));
     const PhaseTable z(system, 2, std::sqrt(square_limit));
@@ -154,7 +169,9 @@ Vector plain_waves(const ElectrodeSystem& system, double alpha, double square_li
     Vector cosines(charges.size());
     Vector sines(charges.size());
     const auto add_mode = [&](int l, int m, int n) {
-        const double square = 4 * pi * pi * (std::pow(l / system.box[0], 2) + std::pow(m / system.box[1], 2) + std::pow(n / system.box[2], 2));
+        const double square = 4 * pi * pi *
+                              (std::pow(l / system.box[0], 2) + std::pow(m / system.box[1], 2) +
+                               std::pow(n / system.box[2], 2));
         if (square >= square_limit) {
             return;
         }
@@ -165,14 +182,17 @@ Vector plain_waves(const ElectrodeSystem& system, double alpha, double square_li
         for (std::size_t i = 0; i < charges.size(); ++i) {
             const double sin_y = sign_y * y.sines[std::abs(m)][i];
             const double sin_z = sign_z * z.sines[std::abs(n)][i];
-            const double cos_xy = x.cosines[l][i] * y.cosines[std::abs(m)][i] - x.sines[l][i] * sin_y;
-            const double sin_xy = x.sines[l][i] * y.cosines[std::abs(m)][i] + x.cosines[l][i] * sin_y;
+            const double cos_xy =
+                x.cosines[l][i] * y.cosines[std::abs(m)][i] - x.sines[l][i] * sin_y;
+            const double sin_xy =
+                x.sines[l][i] * y.cosines[std::abs(m)][i] + x.cosines[l][i] * sin_y;
             cosines[i] = cos_xy * z.cosines[std::abs(n)][i] - sin_xy * sin_z;
             sines[i] = sin_xy * z.cosines[std::abs(n)][i] + cos_xy * sin_z;
             cos_sum += charges[i] * cosines[i];
             sin_sum += charges[i] * sines[i];
         }
-        const double weight = 8 * pi / (system.box[0] * system.box[1] * system.box[2]) * std::exp(-square / (4 * alpha * alpha)) / square;
+        const double weight = 8 * pi / (system.box[0] * system.box[1] * system.box[2]) *
+                              std::exp(-square / (4 * alpha * alpha)) / square;
         for (std::size_t i = 0; i < charges.size(); ++i) {
             potentials[i] += weight * (cos_sum * cosines[i] + sin_sum * sines[i]);
         }
@@ -200,38 +220,50 @@ Vector dense_charges(const ElectrodeSystem& system) {
     for (std::size_t i = 0; i < n; ++i) {
         const ElectrodeAtom& atom = system.atoms[i];
         for (std::size_t j = 0; j <= i; ++j) {
-            rows[i][j] = rows[j][i] = potential(atom.position, system.atoms[j].position, pair_width(atom.eta, system.atoms[j].eta));
+            rows[i][j] = rows[j][i] = potential(atom.position, system.atoms[j].position,
+                                                pair_width(atom.eta, system.atoms[j].eta));
         }
         if (atom.thomas_fermi_length > 0) {
-            rows[i][i] += 4 * pi * atom.thomas_fermi_length * atom.thomas_fermi_length / atom.volume;
+            rows[i][i] +=
+                4 * pi * atom.thomas_fermi_length * atom.thomas_fermi_length / atom.volume;
         }
         rows[i][n] = rows[n][i] = system.neutrality == Neutrality::none ? 0 : 1;
         rows[i][n + 1] = system.electrodes[atom.electrode].potential;
         if (system.finite_field) {  // Electrode 1 is on top.
-            rows[i][n + 1] -= (system.electrodes[1].potential - system.electrodes[0].potential) * atom.position[2] / system.box[2];
+            rows[i][n + 1] -= (system.electrodes[1].potential - system.electrodes[0].potential) *
+                              atom.position[2] / system.box[2];
         }
         for (std::size_t p = 0; p < system.electrolyte.size(); ++p) {
-            rows[i][n + 1] -= system.electrolyte_charges[p] * potential(atom.position, system.electrolyte[p], atom.eta);
+            rows[i][n + 1] -= system.electrolyte_charges[p] *
+                              potential(atom.position, system.electrolyte[p], atom.eta);
         }
     }
     rows[n][n] = system.neutrality == Neutrality::none ? 1 : 0;
     if (system.neutrality == Neutrality::global) {
-        rows[n][n + 1] = -std::reduce(system.electrolyte_charges.begin(), system.electrolyte_charges.end());
+        rows[n][n + 1] =
+            -std::reduce(system.electrolyte_charges.begin(), system.electrolyte_charges.end());
     }
     Vector charges = eliminate(std::move(rows));
     charges.pop_back();
     return charges;
 }
 
-std::array<Vector, 3> plain_sums(const ElectrodeSystem& system, const EwaldSettings& settings, const Vector& charges) {
-    const double alpha = std::sqrt(-std::log(settings.real_tolerance * settings.cutoff)) / settings.cutoff;
+std::array<Vector, 3> plain_sums(const ElectrodeSystem& system, const EwaldSettings& settings,
+                                 const Vector& charges) {
+    const double alpha =
+        std::sqrt(-std::log(settings.real_tolerance * settings.cutoff)) / settings.cutoff;
     Vector short_range(charges.size());
     Vector zero(charges.size());
     for (std::size_t i = 0; i < charges.size(); ++i) {
         for (std::size_t j = 0; j <= i; ++j) {
-            const Position d = separation(system, system.atoms[i].position, system.atoms[j].position);
-            if (const double r = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]); j < i && r < settings.cutoff) {
-                const double entry = (std::erfc(alpha * r) - std::erfc(pair_width(system.atoms[i].eta, system.atoms[j].eta) * r)) / r;
+            const Position d =
+                separation(system, system.atoms[i].position, system.atoms[j].position);
+            if (const double r = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
+                j < i && r < settings.cutoff) {
+                const double entry =
+                    (std::erfc(alpha * r) -
+                     std::erfc(pair_width(system.atoms[i].eta, system.atoms[j].eta) * r)) /
+                    r;
                 short_range[i] += entry * charges[j];
                 short_range[j] += entry * charges[i];
             }
@@ -240,7 +272,10 @@ std::array<Vector, 3> plain_sums(const ElectrodeSystem& system, const EwaldSetti
             zero[j] += j < i ? entry * charges[i] : 0;
         }
     }
-    return {short_range, plain_waves(system, alpha, -4 * alpha * alpha * std::log(settings.wave_tolerance), charges), zero};
+    return {
+        short_range,
+        plain_waves(system, alpha, -4 * alpha * alpha * std::log(settings.wave_tolerance), charges),
+        zero};
 }
 
 }  // namespace wavelane::test

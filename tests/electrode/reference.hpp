@@ -13,7 +13,8 @@ namespace wavelane::test {
 std::vector<double> dense_charges(const ElectrodeSystem& system);
 
 /// MetalWalls' short range, other wave vectors and zero wave vector, applied to the atoms' charges.
-std::array<std::vector<double>, 3> plain_sums(const ElectrodeSystem& system, const EwaldSettings& settings,
+std::array<std::vector<double>, 3> plain_sums(const ElectrodeSystem& system,
+                                              const EwaldSettings& settings,
                                               const std::vector<double>& charges);
 
 }  // namespace wavelane::test

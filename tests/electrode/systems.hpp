@@ -37,14 +37,16 @@ struct Plates {
             const double z = layer * spacing + (layer < layers ? 0 : gap - spacing);
             for (int site = 0; site < nx * ny; ++site) {
                 const int column = site / ny;
-                const Position position{column * spacing + shift(), site % ny * spacing + shift(), z + shift()};
+                const Position position{column * spacing + shift(), site % ny * spacing + shift(),
+                                        z + shift()};
                 if (site == 0 || random() >= porosity) {
                     system.atoms.push_back({position, layer / layers, carbon_eta});
                 }
             }
         }
         for (int ion = 0; ion < ions; ++ion) {
-            system.electrolyte.push_back({system.box[0] * random(), system.box[1] * random(), thickness + gap * (0.1 + 0.8 * random())});
+            system.electrolyte.push_back({system.box[0] * random(), system.box[1] * random(),
+                                          thickness + gap * (0.1 + 0.8 * random())});
             system.electrolyte_charges.push_back(ion % 2 == 0 ? 1 : -1);
         }
         return system;
