@@ -13,15 +13,22 @@ namespace wavelane::cli {
 
 void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
                CountRange range) {
-    const auto set = [=, &target](const std::string& word) {
+    add_count_for(command, flag, help, range, [&target](int count) { target = count; });
+}
+
+void add_count_for(CLI::App& command, const std::string& flag, const std::string& help,
+                   CountRange range, const std::function<void(int)>& take) {
+    const auto set = [=](const std::string& word) {
+        int count = 0;
         const char* last = word.data() + word.size();
-        const auto [stop, error] = std::from_chars(word.data(), last, target);
-        if (error != std::errc() || stop != last || target < range.least || target > range.most) {
+        const auto [stop, error] = std::from_chars(word.data(), last, count);
+        if (error != std::errc() || stop != last || count < range.least || count > range.most) {
             throw CLI::ValidationError(
                 flag.substr(0, flag.find(',')),
                 fmt::format("give a whole number from {} to {} in plain digits, not '{}'.",
                             range.least, range.most, word));
         }
+        take(count);
     };
     command.add_option_function<std::string>(flag, set, help)->option_text("N");
 }

@@ -27,6 +27,10 @@ struct CountRange {
 void add_count(CLI::App& command, const std::string& flag, int& target, const std::string& help,
                CountRange range = {});
 
+/// The same for a number that has no default of its own, and goes to `take`.
+void add_count_for(CLI::App& command, const std::string& flag, const std::string& help,
+                   CountRange range, const std::function<void(int)>& take);
+
 /// A flag that takes one of `names`, in any letter case, and gives its place to `choose`.
 void add_names(CLI::App& command, const std::string& flag, const std::vector<std::string>& names,
                const std::function<void(std::size_t)>& choose);

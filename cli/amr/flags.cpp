@@ -68,22 +68,6 @@ AmrSlice parse_slice(const std::string& word) {
     return {static_cast<int>(axis), *position};
 }
 
-/// A whole number that `take` gets, and that has no default of its own.
-void add_count_for(CLI::App& command, const std::string& flag, const std::string& help,
-                   CountRange range, const std::function<void(int)>& take) {
-    const auto set = [=](const std::string& word) {
-        int count = 0;
-        const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), count);
-        if (error != std::errc() || *stop != '\0' || count < range.least || count > range.most) {
-            throw CLI::ValidationError(
-                flag, fmt::format("give a whole number from {} to {} in plain digits, not '{}'.",
-                                  range.least, range.most, word));
-        }
-        take(count);
-    };
-    command.add_option_function<std::string>(flag, set, help)->option_text("N");
-}
-
 void add_mesh_flags(CLI::App& command, AmrFlags& flags) {
     AmrOptions& options = flags.options;
     command.option_defaults()->group("Mesh");

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <bit>
 
+#include "io/binary.hpp"
 #include "io/output_file.hpp"
 
 namespace wavelane::io {
@@ -13,18 +12,11 @@ namespace {
 
 constexpr std::string_view header = "# vtk DataFile Version 3.0\nwavelane\nBINARY\n";
 
-/// The format is big-endian.
-template <class Number>
-void write_binary(OutputFile& output, Number number) {
-    static_assert(std::endian::native == std::endian::little);
-    auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(number);
-    std::ranges::reverse(bytes);
-    output.write({bytes.data(), bytes.size()});
-}
+constexpr std::endian vtk_order = std::endian::big;
 
 void write_values(OutputFile& output, std::span<const double> values) {
     for (const double value : values) {
-        write_binary(output, value);
+        write_binary(output, value, vtk_order);
     }
     output.write("\n");
 }
@@ -57,14 +49,14 @@ void write_vtk(const std::filesystem::path& path, const VtkMesh& mesh) {
     write_values(output, mesh.points);
     output.write(fmt::format("CELLS {} {}\n", cells, cells * (corners + 1)));
     for (std::size_t cell = 0; cell < cells; ++cell) {
-        write_binary(output, corners);
+        write_binary(output, corners, vtk_order);
         for (const Index point : mesh.corners.subspan(cell * corners, corners)) {
-            write_binary(output, point);
+            write_binary(output, point, vtk_order);
         }
     }
     output.write(fmt::format("\nCELL_TYPES {}\n", cells));
     for (std::size_t cell = 0; cell < cells; ++cell) {
-        write_binary(output, static_cast<std::int32_t>(mesh.kind));
+        write_binary(output, static_cast<std::int32_t>(mesh.kind), vtk_order);
     }
     output.write("\n");
     write_fields(output, "POINT_DATA", mesh.point_fields);

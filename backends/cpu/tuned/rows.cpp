@@ -8,9 +8,8 @@
 #include "cpu/tuned/simd.hpp"
 #include "cpu/tuned/sparse.hpp"
 
-// Accumulators are kept in arrays, which needs vectors of a fixed size.
-#define HWY_DISABLED_TARGETS \
-    (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "cpu/tuned/targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/tuned/rows.cpp"
 #include <hwy/foreach_target.h>
