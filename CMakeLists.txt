@@ -3,6 +3,7 @@ project(wavelane VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WAVELANE_CUDA "Build the CUDA plugin where nvcc is found" ON)
 option(WAVELANE_SYCL "Build the SYCL and FPGA plugins where DPC++ is found" ON)
+option(WAVELANE_MPI "Build the MPI plugin where MPI and PT-Scotch are found" ON)
 option(WAVELANE_TESTS "Build the tests" OFF)
 option(WAVELANE_BENCHMARKS "Build the benchmarks, which need hypre and MPI" OFF)
 option(WAVELANE_WERROR "Treat compiler warnings as errors" OFF)

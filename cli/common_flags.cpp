@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "job.hpp"
 #include "spelling.hpp"
 #include "wavelane/error.hpp"
 
@@ -49,6 +50,7 @@ void add_names(CLI::App& command, const std::string& flag, const std::vector<std
 
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
     constexpr int max_threads = 1024;
+    flags.device_options.processes = job();
     command.option_defaults()->group("Every command");
     command
         .add_option("--device", flags.device,
@@ -56,8 +58,8 @@ void add_common_flags(CLI::App& command, CommonFlags& flags) {
         ->option_text("D");
     add_choice(command, "--launch", flags.device_options.launch,
                {Launch::parallel_for, Launch::single_task});
-    add_count(command, "--threads", flags.device_options.threads, "CPU threads (default: all)",
-              {.most = max_threads});
+    add_count(command, "--threads", flags.device_options.threads,
+              "CPU threads of each rank (default: its share of the cores)", {.most = max_threads});
     command.add_flag("--portable-kernels", flags.device_options.portable_kernels,
                      "Run no kernel that is tuned for one backend");
     command.add_flag("--profile", flags.device_options.profile, "Time every kernel");

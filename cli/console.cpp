@@ -7,6 +7,7 @@
 #include <cstring>
 #include <iostream>
 
+#include "job.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {
@@ -21,13 +22,15 @@ void print_message(std::string_view kind, std::string_view message) {
 
 void print_output(std::string_view text) {
     show_progress("");
-    if (!(std::cout << text << std::flush)) {
+    if (speaks() && !(std::cout << text << std::flush)) {
         throw OutputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
     }
 }
 
 void print_warning(std::string_view message) {
-    print_message("warning", message);
+    if (speaks()) {
+        print_message("warning", message);
+    }
 }
 
 void print_error(std::string_view message) {
@@ -35,7 +38,7 @@ void print_error(std::string_view message) {
 }
 
 bool progress_is_shown() {
-    return isatty(STDERR_FILENO) != 0;
+    return speaks() && isatty(STDERR_FILENO) != 0;
 }
 
 void show_progress(std::string_view activity) {

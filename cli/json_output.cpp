@@ -5,10 +5,19 @@
 namespace wavelane::cli {
 
 Json common_json(const CommonFlags& flags, const Device& device) {
+    const Processes& processes = device.processes();
     Json object{{"version", version()},
                 {"device", device.info().id},
                 {"device_name", device.info().name},
-                {"seconds", {{"startup", device.startup_seconds()}}}};
+                {"ranks", processes.size()},
+                {"seconds", {{"startup", processes.largest(device.startup_seconds())}}}};
+    if (processes.size() > 1) {
+        const Traffic traffic = processes.traffic();
+        object["traffic"] = {{"messages", traffic.messages},
+                             {"bytes", traffic.bytes},
+                             {"collectives", traffic.collectives},
+                             {"waiting_seconds", traffic.waiting_seconds}};
+    }
     if (flags.device_options.profile) {
         Json& kernels = object["profile"] = Json::array();
         for (const KernelProfile& kernel : device.profile()) {

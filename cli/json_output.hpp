@@ -9,7 +9,7 @@ namespace wavelane::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// The keys that every command reports.
+/// The keys that every command reports. Collective.
 Json common_json(const CommonFlags& flags, const Device& device);
 
 /// One line of valid JSON: bytes that are not UTF-8 become U+FFFD, and non-finite numbers null.

@@ -8,6 +8,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "job.hpp"
 #include "usage_error.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/version.hpp"
@@ -60,19 +61,23 @@ ExitCode run(int argc, const char* const* argv) {
     return std::ranges::find_if(commands, was_named)->run();
 }
 
+ExitCode fail(ExitCode code, std::string_view message) {
+    job().fail(static_cast<int>(code), [message] { print_error(message); });
+    return code;
+}
+
 ExitCode run_and_report_errors(int argc, const char* const* argv) {
     try {
+        job() = Processes::launched();
         return run(argc, argv);
     } catch (const InputError& error) {
-        print_error(error.what());
-        return ExitCode::bad_input;
+        return fail(ExitCode::bad_input, error.what());
     } catch (const std::bad_alloc&) {
-        print_error(
+        return fail(
+            ExitCode::resource_failure,
             "out of memory. Free some, raise this process's limit or use a smaller problem.");
-        return ExitCode::resource_failure;
     } catch (const std::exception& error) {
-        print_error(error.what());
-        return ExitCode::resource_failure;
+        return fail(ExitCode::resource_failure, error.what());
     }
 }
 
@@ -83,5 +88,8 @@ int main(int argc, char** argv) {
     // A closed pipe or a file size limit then fails the write, instead of ending the process.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    return static_cast<int>(wavelane::cli::run_and_report_errors(argc, argv));
+    const auto code = wavelane::cli::run_and_report_errors(argc, argv);
+    // This ends MPI, before the exit handlers of its libraries run.
+    wavelane::cli::job() = {};
+    return static_cast<int>(code);
 }

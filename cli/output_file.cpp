@@ -9,15 +9,16 @@
 #include <cstring>
 #include <fstream>
 
+#include "job.hpp"
 #include "spelling.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {
 
-void check_output(const std::filesystem::path& path, const std::vector<std::string>& endings) {
-    if (path.empty()) {
-        return;
-    }
+namespace {
+
+void check_on_this_node(const std::filesystem::path& path,
+                        const std::vector<std::string>& endings) {
     const std::string name = lower_case(path.filename().string());
     if (std::ranges::none_of(endings, [&](const auto& ending) { return name.ends_with(ending); })) {
         throw InputError(fmt::format("{}: the ending tells which format to write. Use {}.",
@@ -33,7 +34,20 @@ void check_output(const std::filesystem::path& path, const std::vector<std::stri
     }
 }
 
+}  // namespace
+
+void check_output(const std::filesystem::path& path, const std::vector<std::string>& endings) {
+    job().together([&] {
+        if (!path.empty() && speaks()) {
+            check_on_this_node(path, endings);
+        }
+    });
+}
+
 void write_text_file(const std::filesystem::path& path, std::string_view text) {
+    if (!speaks()) {
+        return;
+    }
     const std::filesystem::path draft = path.parent_path() / fmt::format(".wavelane-{}", getpid());
     std::ofstream file(draft);
     file << text;

@@ -40,6 +40,12 @@ std::string labelled_line(std::string_view label, std::string_view text) {
     return fmt::format("{:<11}{}\n", label, text);
 }
 
+std::string describe_device(const Device& device) {
+    const int ranks = device.processes().size();
+    return fmt::format("{} ({}){}", device.info().id, device.info().name,
+                       ranks > 1 ? fmt::format(", on each of {} ranks", format_count(ranks)) : "");
+}
+
 std::string profile_table(const std::vector<KernelProfile>& kernels) {
     std::size_t name_width = std::string_view("kernel").size();
     for (const KernelProfile& kernel : kernels) {

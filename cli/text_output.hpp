@@ -21,6 +21,9 @@ std::string format_bytes(std::int64_t bytes);
 /// One line of a report, with `text` in the column where every line has it.
 std::string labelled_line(std::string_view label, std::string_view text);
 
+/// "cuda:0 (NVIDIA H100), on each of 4 ranks"
+std::string describe_device(const Device& device);
+
 std::string profile_table(const std::vector<KernelProfile>& kernels);
 
 }  // namespace wavelane::cli

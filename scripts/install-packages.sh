@@ -5,9 +5,10 @@ set -euo pipefail
 
 declare -A groups=(
     [build]="g++ cmake ninja-build libcli11-dev libeigen3-dev libfast-float-dev libfmt-dev
-             libhwy-dev libpng-dev libsuitesparse-dev nlohmann-json3-dev zlib1g-dev"
+             libhwy-dev libopenmpi-dev libpng-dev libptscotch-dev libsuitesparse-dev
+             nlohmann-json3-dev openmpi-bin zlib1g-dev"
     [test]="gmsh libgmock-dev libgtest-dev libxml2-utils python3-meshio"
-    [bench]="libhypre-dev libopenmpi-dev openmpi-bin"
+    [bench]="libhypre-dev"
     [lint]="clang-format clang-tidy git libomp-dev make shellcheck"
 )
 

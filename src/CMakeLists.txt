@@ -3,7 +3,11 @@ target_sources(
   PRIVATE api/blas.cpp
           api/device.cpp
           api/names.cpp
+          api/processes.cpp
           api/solver.cpp
+          comm/communicator.cpp
+          comm/exchange.cpp
+          comm/halo.cpp
           device/capacity.cpp
           device/executor.cpp
           device/profiler.cpp

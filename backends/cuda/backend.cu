@@ -45,6 +45,7 @@ public:
             return false;
         }
         set_text(&traits_.name, card.name);
+        traits_.cuda_memory = true;
         traits_.busy_lanes = card.multiProcessorCount * card.maxThreadsPerMultiProcessor;
         traits_.memory_bytes = static_cast<double>(card.totalGlobalMem);
         queue_.multiprocessors = card.multiProcessorCount;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wavelane/matrix.hpp"
+#include "wavelane/processes.hpp"
 
 namespace wavelane {
 
@@ -47,11 +48,14 @@ std::string_view to_string(CoarseLoads loads);
 
 /// A device ignores the options that do not apply to it.
 struct DeviceOptions {
-    int threads = 0;                ///< CPU threads; 0 takes OpenMP's default.
+    int threads = 0;                ///< CPU threads; 0 takes OpenMP's default, or a rank's share.
     bool portable_kernels = false;  ///< Run no kernel that is tuned for one backend.
     bool profile = false;           ///< Time every kernel, which slows a GPU down.
     Launch launch = Launch::parallel_for;
     CoarseLoads coarse_loads = CoarseLoads::uncached;
+    /// Each of these starts a device, and they share the work that is given to it. The ranks of a
+    /// node take its numbered devices in turn, unless the id names one.
+    Processes processes;
 };
 
 /// The timings of one kernel at one size.
@@ -73,10 +77,12 @@ public:
     static Device open(const std::string& id, const DeviceOptions& options = {});
 
     /// Starts a GPU if there is one and the matrix is large enough to repay that, else the CPU.
+    /// Several ranks all choose by the largest of their shares.
     static Device best_for(const CsrView& matrix, const DeviceOptions& options = {});
     static Device best_for(Offset nonzeros, const DeviceOptions& options = {});
 
     [[nodiscard]] const DeviceInfo& info() const;
+    [[nodiscard]] const Processes& processes() const { return processes_; }
     [[nodiscard]] double startup_seconds() const;
 
     /// The kernels run so far, most total time first. Empty without DeviceOptions::profile.
@@ -84,8 +90,9 @@ public:
 
 private:
     friend device::Executor& device::executor_of(const Device& device);
-    explicit Device(std::shared_ptr<device::Executor> executor);
+    Device(Processes processes, std::shared_ptr<device::Executor> executor);
 
+    Processes processes_;
     std::shared_ptr<device::Executor> executor_;
 };
 

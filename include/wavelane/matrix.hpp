@@ -9,10 +9,12 @@ namespace wavelane {
 
 /// A row or column number, counted from zero.
 using Index = std::int32_t;
+/// A row or column number among those of all processes.
+using GlobalIndex = std::int64_t;
 /// A position among the entries of a matrix.
 using Offset = std::int64_t;
 
-/// The most rows or columns that a matrix may have.
+/// The most rows or columns that a matrix may have on one process.
 inline constexpr Index max_rows = 2'000'000'000;
 
 /// A square matrix in compressed sparse rows, in arrays that the caller owns.
@@ -39,6 +41,28 @@ struct CsrMatrix {
     [[nodiscard]] Index rows() const { return view().rows(); }
     [[nodiscard]] Offset nonzeros() const { return view().nonzeros(); }
     [[nodiscard]] CsrView view() const { return {row_offsets, columns, values}; }
+};
+
+/// One rank's rows of a square matrix that several share. They follow those of the rank before, and
+/// there may be none. The arrays are the caller's, on the host.
+struct LocalRowsView {
+    std::span<const Offset> row_offsets;   ///< One more than the rank has rows, starting at zero.
+    std::span<const GlobalIndex> columns;  ///< Among those of the whole matrix.
+    std::span<const double> values;
+
+    [[nodiscard]] Index rows() const { return CsrView{row_offsets}.rows(); }
+    [[nodiscard]] Offset nonzeros() const { return static_cast<Offset>(values.size()); }
+};
+
+/// The same, owning its arrays.
+struct LocalRows {
+    std::vector<Offset> row_offsets{0};
+    std::vector<GlobalIndex> columns;
+    std::vector<double> values;
+
+    [[nodiscard]] Index rows() const { return view().rows(); }
+    [[nodiscard]] Offset nonzeros() const { return view().nonzeros(); }
+    [[nodiscard]] LocalRowsView view() const { return {row_offsets, columns, values}; }
 };
 
 /// A level of a multigrid hierarchy that was made elsewhere.

@@ -11,5 +11,6 @@
 #include "wavelane/hpcg.hpp"
 #include "wavelane/matrix.hpp"
 #include "wavelane/problem.hpp"
+#include "wavelane/processes.hpp"
 #include "wavelane/solver.hpp"
 #include "wavelane/version.hpp"

@@ -103,7 +103,7 @@ std::vector<double> DeviceVector::to_host() const {
 DeviceMatrix::DeviceMatrix(const Device& device, const CsrView& matrix) {
     device::Executor& target = device::executor_of(device);
     device::Executor& builder = target.builder();
-    comm::OneProcess alone;
+    comm::Communicator alone;
     const sparse::SystemMatrix checked({builder, alone}, matrix);
     kernels::Csr csr = checked.scaled();
     csr.scale = 1;

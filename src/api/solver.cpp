@@ -54,7 +54,7 @@ struct Solver::State {
     }
 
     Device device;
-    comm::OneProcess alone;
+    comm::Communicator alone;
     solver::Strategy strategy;
 };
 

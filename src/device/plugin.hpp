@@ -11,7 +11,7 @@
 
 namespace wavelane::device {
 
-inline constexpr std::uint32_t plugin_interface_version = 4;
+inline constexpr std::uint32_t plugin_interface_version = 5;
 
 enum class Code : std::uint8_t { ok, out_of_memory, failed };
 
@@ -29,6 +29,8 @@ struct Traits {
     Text name{};
     /// Kernels can read and write the host's arrays.
     bool shares_host_memory = false;
+    /// Its memory is of the kind that a CUDA-aware MPI reaches.
+    bool cuda_memory = false;
     /// Threads that are each fast at a long serial loop; 0 where there are none.
     int serial_workers = 0;
     /// Lanes that a launch needs to keep the device busy; 0 where threads run lanes in turn.

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
+#include <optional>
 
 #include "device/stopwatch.hpp"
 #include "kernels/all.hpp"
@@ -40,12 +40,6 @@ struct Found {
     std::string reason;
 };
 
-std::filesystem::path library_folder() {
-    Dl_info library{};
-    dladdr(&kinds, &library);
-    return std::filesystem::absolute(library.dli_fname).parent_path();
-}
-
 Found count_devices(const Kind& kind, const Plugin& plugin) {
     Text reason{};
     const int devices = plugin.count_devices(&reason);
@@ -57,7 +51,7 @@ Found find_backend(const Kind& kind) {
     if (kind.library.empty()) {
         return count_devices(kind, cpu_plugin());
     }
-    const auto path = library_folder() / fmt::format("libwavelane_{}.so", kind.library);
+    const auto path = plugin_path(kind.library);
     if (!std::filesystem::exists(path)) {
         return {.reason = fmt::format("its plugin was not built ({} is missing){}", path.string(),
                                       kind.remedy)};
@@ -80,10 +74,10 @@ std::string device_id(const Kind& kind, int ordinal) {
     return kind.numbered ? fmt::format("{}:{}", kind.name, ordinal) : std::string(kind.name);
 }
 
-std::pair<const Kind&, int> parse_id(std::string_view id) {
+std::pair<const Kind&, std::optional<int>> parse_id(std::string_view id) {
     for (const Kind& kind : kinds) {
         if (id == kind.name) {
-            return {kind, 0};
+            return {kind, std::nullopt};
         }
         if (id.starts_with(kind.name) && id[kind.name.size()] == ':') {
             int ordinal = 0;
@@ -101,6 +95,13 @@ std::pair<const Kind&, int> parse_id(std::string_view id) {
 
 }  // namespace
 
+std::filesystem::path plugin_path(std::string_view backend) {
+    Dl_info library{};
+    dladdr(&kinds, &library);
+    return std::filesystem::absolute(library.dli_fname).parent_path() /
+           fmt::format("libwavelane_{}.so", backend);
+}
+
 DeviceList find_devices() {
     DeviceList list;
     for (const Kind& kind : kinds) {
@@ -117,14 +118,15 @@ DeviceList find_devices() {
     return list;
 }
 
-std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& options) {
+std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& options, int turn) {
     const Stopwatch watch;
     if (options.threads < 0 || options.threads > max_threads) {
         throw InputError(fmt::format("cannot run {} threads; ask for 1 to {}, or 0 for the default",
                                      options.threads, max_threads));
     }
-    const auto [kind, ordinal] = parse_id(id);
+    const auto [kind, named] = parse_id(id);
     const Found found = find_backend(kind);
+    const int ordinal = named.value_or(turn % std::max(found.devices, 1));
     if (ordinal >= found.devices) {
         throw DeviceError(fmt::format(
             "{} is not available: {}", id,

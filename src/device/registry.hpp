@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -13,7 +14,11 @@ const Plugin& cpu_plugin();
 
 DeviceList find_devices();
 
-/// Starts a device by its id. Throws as Device::open does.
-std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& options);
+/// Where the plugin of a backend is looked for: beside the library.
+std::filesystem::path plugin_path(std::string_view backend);
+
+/// Starts a device by its id. Without an ordinal there, it takes the one whose `turn` it is. Throws
+/// as Device::open does.
+std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& options, int turn = 0);
 
 }  // namespace wavelane::device

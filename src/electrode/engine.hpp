@@ -35,7 +35,7 @@ private:
     void rebuild(ElectrodeReport& report);
 
     Executor& device_;
-    comm::OneProcess alone_;
+    comm::Communicator alone_;
     Cell cell_;
     ElectrodeOptions options_;
     bool unconstrained_;

@@ -116,7 +116,7 @@ HpcgResult run_hpcg(const Device& device, const HpcgOptions& options,
     options.check();
     device::Executor& executor = device::executor_of(device);
     hpcg::refuse_if_beyond_main_memory(executor, options.grid);
-    comm::OneProcess alone;
+    comm::Communicator alone;
     return hpcg::run(
         {executor, alone}, options, on_stage ? on_stage : [](std::string_view) {});
 }

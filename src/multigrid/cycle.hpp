@@ -110,7 +110,6 @@ private:
     void smooth(const Level<T>& level, std::size_t step, const T* b, T*& x, T*& spare,
                 double* dot) {
         if (level.gauss_seidel) {
-            context_.comm.update_ghosts(x, level.matrix.rows);
             level.gauss_seidel->sweep(b, x);
             return;
         }

@@ -34,18 +34,17 @@ double top_ritz_value(const double* norms, const double* energies) {
 template <class T>
 double estimate_largest_eigenvalue(sparse::Context context, const kernels::Sliced<T>& matrix,
                                    const T* inverse_diagonal, T* first, T* second) {
-    const auto& [device, comm] = context;
+    device::Executor& device = context.device;
     const device::Buffer<double> scalars(device, 2 * lanczos_steps);
     double* norms = scalars.data();
     double* energies = norms + lanczos_steps;
     device.launch(matrix.rows,
                   kernels::LanczosStart<T>{{}, inverse_diagonal, first, second, norms});
     for (int step = 0; step < lanczos_steps; ++step) {
-        comm.sum(norms + step, 1);
-        comm.update_ghosts(first, matrix.rows);
+        context.sum(norms + step);
         device.launch(kernels::LanczosMultiply<T>{matrix, first, inverse_diagonal, norms, step,
                                                   second, energies + step});
-        comm.sum(energies + step, 1);
+        context.sum(energies + step);
         if (step + 1 < lanczos_steps) {
             device.launch(matrix.rows, kernels::LanczosOrthogonalize<T>{{},
                                                                         first,

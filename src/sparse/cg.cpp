@@ -13,7 +13,7 @@ public:
           preconditioner_(preconditioner),
           direction_(context.device, rows),
           scalars_(Buffer<kernels::CgScalars>::zeros(context.device, 1)),
-          step_(context.device.record([this] { iterate(); })) {}
+          step_(context.record([this] { iterate(); })) {}
 
     PassResult run(const Pass& pass) override {
         const PassResult result = drive(pass, [this](int /*iteration*/) { step_(); });
@@ -25,18 +25,18 @@ public:
 private:
     /// Beside the two operators, this moves 60 bytes a row if z is float.
     void iterate() {
-        const auto& [device, comm] = context();
+        device::Executor& device = context().device;
         kernels::CgScalars* scalars = scalars_.data();
         double* p = direction_.data();
 
         const kernels::AnyVector z = preconditioner_.apply(residual(), &scalars->rz);
-        comm.sum(&scalars->rz, 1);
+        context().sum(&scalars->rz);
         device.launch(rows(), kernels::CgDirection{progress(), scalars, z, p, correction()});
         const kernels::AnyVector q = matrix_.apply(p, &scalars->pq);
-        comm.sum(&scalars->pq, 1);
+        context().sum(&scalars->pq);
         device.launch(rows(),
                       kernels::CgUpdate{{}, progress(), scalars, q, residual(), &scalars->rr});
-        comm.sum(&scalars->rr, 1);
+        context().sum(&scalars->rr);
         device.launch(1, kernels::CgAdvance{progress(), scalars});
     }
 

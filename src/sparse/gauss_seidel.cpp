@@ -22,7 +22,6 @@ GaussSeidel<T>::GaussSeidel(Context context, const CsrView& matrix, double scale
 
 template <class T>
 void GaussSeidel<T>::sweep(const T* b, T* x) {
-    context_.comm.update_ghosts(x, rows_);
     for (const kernels::Fronts& fronts : {schedule_.forward(), schedule_.backward()}) {
         context_.device.launch(
             rows_, kernels::GaussSeidelSweep<T>{fronts, offsets_.data(), columns_.data(),

@@ -63,7 +63,7 @@ private:
 
     /// The next basis vector waits, unnormalised, in residual().
     void extend_basis(int step) {
-        const auto& [device, comm] = context();
+        device::Executor& device = context().device;
         kernels::GmresScalars* scalars = scalars_.data();
         double* newest = basis_.data() + step * stride();
         const int count = step + 1;
@@ -78,14 +78,14 @@ private:
                                           vectors(first, std::min(dots_per_pass, count - first)), w,
                                           &projections[first / dots_per_pass]});
             }
-            comm.sum(projections[0].data(), count);
+            context().sum(projections[0].data(), count);
             device.launch(
                 rows(),
                 kernels::GmresSubtract{
                     {}, vectors(0, count), &projections, w, residual(), &scalars->norm_squared});
             w = residual();
         }
-        comm.sum(&scalars->norm_squared, 1);
+        context().sum(&scalars->norm_squared);
         device.launch(1, kernels::GmresAdvance{progress(), scalars});
     }
 

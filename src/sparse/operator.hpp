@@ -34,7 +34,6 @@ private:
 template <class Kernel>
 void launch_product(const Context& context, const Kernel& kernel) {
     using Vectors = typename Kernel::Vectors;
-    context.comm.update_ghosts(kernel.x, kernel.matrix.columns * Vectors::width);
     if constexpr (Vectors::width == 1) {
         context.device.launch(kernel);
     } else {

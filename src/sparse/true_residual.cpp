@@ -39,7 +39,6 @@ ResidualNorms TrueResidual::evaluate(const double* x, double* r) const {
     if (x == nullptr) {
         device.reduce(rows, kernels::Shift{{}, b_, scale_, 0, r});
     } else {
-        context_.comm.update_ghosts(x, rows);
         const kernels::Csr csr = matrix_.scaled();
         const auto squares = device.reduce(rows, kernels::TrueResidual{csr, b_, x, scale_, r});
         norms.whole = norms.reducible = relative(squares.residual);

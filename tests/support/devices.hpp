@@ -58,7 +58,7 @@ protected:
     /// For tests of kernels and algorithms.
     static device::Executor& executor() { return device::executor_of(device()); }
     static sparse::Context context() {
-        static comm::OneProcess alone;
+        static comm::Communicator alone;
         return {executor(), alone};
     }
 };

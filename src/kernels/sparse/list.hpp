@@ -9,6 +9,7 @@
 #include "kernels/sparse/galerkin.hpp"
 #include "kernels/sparse/gauss_seidel.hpp"
 #include "kernels/sparse/gmres.hpp"
+#include "kernels/sparse/halo.hpp"
 #include "kernels/sparse/inspect.hpp"
 #include "kernels/sparse/lanczos.hpp"
 #include "kernels/sparse/lu.hpp"
@@ -25,9 +26,10 @@
 namespace wavelane::kernels {
 
 template <class T>
-using PrecisionKernels = List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>,
-                              CycleResidual<T>, Restrict<T>, ScatterTransposed<T>,
-                              FinishTransposed<T>, Prolong<T>, DenseSolve<T>, GaussSeidelSweep<T>>;
+using PrecisionKernels =
+    List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>, CycleResidual<T>,
+         Restrict<T>, ScatterTransposed<T>, FinishTransposed<T>, Prolong<T>, DenseSolve<T>,
+         GaussSeidelSweep<T>, PackHalo<T>>;
 
 using SolveKernels =
     decltype(PrecisionKernels<float>{} + PrecisionKernels<double>{} +
@@ -61,7 +63,7 @@ using SetupKernels = decltype(
          CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots,
          SpreadPriority, ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
          OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
-         LargestWeight, GalerkinProduct, CountPartialBlocks>{});
+         LargestWeight, GalerkinProduct, CountPartialBlocks, PackHalo<Index>>{});
 
 template <>
 struct KernelsOf<Module::sparse> : decltype(SolveKernels{} + SetupKernels{} + WideKernels{}) {};

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "device/executor.hpp"
+
+namespace wavelane::comm {
+
+/// A run of items in a buffer, and the rank that it goes to or comes from.
+struct Run {
+    int rank;
+    Offset first;
+    Offset count;
+};
+
+/// A repeated set of messages between device buffers. MPI is given the device's memory if it can
+/// reach it, and copies on the host otherwise. Kernels launched between `start` and `finish`
+/// overlap the messages, and must neither write what is sent nor touch what is received.
+class Exchange {
+public:
+    Exchange(device::Executor& device, Communicator comm, std::vector<Run> sends,
+             std::vector<Run> receives);
+
+    /// An item is `width` values. The two buffers may be one.
+    template <class T>
+    void start(const T* outgoing, T* incoming, int width = 1) {
+        start_bytes(reinterpret_cast<const std::byte*>(outgoing),
+                    reinterpret_cast<std::byte*>(incoming), sizeof(T) * width);
+    }
+    void finish();
+
+private:
+    void start_bytes(const std::byte* outgoing, std::byte* incoming, std::size_t item_bytes);
+
+    device::Executor* device_;
+    Communicator comm_;
+    std::vector<Run> sends_;
+    std::vector<Run> receives_;
+    bool direct_;
+    std::byte* incoming_ = nullptr;
+    std::size_t item_bytes_ = 0;
+    std::vector<std::byte> staged_out_;
+    std::vector<std::byte> staged_in_;
+    std::unique_ptr<Flight> flight_;
+};
+
+/// Replaces values in device memory by their sums over the ranks.
+void sum_on_device(device::Executor& device, const Communicator& comm, double* values,
+                   Offset count);
+
+}  // namespace wavelane::comm

@@ -1,0 +1,27 @@
+if(NOT TARGET wavelane_mpi)
+  return()
+endif()
+find_package(nlohmann_json REQUIRED)
+
+# The flags are Open MPI's. Naming the transport spares each start a search for networks.
+set(launcher ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1
+             --mca btl self,vader --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
+list(JOIN launcher " " launcher_text)
+
+# These start the program under the launcher.
+file(GLOB command_tests CONFIGURE_DEPENDS *_test.cpp)
+wavelane_add_test(mpi_tests ${command_tests})
+target_compile_definitions(mpi_tests PRIVATE PROGRAM_FOLDER="$<TARGET_FILE_DIR:wavelane_cli>"
+                                             MPI_LAUNCHER="${launcher_text}")
+target_link_libraries(mpi_tests PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(mpi_tests wavelane_cli wavelane_mpi)
+
+# These call the library, and every rank runs all of them.
+file(GLOB library_tests CONFIGURE_DEPENDS ranks/*.cpp)
+wavelane_test_program(rank_tests ${library_tests})
+add_dependencies(rank_tests wavelane_mpi)
+foreach(ranks 2 3 8)
+  add_test(NAME rank_tests_on_${ranks} COMMAND ${launcher} -np ${ranks} $<TARGET_FILE:rank_tests>
+                                               --gtest_brief=1)
+  set_tests_properties(rank_tests_on_${ranks} PROPERTIES TIMEOUT 300)
+endforeach()
