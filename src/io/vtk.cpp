@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <utility>
 
 #include "io/binary.hpp"
 #include "io/output_file.hpp"
@@ -40,28 +41,69 @@ Index corner_count(CellKind kind) {
 
 }  // namespace
 
-void write_vtk(const std::filesystem::path& path, const VtkMesh& mesh) {
-    const Index corners = corner_count(mesh.kind);
-    const std::size_t cells = mesh.corners.size() / corners;
-    OutputFile output(path);
-    output.write(fmt::format("{}DATASET UNSTRUCTURED_GRID\nPOINTS {} double\n", header,
-                             mesh.points.size() / 3));
-    write_values(output, mesh.points);
-    output.write(fmt::format("CELLS {} {}\n", cells, cells * (corners + 1)));
-    for (std::size_t cell = 0; cell < cells; ++cell) {
-        write_binary(output, corners, vtk_order);
-        for (const Index point : mesh.corners.subspan(cell * corners, corners)) {
-            write_binary(output, point, vtk_order);
+VtkWriter::VtkWriter(const std::filesystem::path& path, Offset points, CellKind kind, Offset cells)
+    : output_(path), points_(points), kind_(kind), cells_(cells) {
+    output_.write(fmt::format("{}DATASET UNSTRUCTURED_GRID\nPOINTS {} double\n", header, points));
+}
+
+void VtkWriter::add_values(std::span<const double> values) {
+    for (const double value : values) {
+        write_binary(output_, value, vtk_order);
+    }
+}
+
+void VtkWriter::begin_cells() {
+    output_.write(fmt::format("\nCELLS {} {}\n", cells_, cells_ * (corner_count(kind_) + 1)));
+}
+
+void VtkWriter::add_cells(std::span<const Index> corners) {
+    const Index count = corner_count(kind_);
+    for (; !corners.empty(); corners = corners.subspan(count)) {
+        write_binary(output_, count, vtk_order);
+        for (const Index point : corners.first(count)) {
+            write_binary(output_, point, vtk_order);
         }
     }
-    output.write(fmt::format("\nCELL_TYPES {}\n", cells));
-    for (std::size_t cell = 0; cell < cells; ++cell) {
-        write_binary(output, static_cast<std::int32_t>(mesh.kind), vtk_order);
+}
+
+void VtkWriter::end_section() {
+    if (place_.empty()) {
+        output_.write(fmt::format("\nCELL_TYPES {}\n", cells_));
+        for (Offset cell = 0; cell < cells_; ++cell) {
+            write_binary(output_, static_cast<std::int32_t>(kind_), vtk_order);
+        }
     }
-    output.write("\n");
-    write_fields(output, "POINT_DATA", mesh.point_fields);
-    write_fields(output, "CELL_DATA", mesh.cell_fields);
-    output.commit();
+    output_.write("\n");
+}
+
+void VtkWriter::begin_field(std::string_view place, Offset count, std::string_view name) {
+    end_section();
+    if (std::exchange(place_, place) != place) {
+        output_.write(fmt::format("{} {}\n", place, count));
+    }
+    output_.write(fmt::format("SCALARS {} double 1\nLOOKUP_TABLE default\n", name));
+}
+
+void VtkWriter::commit() {
+    end_section();
+    output_.commit();
+}
+
+void write_vtk(const std::filesystem::path& path, const VtkMesh& mesh) {
+    VtkWriter writer(path, std::ssize(mesh.points) / 3, mesh.kind,
+                     std::ssize(mesh.corners) / corner_count(mesh.kind));
+    writer.add_values(mesh.points);
+    writer.begin_cells();
+    writer.add_cells(mesh.corners);
+    for (const VtkField& field : mesh.point_fields) {
+        writer.begin_point_field(field.name);
+        writer.add_values(field.values);
+    }
+    for (const VtkField& field : mesh.cell_fields) {
+        writer.begin_cell_field(field.name);
+        writer.add_values(field.values);
+    }
+    writer.commit();
 }
 
 void write_vtk_grid(const std::filesystem::path& path, Index side, double spacing,
