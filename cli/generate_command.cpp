@@ -3,12 +3,15 @@
 #include <CLI/CLI.hpp>
 #include <array>
 #include <memory>
+#include <variant>
 
 #include "command.hpp"
 #include "common_flags.hpp"
 #include "console.hpp"
+#include "job.hpp"
 #include "json_output.hpp"
 #include "output_file.hpp"
+#include "solve/loaded_problem.hpp"
 #include "stopwatch.hpp"
 #include "text_output.hpp"
 #include "wavelane/error.hpp"
@@ -52,8 +55,8 @@ ExitCode generate(const GenerateFlags& flags) {
 
     show_progress("Generating the matrix");
     Stopwatch stopwatch;
-    const Problem problem = load_problem(flags.source);
-    const double read_seconds = stopwatch.lap();
+    const LoadedProblem problem = load_for_job(flags.source);
+    const double read_seconds = job().largest(stopwatch.lap());
     for (const std::string& warning : problem.warnings) {
         print_warning(warning);
     }
@@ -68,23 +71,27 @@ ExitCode generate(const GenerateFlags& flags) {
     }
 
     show_progress("Writing the matrix");
-    write_matrix(flags.matrix_output, problem.matrix);
+    if (const auto* rows = std::get_if<LocalRows>(&problem.matrix)) {
+        write_matrix(flags.matrix_output, rows->view(), problem.size.columns, job());
+    } else {
+        write_matrix(flags.matrix_output, std::get<CsrMatrix>(problem.matrix));
+    }
     std::string report =
         labelled_line("Wrote", fmt::format("{}: {}, {}", flags.matrix_output,
-                                           format_count(problem.matrix.rows(), "row"),
-                                           format_count(problem.matrix.nonzeros(), "nonzero")));
+                                           format_count(problem.size.rows, "row"),
+                                           format_count(problem.size.nonzeros, "nonzero")));
     for (const auto& [name, vectors, output] : companions) {
         if (!output.empty()) {
-            write_vectors(output, vectors);
+            write_vectors(output, vectors, job());
             report += labelled_line("Wrote", fmt::format("{}: the {}", output, name));
         }
     }
 
     Json json = common_json(flags.common, device);
-    json["seconds"].update({{"read", read_seconds}, {"write", stopwatch.lap()}});
+    json["seconds"].update({{"read", read_seconds}, {"write", job().largest(stopwatch.lap())}});
     json.update({{"source", flags.source},
-                 {"rows", problem.matrix.rows()},
-                 {"nonzeros", problem.matrix.nonzeros()},
+                 {"rows", problem.size.rows},
+                 {"nonzeros", problem.size.nonzeros},
                  {"block_size", problem.block_size}});
     print_output(flags.common.json ? json_text(json) : report);
     return ExitCode::success;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wavelane/matrix.hpp"
+#include "wavelane/processes.hpp"
 
 namespace wavelane {
 
@@ -30,7 +31,42 @@ Vectors read_vectors(const std::string& source, std::optional<Index> rows = std:
 /// Writes Matrix Market (.mtx, .mtx.gz) or PETSc binary (.petsc), whole or not at all.
 void write_matrix(const std::filesystem::path& path, const CsrMatrix& matrix);
 
-/// Writes .mtx, .npy or .txt, whole or not at all.
-void write_vectors(const std::filesystem::path& path, const Vectors& vectors);
+/// Writes .mtx, .npy or .txt, whole or not at all. Several ranks each give their rows.
+void write_vectors(const std::filesystem::path& path, const Vectors& vectors,
+                   const Processes& processes = {});
+
+// The rest is for several ranks, and collective. No rank holds a whole matrix or vector, and only
+// rank 0 needs to see the files. Values, warnings, errors and written bytes are those of one
+// process.
+
+struct MatrixSize {
+    GlobalIndex rows = 0;
+    GlobalIndex columns = 0;
+    Offset nonzeros = 0;
+};
+
+/// One rank's share of a Problem: consecutive rows, possibly none, of the matrix and the vectors.
+struct LocalProblem {
+    LocalRows matrix;
+    GlobalIndex first_row = 0;
+    MatrixSize size;  ///< Of the whole matrix.
+    Vectors rhs;
+    Vectors near_nullspace;
+    int block_size = 1;
+    std::vector<std::string> warnings;
+    std::vector<CoarseLevel> coarse_levels;  ///< Whole, and on rank 0 only.
+};
+
+/// Shares the rows evenly. Each share starts at a multiple of `multiple` and of the block size.
+LocalProblem load_problem(const std::string& source, const Processes& processes, int multiple = 1);
+
+/// This rank's `rows` rows, which follow those of the rank before.
+Vectors read_vectors(const std::string& source, Index rows, const Processes& processes);
+
+/// For a file with a row for each mesh node: the nodes of this rank's `rows` rows of the matrix.
+Vectors read_coordinates(const std::string& source, Index rows, const Processes& processes);
+
+void write_matrix(const std::filesystem::path& path, const LocalRowsView& rows,
+                  GlobalIndex column_count, const Processes& processes);
 
 }  // namespace wavelane

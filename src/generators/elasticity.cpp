@@ -67,13 +67,13 @@ Point node_at(Point point) {
 }
 
 /// The translations along x, y and z, and then the rotations about them.
-Vectors rigid_body_modes(Grid grid) {
-    Vectors modes{.rows = axes * grid.size(), .count = 2 * axes};
+Vectors rigid_body_modes(const Region& region) {
+    Vectors modes{.rows = static_cast<Index>(axes * region.points.count()), .count = 2 * axes};
     modes.values.resize(static_cast<std::size_t>(modes.rows) * modes.count);
-    grid.for_each_point([&](Point point) {
+    region.for_each_point([&](Point point, GlobalIndex place) {
         const Point node = node_at(point);
         const std::array position{node.x, node.y, node.z};
-        const Index first_row = axes * grid.number(point);
+        const GlobalIndex first_row = axes * place;
         for (int axis = 0; axis < axes; ++axis) {
             const int second = (axis + 1) % axes;
             const int third = (axis + 2) % axes;
@@ -87,12 +87,12 @@ Vectors rigid_body_modes(Grid grid) {
 
 }  // namespace
 
-Problem elasticity3d(Index n) {
+io::Part elasticity3d(Index n, const io::Sharing& sharing) {
     const Grid grid{n + 1, n + 1, n};
-    Problem problem{.matrix = allocate_matrix(grid, twenty_seven_points, axes), .block_size = axes};
-    CsrMatrix& matrix = problem.matrix;
-    grid.for_each_point([&](Point point) {
-        const Index first_row = axes * grid.number(point);
+    const Region region(grid, sharing, axes);
+    io::Part matrix = allocate_matrix(region, sharing, twenty_seven_points, axes);
+    region.for_each_point([&](Point point, GlobalIndex place) {
+        const GlobalIndex first_row = axes * place;
         Offset filled = 0;
         for (const Point step : twenty_seven_points) {
             if (!grid.contains(point + step)) {
@@ -102,15 +102,15 @@ Problem elasticity3d(Index n) {
             for (int i = 0; i < axes; ++i) {
                 for (int j = 0; j < axes; ++j) {
                     const Offset k = matrix.row_offsets[first_row + i] + filled + j;
-                    matrix.columns[k] = axes * grid.number(point + step) + j;
+                    matrix.columns.set(k, axes * grid.number(point + step) + j);
                     matrix.values[k] = block[i][j];
                 }
             }
             filled += axes;
         }
     });
-    problem.near_nullspace = rigid_body_modes(grid);
-    return problem;
+    matrix.near_nullspace = rigid_body_modes(region);
+    return matrix;
 }
 
 }  // namespace wavelane::generators

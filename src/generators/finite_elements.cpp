@@ -7,7 +7,7 @@
 
 #include "generators/generators.hpp"
 #include "generators/random.hpp"
-#include "io/allocation.hpp"
+#include "io/entries.hpp"
 
 namespace wavelane::generators {
 namespace {
@@ -16,33 +16,59 @@ constexpr int most_neighbours = twenty_seven_points.size();
 
 /// The place of a step in `twenty_seven_points`.
 int slot_of(Point step) {
-    return Grid{3, 3, 3}.number(step + Point{1, 1, 1});
+    return static_cast<int>(Grid{3, 3, 3}.number(step + Point{1, 1, 1}));
 }
 
 template <int Dim>
 class Assembler {
 public:
     Assembler(const SimplexMesh<Dim>& mesh, const Coefficient& coefficient,
-              std::span<const Index> rows)
-        : mesh_(mesh), coefficient_(coefficient), rows_(rows) {}
+              const io::Sharing& sharing)
+        : mesh_(mesh), coefficient_(coefficient), sharing_(sharing) {}
 
-    [[nodiscard]] CsrMatrix matrix() const {
-        CsrMatrix matrix{.column_count = inner_.size()};
-        io::resize_large(matrix.row_offsets, inner_.size() + 1);
-        inner_.for_each_point(
-            [&](Point point) { matrix.row_offsets[row_of(point) + 1] = row_length(point); });
-        std::partial_sum(matrix.row_offsets.begin(), matrix.row_offsets.end(),
-                         matrix.row_offsets.begin());
-        io::resize_large(matrix.columns, matrix.row_offsets.back());
-        io::resize_large(matrix.values, matrix.row_offsets.back());
-        inner_.for_each_point([&](Point point) { fill_row(point, matrix); });
-        return matrix;
+    /// A rank assembles the rows of a region of the mesh, and sends them to their owners.
+    [[nodiscard]] io::Part matrix() const {
+        const bool alone = sharing_.comm.alone();
+        const auto place_of = [&](Point point, GlobalIndex place) {
+            return alone ? row_of(point) : place;
+        };
+        io::Part matrix{inner_.size(), inner_.size(), region_.points, io::Numbers(sharing_)};
+        std::vector<Offset>& offsets = matrix.row_offsets;
+        io::resize_large(offsets, region_.points.count() + 1);
+        region_.for_each_point([&](Point point, GlobalIndex place) {
+            offsets[place_of(point, place) + 1] = row_length(point);
+        });
+        std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+        matrix.columns.resize(offsets.back());
+        io::resize_large(matrix.values, offsets.back());
+        region_.for_each_point([&](Point point, GlobalIndex place) {
+            fill_row(point, offsets[place_of(point, place)], matrix);
+        });
+        if (alone) {
+            return matrix;
+        }
+        return sent_to_owners(std::move(matrix));
     }
 
 private:
-    static constexpr Point first_inner{1, 1, Dim == 3 ? 1 : 0};
+    static constexpr Point first_inner = SimplexMesh<Dim>::first_inner;
 
-    [[nodiscard]] Index row_of(Point point) const { return rows_[inner_.number(point)]; }
+    [[nodiscard]] GlobalIndex row_of(Point point) const { return rows_[inner_.number(point)]; }
+
+    [[nodiscard]] io::Part sent_to_owners(io::Part assembled) const {
+        io::Entries entries({inner_.size(), inner_.size()}, sharing_);
+        entries.rows.resize(assembled.values.size());
+        region_.for_each_point([&](Point point, GlobalIndex place) {
+            for (Offset k = assembled.row_offsets[place]; k < assembled.row_offsets[place + 1];
+                 ++k) {
+                entries.rows.set(k, row_of(point));
+            }
+        });
+        entries.columns = std::move(assembled.columns);
+        entries.values = std::move(assembled.values);
+        entries.deal(sharing_);
+        return io::group_by_row(sharing_, std::move(entries));
+    }
 
     [[nodiscard]] Offset row_length(Point point) const {
         const Point node = point + first_inner;
@@ -68,11 +94,11 @@ private:
     }
 
     /// a_ij and a_ji sum the same terms, k |T| grad u_i . grad u_j, in the same order.
-    void fill_row(Point point, CsrMatrix& matrix) const {
+    void fill_row(Point point, Offset next, io::Part& matrix) const {
         constexpr std::int64_t volume_divisor = Dim == 2 ? 2 : 6 * SimplexMesh<Dim>::spacing;
-        constexpr Index absent = -1;
+        constexpr GlobalIndex absent = -1;
         const Point node = point + first_inner;
-        std::array<std::pair<Index, double>, most_neighbours> entries;
+        std::array<std::pair<GlobalIndex, double>, most_neighbours> entries;
         entries.fill({absent, 0.0});
         mesh_.for_each_element_at(node, [&](const Simplex<Dim>& element, int vertex) {
             const double k = coefficient_of(element);
@@ -91,17 +117,20 @@ private:
                                         [](const auto& entry) { return entry.first == absent; });
         const std::span present(entries.begin(), end);
         std::ranges::sort(present);
-        Offset next = matrix.row_offsets[row_of(point)];
         for (const auto& [column, value] : present) {
-            matrix.columns[next] = column;
+            matrix.columns.set(next, column);
             matrix.values[next++] = value;
         }
     }
 
     const SimplexMesh<Dim>& mesh_;
     const Coefficient& coefficient_;
-    std::span<const Index> rows_;
-    Grid inner_{mesh_.cells().nx - 1, mesh_.cells().ny - 1, Dim == 3 ? mesh_.cells().nz - 1 : 1};
+    const io::Sharing& sharing_;
+    Grid inner_ = SimplexMesh<Dim>::inner_nodes(mesh_.cells().nx);
+    Region region_{inner_, sharing_};
+    Numbering rows_ = shuffled_numbers(
+        inner_.size(), region_.points.widened(SimplexMesh<Dim>::reach_in(inner_), inner_.size()),
+        sharing_);
 };
 
 /// A good conductor with a poor ball in each of 3^Dim tiles; every other ball has a good core.
@@ -125,45 +154,92 @@ double inclusions(const std::array<double, 3>& place) {
 }
 
 template <int Dim>
-Problem unstructured_diffusion(Index n) {
+io::Part unstructured_diffusion(Index n, const io::Sharing& sharing) {
     constexpr Offset mean_row_length = Dim == 2 ? 7 : 15;
-    const Index rows = n * n * (Dim == 3 ? n : 1);
-    require_memory(rows, mean_row_length * rows);
-    return {.matrix =
-                stiffness_matrix(SimplexMesh<Dim>(n + 1), inclusions<Dim>, shuffled_numbers(rows))};
+    const GlobalIndex rows = Region(SimplexMesh<Dim>::inner_nodes(n + 1), sharing).points.count();
+    require_memory(sharing, rows, mean_row_length * rows);
+    return stiffness_matrix(SimplexMesh<Dim>(n + 1, sharing), inclusions<Dim>, sharing);
+}
+
+/// A number on its way to a place in the list.
+struct Swap {
+    GlobalIndex place;
+    GlobalIndex number;
+};
+
+/// One rank's turn in the shuffle of `list`, whose windows are those of `owners`. A number that
+/// comes from a lower rank is never moved again, so all those swaps can be made afterwards.
+void shuffle_turn(int rank, Numbering& list, const comm::Ownership& owners,
+                  const comm::Communicator& comm, std::mt19937_64& engine) {
+    const GlobalIndex first = list.window.first;
+    const auto replace = [&](GlobalIndex place, GlobalIndex number) {
+        const GlobalIndex old = list[place];
+        list.numbers.set(place - first, number);
+        return old;
+    };
+    comm::Mail<Swap> swaps(comm.size());
+    comm::Mail<GlobalIndex> waiting(comm.size());
+    for (GlobalIndex last = list.window.end - 1; rank == comm.rank() && last >= first; --last) {
+        const GlobalIndex other = random_below(last + 1, engine);
+        if (other >= first) {
+            replace(last, replace(other, list[last]));
+        } else {
+            swaps[owners.owner(other)].push_back({other, list[last]});
+            waiting[owners.owner(other)].push_back(last);
+        }
+    }
+    swaps = comm.exchange(std::move(swaps));
+    comm::Mail<GlobalIndex> answers(comm.size());
+    for (const Swap swap : swaps[rank]) {
+        answers[rank].push_back(replace(swap.place, swap.number));
+    }
+    answers = comm.exchange(std::move(answers));
+    for (int lower = 0; lower < comm.size(); ++lower) {
+        for (std::size_t k = 0; k < waiting[lower].size(); ++k) {
+            replace(waiting[lower][k], answers[lower][k]);
+        }
+    }
 }
 
 }  // namespace
 
-std::vector<Index> shuffled_numbers(Index count) {
+Numbering shuffled_numbers(GlobalIndex count, io::Window wanted, const io::Sharing& sharing) {
     constexpr std::uint64_t seed = 1943;
+    const comm::Communicator& comm = sharing.comm;
+    const auto owners = comm::Ownership::even(count, comm.size());
+    Numbering list{sharing.mine(owners), io::Numbers(sharing)};
+    list.numbers.resize(list.window.count());
+    list.numbers.visit(
+        [&](auto& numbers) { std::iota(numbers.begin(), numbers.end(), list.window.first); });
+    // Fisher and Yates's shuffle, from the last number down.
     std::mt19937_64 engine(seed);
-    std::vector<Index> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    // Fisher and Yates's shuffle.
-    for (Index last = count - 1; last > 0; --last) {
-        std::swap(numbers[last], numbers[random_below(last + 1, engine)]);
+    engine.discard(count - list.window.end);
+    for (int rank = comm.size() - 1; rank >= 0; --rank) {
+        shuffle_turn(rank, list, owners, comm, engine);
     }
-    return numbers;
+    list.numbers.visit([&]<typename Number>(std::vector<Number>& numbers) {
+        numbers =
+            io::DealtList<Number>(comm, count, {list.window}, std::move(numbers)).take(wanted);
+    });
+    list.window = wanted;
+    return list;
 }
 
 template <int Dim>
-CsrMatrix stiffness_matrix(const SimplexMesh<Dim>& mesh, const Coefficient& coefficient,
-                           std::span<const Index> rows) {
-    return Assembler<Dim>(mesh, coefficient, rows).matrix();
+io::Part stiffness_matrix(const SimplexMesh<Dim>& mesh, const Coefficient& coefficient,
+                          const io::Sharing& sharing) {
+    return Assembler<Dim>(mesh, coefficient, sharing).matrix();
 }
 
-template CsrMatrix stiffness_matrix(const SimplexMesh<2>&, const Coefficient&,
-                                    std::span<const Index>);
-template CsrMatrix stiffness_matrix(const SimplexMesh<3>&, const Coefficient&,
-                                    std::span<const Index>);
+template io::Part stiffness_matrix(const SimplexMesh<2>&, const Coefficient&, const io::Sharing&);
+template io::Part stiffness_matrix(const SimplexMesh<3>&, const Coefficient&, const io::Sharing&);
 
-Problem fem2d(Index n) {
-    return unstructured_diffusion<2>(n);
+io::Part fem2d(Index n, const io::Sharing& sharing) {
+    return unstructured_diffusion<2>(n, sharing);
 }
 
-Problem fem3d(Index n) {
-    return unstructured_diffusion<3>(n);
+io::Part fem3d(Index n, const io::Sharing& sharing) {
+    return unstructured_diffusion<3>(n, sharing);
 }
 
 }  // namespace wavelane::generators

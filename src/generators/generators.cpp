@@ -15,35 +15,33 @@ namespace {
 
 struct Generator {
     std::string_view name;
-    Problem (*run)(Index n);
-    Index largest_size;
+    io::Part (*run)(Index n, const io::Sharing& sharing);
+    GlobalIndex (*rows)(GlobalIndex n);
+
+    [[nodiscard]] Index largest_size(GlobalIndex most_rows) const {
+        Index n = 1;
+        while (rows(n + 1) <= most_rows) {
+            ++n;
+        }
+        return n;
+    }
 };
 
-/// The largest n for which `rows(n)` is within the limit on rows.
-template <typename Rows>
-consteval Index largest_size(Rows rows) {
-    Index n = 1;
-    while (rows(Offset{n} + 1) <= max_rows) {
-        ++n;
-    }
-    return n;
-}
-
-constexpr Index largest_square = largest_size([](Offset n) { return n * n; });
-constexpr Index largest_cube = largest_size([](Offset n) { return n * n * n; });
-constexpr Index largest_solid = largest_size([](Offset n) { return 3 * n * (n + 1) * (n + 1); });
+constexpr auto square = [](GlobalIndex n) { return n * n; };
+constexpr auto cube = [](GlobalIndex n) { return n * n * n; };
+constexpr auto solid = [](GlobalIndex n) { return 3 * n * (n + 1) * (n + 1); };
 
 constexpr std::array known_generators{
-    Generator{"laplace2d", laplace2d, largest_square},
-    Generator{"laplace3d", laplace3d, largest_cube},
-    Generator{"brick3d", brick3d, largest_cube},
-    Generator{"varcoef3d", varcoef3d, largest_cube},
-    Generator{"aniso2d", aniso2d, largest_square},
-    Generator{"checker3d", checker3d, largest_cube},
-    Generator{"elasticity3d", elasticity3d, largest_solid},
-    Generator{"groundwater", groundwater, largest_cube},
-    Generator{"fem2d", fem2d, largest_square},
-    Generator{"fem3d", fem3d, largest_cube},
+    Generator{"laplace2d", laplace2d, square},
+    Generator{"laplace3d", laplace3d, cube},
+    Generator{"brick3d", brick3d, cube},
+    Generator{"varcoef3d", varcoef3d, cube},
+    Generator{"aniso2d", aniso2d, square},
+    Generator{"checker3d", checker3d, cube},
+    Generator{"elasticity3d", elasticity3d, solid},
+    Generator{"groundwater", groundwater, cube},
+    Generator{"fem2d", fem2d, square},
+    Generator{"fem3d", fem3d, cube},
 };
 
 const Generator* find_generator(std::string_view name) {
@@ -68,7 +66,7 @@ bool looks_like_generator(std::string_view source) {
            (has_size && source.find_first_of("./\\") == std::string_view::npos);
 }
 
-Problem generate(std::string_view source) {
+io::Part generate(std::string_view source, const io::Sharing& sharing) {
     const std::string_view name = source.substr(0, source.find(':'));
     const Generator* generator = find_generator(name);
     if (generator == nullptr) {
@@ -77,13 +75,14 @@ Problem generate(std::string_view source) {
     }
     const std::string_view size = source.substr(std::min(name.size() + 1, source.size()));
     const char* end = size.data() + size.size();
+    const Index largest = generator->largest_size(sharing.most_rows());
     Index n = 0;
-    if (std::from_chars(size.data(), end, n).ptr != end || n < 1 || n > generator->largest_size) {
+    if (std::from_chars(size.data(), end, n).ptr != end || n < 1 || n > largest) {
         throw InputError(
             fmt::format("{}: the size must be a whole number from 1 to {}; write it like {}:32",
-                        io::quote(source), generator->largest_size, name));
+                        io::quote(source), largest, name));
     }
-    return generator->run(n);
+    return generator->run(n, sharing);
 }
 
 }  // namespace wavelane::generators

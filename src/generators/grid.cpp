@@ -1,5 +1,6 @@
 #include "generators/grid.hpp"
 
+#include <omp.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,39 +12,64 @@
 
 namespace wavelane::generators {
 
-void require_memory(Index rows, Offset nonzeros) {
+Region::Region(Grid of, const io::Sharing& sharing, int block_size)
+    : grid(of),
+      threads(sharing.comm.alone() ? omp_get_max_threads()
+                                   : std::min(sharing.comm.seat().cores, omp_get_max_threads())) {
+    const io::Window rows = sharing.mine(sharing.row_owners(grid.size() * block_size, block_size));
+    points = {rows.first / block_size, rows.end / block_size};
+}
+
+void Region::for_each_line(const std::function<void(Point, io::Window)>& visit) const {
+    constexpr Index worth_threads = 20'000;
+    const GlobalIndex end_line = (points.end + grid.nx - 1) / grid.nx;
+#pragma omp parallel for num_threads(threads) if (points.count() > worth_threads)
+    for (GlobalIndex line = points.first / grid.nx; line < end_line; ++line) {
+        const io::Window run{std::max(line * grid.nx, points.first),
+                             std::min((line + 1) * grid.nx, points.end)};
+        visit(grid.point(run.first), run.after(-points.first));
+    }
+}
+
+void require_memory(const io::Sharing& sharing, GlobalIndex rows, Offset nonzeros) {
     // Linux may grant each array and then kill the process while it fills them.
-    const auto bytes =
-        static_cast<Offset>(nonzeros * (sizeof(Index) + sizeof(double)) + rows * sizeof(Offset));
-    if (bytes / sysconf(_SC_PAGESIZE) > sysconf(_SC_PHYS_PAGES)) {
+    const comm::Communicator& comm = sharing.comm;
+    const std::size_t entry_bytes =
+        (comm.alone() ? sizeof(Index) : sizeof(GlobalIndex)) + sizeof(double);
+    const auto bytes = static_cast<Offset>(nonzeros * entry_bytes + rows * sizeof(Offset));
+    if (comm.largest(bytes / sysconf(_SC_PAGESIZE) * comm.seat().ranks > sysconf(_SC_PHYS_PAGES))) {
         throw std::bad_alloc();
     }
 }
 
-CsrMatrix allocate_matrix(Grid grid, std::span<const Point> stencil, int block_size) {
-    const Index rows = grid.size() * block_size;
-    Offset nonzeros = 0;
+io::Part allocate_matrix(const Region& region, const io::Sharing& sharing,
+                         std::span<const Point> stencil, int block_size) {
+    const Grid grid = region.grid;
+    const GlobalIndex rows = grid.size() * block_size;
+    io::Part matrix{rows, rows, region.points.times(block_size), io::Numbers(sharing)};
+    matrix.block_size = block_size;
+    Offset in_all = 0;
     for (const Point step : stencil) {
-        nonzeros += Offset{block_size} * block_size * (grid.nx - std::abs(step.x)) *
-                    (grid.ny - std::abs(step.y)) * (grid.nz - std::abs(step.z));
+        in_all += Offset{block_size} * block_size * (grid.nx - std::abs(step.x)) *
+                  (grid.ny - std::abs(step.y)) * (grid.nz - std::abs(step.z));
     }
-    require_memory(rows, nonzeros);
+    const Offset most = std::min(in_all, matrix.window.count() * std::ssize(stencil) * block_size);
+    require_memory(sharing, matrix.window.count(), most);
+    sharing.comm.together([&] {
+        io::reserve_large(matrix.values, most);
+        matrix.columns.visit([&](auto& columns) { io::reserve_large(columns, most); });
+        io::resize_large(matrix.row_offsets, matrix.window.count() + 1);
+    });
 
-    CsrMatrix matrix{.column_count = rows};
-    io::reserve_large(matrix.values, nonzeros);
-    io::reserve_large(matrix.columns, nonzeros);
-    io::resize_large(matrix.row_offsets, rows + 1);
-    matrix.values.resize(nonzeros);
-    matrix.columns.resize(nonzeros);
-
-    grid.for_each_point([&](Point point) {
+    region.for_each_point([&](Point point, GlobalIndex place) {
         const Offset blocks =
             std::ranges::count_if(stencil, [&](Point step) { return grid.contains(point + step); });
-        const Index first_row = grid.number(point) * block_size;
-        std::fill_n(&matrix.row_offsets[first_row + 1], block_size, blocks * block_size);
+        std::fill_n(&matrix.row_offsets[place * block_size + 1], block_size, blocks * block_size);
     });
     std::partial_sum(matrix.row_offsets.begin(), matrix.row_offsets.end(),
                      matrix.row_offsets.begin());
+    matrix.values.resize(matrix.row_offsets.back());
+    matrix.columns.resize(matrix.row_offsets.back());
     return matrix;
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 
-#include "wavelane/matrix.hpp"
+#include "io/part.hpp"
 
 namespace wavelane::generators {
 
@@ -24,25 +25,40 @@ struct Grid {
     Index ny = 1;
     Index nz = 1;
 
-    [[nodiscard]] Index size() const { return nx * ny * nz; }
-    [[nodiscard]] Index number(Point p) const { return p.x + nx * (p.y + ny * p.z); }
+    [[nodiscard]] GlobalIndex size() const { return GlobalIndex{nx} * ny * nz; }
+    [[nodiscard]] GlobalIndex number(Point p) const {
+        return p.x + nx * (p.y + GlobalIndex{ny} * p.z);
+    }
+    [[nodiscard]] Point point(GlobalIndex number) const {
+        const GlobalIndex line = number / nx;
+        return {static_cast<Index>(number % nx), static_cast<Index>(line % ny),
+                static_cast<Index>(line / ny)};
+    }
     [[nodiscard]] bool contains(Point p) const {
         return p.x >= 0 && p.x < nx && p.y >= 0 && p.y < ny && p.z >= 0 && p.z < nz;
     }
+};
 
-    /// Calls `visit(point)` for every point, from several threads.
+/// The consecutive points of a grid that one rank takes.
+struct Region {
+    /// An even share, for `block_size` rows to a point.
+    Region(Grid of, const io::Sharing& sharing, int block_size = 1);
+
+    /// Calls `visit(point, place)` for every point, from several threads. The first has place 0.
     template <typename Visit>
     void for_each_point(Visit visit) const {
-        constexpr Index worth_threads = 20'000;
-#pragma omp parallel for collapse(2) if (size() > worth_threads)
-        for (Index z = 0; z < nz; ++z) {
-            for (Index y = 0; y < ny; ++y) {
-                for (Index x = 0; x < nx; ++x) {
-                    visit(Point{x, y, z});
-                }
+        for_each_line([&](Point point, io::Window places) {
+            for (GlobalIndex place = places.first; place < places.end; ++place, ++point.x) {
+                visit(point, place);
             }
-        }
+        });
     }
+    /// The same for the runs of points along x, each given by its first.
+    void for_each_line(const std::function<void(Point, io::Window)>& visit) const;
+
+    Grid grid;
+    io::Window points;
+    int threads;
 };
 
 // A stencil lists the steps from a point to itself and its neighbours, by ascending number.
@@ -58,20 +74,22 @@ inline constexpr std::array<Point, 27> twenty_seven_points = [] {
     return steps;
 }();
 
-/// Throws std::bad_alloc if the machine cannot hold a matrix of this size.
-void require_memory(Index rows, Offset nonzeros);
+/// Collective. Throws std::bad_alloc if a machine cannot hold such rows for each of its ranks.
+void require_memory(const io::Sharing& sharing, GlobalIndex rows, Offset nonzeros);
 
-/// A matrix of the exact size for the stencil, with its row offsets set and the rest to be filled.
-/// Throws std::bad_alloc, before touching any memory, if the machine cannot hold it.
-CsrMatrix allocate_matrix(Grid grid, std::span<const Point> stencil, int block_size);
+/// The region's rows for the stencil, with their offsets set and the rest to be filled. Collective.
+/// Throws std::bad_alloc, before touching any memory, if a machine cannot hold them.
+io::Part allocate_matrix(const Region& region, const io::Sharing& sharing,
+                         std::span<const Point> stencil, int block_size);
 
 /// Fills an allocated matrix. `weight(point, step)` is the coupling of a point with a neighbour,
 /// which enters as its negative. The diagonal sums the weights, those that leave the grid too.
 template <std::size_t Points, typename Weight>
-void fill_diffusion(CsrMatrix& matrix, Grid grid, const std::array<Point, Points>& stencil,
-                    Weight weight) {
-    grid.for_each_point([&](Point point) {
-        Offset next = matrix.row_offsets[grid.number(point)];
+void fill_diffusion(io::Part& matrix, const Region& region,
+                    const std::array<Point, Points>& stencil, Weight weight) {
+    const Grid grid = region.grid;
+    region.for_each_point([&](Point point, GlobalIndex row) {
+        Offset next = matrix.row_offsets[row];
         Offset diagonal = 0;
         double total = 0;
         for (const Point step : stencil) {
@@ -83,7 +101,7 @@ void fill_diffusion(CsrMatrix& matrix, Grid grid, const std::array<Point, Points
             }
             total += coupling;
             if (grid.contains(point + step)) {
-                matrix.columns[next] = grid.number(point + step);
+                matrix.columns.set(next, grid.number(point + step));
                 matrix.values[next++] = -coupling;
             }
         }

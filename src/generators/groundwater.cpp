@@ -76,50 +76,56 @@ private:
     std::vector<double> knots_;
 };
 
-std::vector<double> conductivities(Grid grid) {
-    const RandomField field;
-    std::vector<double> conductivity;
-    io::resize_large(conductivity, grid.size());
-    grid.for_each_point([&](Point cell) {
-        const double z = (cell.z + 0.5) / grid.nz;
-        const auto layer = static_cast<std::size_t>(z * layer_conductivities.size());
-        conductivity[grid.number(cell)] =
-            layer_conductivities[layer] *
-            std::exp(field.at((cell.x + 0.5) / grid.nx, (cell.y + 0.5) / grid.ny, z));
-    });
-    return conductivity;
+double conductivity_of(const RandomField& field, Grid grid, Point cell) {
+    const double z = (cell.z + 0.5) / grid.nz;
+    const auto layer = static_cast<std::size_t>(z * layer_conductivities.size());
+    return layer_conductivities[layer] *
+           std::exp(field.at((cell.x + 0.5) / grid.nx, (cell.y + 0.5) / grid.ny, z));
 }
 
 }  // namespace
 
-Problem groundwater(Index n) {
+io::Part groundwater(Index n, const io::Sharing& sharing) {
     const Grid grid{n, n, n};
     const double spacing = side_length / n;
     // The heads are fixed on the faces, half a cell from the centres.
     const auto boundary_conductance = [&](double k) { return 2 * spacing * k; };
 
-    Problem problem{.matrix = allocate_matrix(grid, seven_points, 1)};
-    std::vector<double> conductivity = conductivities(grid);
-    fill_diffusion(problem.matrix, grid, seven_points, [&](Point cell, Point step) {
-        const double own = conductivity[grid.number(cell)];
+    const Region region(grid, sharing);
+    const io::Window cells = region.points;
+    io::Part problem = allocate_matrix(region, sharing, seven_points, 1);
+    const RandomField field;
+    std::vector<double> conductivity;
+    io::resize_large(conductivity, cells.count());
+    region.for_each_point([&](Point cell, GlobalIndex place) {
+        conductivity[place] = conductivity_of(field, grid, cell);
+    });
+    fill_diffusion(problem, region, seven_points, [&](Point cell, Point step) {
+        const double own = conductivity[grid.number(cell) - cells.first];
         if (grid.contains(cell + step)) {
-            return spacing * harmonic_mean(own, conductivity[grid.number(cell + step)]);
+            const GlobalIndex other = grid.number(cell + step);
+            return spacing * harmonic_mean(own, cells.contains(other)
+                                                    ? conductivity[other - cells.first]
+                                                    : conductivity_of(field, grid, cell + step));
         }
         return step.x != 0 ? boundary_conductance(own) : 0.0;
     });
 
     // A cell's inflow needs only its own conductivity, so it can take that one's place.
     std::vector<double> inflow = std::move(conductivity);
-    grid.for_each_point([&](Point cell) {
+    region.for_each_point([&](Point cell, GlobalIndex place) {
         const double head = (cell.x == 0 ? west_head : 0) + (cell.x == n - 1 ? east_head : 0);
-        double& value = inflow[grid.number(cell)];
+        double& value = inflow[place];
         value = boundary_conductance(value) * head;
     });
     const auto cell_at = [n](double fraction) { return static_cast<Index>(fraction * n); };
     for (const Well& well : wells) {
-        inflow[grid.number({cell_at(well.x), cell_at(well.y), cell_at(well.z)})] += well.rate;
+        const GlobalIndex cell = grid.number({cell_at(well.x), cell_at(well.y), cell_at(well.z)});
+        if (cells.contains(cell)) {
+            inflow[cell - cells.first] += well.rate;
+        }
     }
-    problem.rhs = {grid.size(), 1, std::move(inflow)};
+    problem.rhs = {problem.rows(), 1, std::move(inflow)};
     return problem;
 }
 

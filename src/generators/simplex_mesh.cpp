@@ -104,25 +104,66 @@ std::array<Position, Dim + 1> Simplex<Dim>::scaled_gradients() const {
 }
 
 template <int Dim>
-SimplexMesh<Dim>::SimplexMesh(Index cells_per_side)
+SimplexMesh<Dim>::SimplexMesh(Index cells_per_side, const io::Sharing& sharing)
     : cells_{cells_per_side, cells_per_side, Dim == 3 ? cells_per_side : 1},
-      lattice_{cells_.nx + 1, cells_.ny + 1, Dim == 3 ? cells_.nz + 1 : 1},
-      nodes_(lattice_.size()) {
+      lattice_{cells_.nx + 1, cells_.ny + 1, Dim == 3 ? cells_.nz + 1 : 1} {
+    const comm::Communicator& comm = sharing.comm;
+    const io::Window own = own_nodes(sharing);
+    held_ = own.widened(2 * reach_in(lattice_), lattice_.size());
+    nodes_.resize(held_.count());
     std::mt19937_64 engine(seed);
+    engine.discard(held_.first);
     for (Node& node : nodes_) {
         node.rank = random_below(256, engine);
     }
-    for (Index number = 0; number < lattice_.size(); ++number) {
-        const Index side = lattice_.nx;
-        const std::array place{number % side, number / side % side, number / side / side};
-        std::array<std::int8_t, 3>& shift = nodes_[number].shift;
+    // Each move depends on those before it, so the ranks take turns.
+    if (comm.rank() == 0) {
+        engine.discard(lattice_.size() - held_.end);
+    } else {
+        comm.finish(comm.start({}, baton(comm.rank() - 1, own.first, engine)));
+    }
+    move_nodes(own, engine);
+    if (comm.rank() + 1 < comm.size()) {
+        comm.finish(comm.start(baton(comm.rank() + 1, own.end, engine), {}));
+    }
+    move_nodes({own.end, own.widened(reach_in(lattice_), lattice_.size()).end}, engine);
+}
+
+template <int Dim>
+io::Window SimplexMesh<Dim>::own_nodes(const io::Sharing& sharing) const {
+    const Region region(inner_nodes(cells_.nx), sharing);
+    const auto on_lattice = [&](GlobalIndex inner) {
+        if (inner == region.grid.size()) {
+            return lattice_.size();
+        }
+        return inner == 0 ? 0 : lattice_.number(region.grid.point(inner) + first_inner);
+    };
+    return {on_lattice(region.points.first), on_lattice(region.points.end)};
+}
+
+template <int Dim>
+std::array<comm::Message, 2> SimplexMesh<Dim>::baton(int rank, GlobalIndex number,
+                                                     std::mt19937_64& engine) {
+    static_assert(std::is_trivially_copyable_v<std::mt19937_64>);
+    const GlobalIndex count = std::min(reach_in(lattice_), number);
+    return {comm::Communicator::message(rank, std::span(&engine, 1)),
+            comm::Communicator::message(
+                rank, std::span(nodes_).subspan(number - count - held_.first, count))};
+}
+
+template <int Dim>
+void SimplexMesh<Dim>::move_nodes(io::Window numbers, std::mt19937_64& engine) {
+    for (GlobalIndex number = numbers.first; number < numbers.end; ++number) {
+        const Point node = lattice_.point(number);
+        const std::array place{node.x, node.y, node.z};
+        std::array<std::int8_t, 3>& shift = nodes_[number - held_.first].shift;
         for (int attempt = 0; attempt < attempts_per_node; ++attempt) {
             const int reach = largest_shift * (attempts_per_node - attempt) / attempts_per_node;
             for (int axis = 0; axis < Dim; ++axis) {
-                const bool on_boundary = place[axis] == 0 || place[axis] == cells_per_side;
+                const bool on_boundary = place[axis] == 0 || place[axis] == cells_.nx;
                 shift[axis] = on_boundary ? 0 : random_below(2 * reach + 1, engine) - reach;
             }
-            if (well_shaped_around({place[0], place[1], place[2]})) {
+            if (well_shaped_around(node)) {
                 break;
             }
             shift = {};
@@ -132,7 +173,7 @@ SimplexMesh<Dim>::SimplexMesh(Index cells_per_side)
 
 template <int Dim>
 Position SimplexMesh<Dim>::position(Point node) const {
-    const auto [x, y, z] = nodes_[lattice_.number(node)].shift;
+    const auto [x, y, z] = node_at(node).shift;
     return {node.x * spacing + x, node.y * spacing + y, node.z * spacing + z};
 }
 
@@ -160,8 +201,7 @@ auto SimplexMesh<Dim>::cut(Point cell) const -> std::array<Corners, elements_per
         std::array<int, corner_count> ranks{};
         for (int corner = 0; corner < corner_count; ++corner) {
             const Point step = step_to(corner);
-            ranks[corner] =
-                nodes_[lattice_.number(cell + step)].rank + rise * (step.x + step.y + step.z);
+            ranks[corner] = node_at(cell + step).rank + rise * (step.x + step.y + step.z);
         }
         return cut_cube(ranks);
     }

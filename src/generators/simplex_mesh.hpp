@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <random>
 #include <vector>
 
 #include "generators/grid.hpp"
@@ -34,8 +35,17 @@ class SimplexMesh {
 public:
     static constexpr std::int64_t spacing = 256;
     static constexpr int elements_per_cell = Dim == 2 ? 2 : 6;
+    static constexpr Point first_inner{1, 1, Dim == 3 ? 1 : 0};
 
-    explicit SimplexMesh(Index cells_per_side);
+    /// Collective. Each rank gets the elements around its region of `inner_nodes`.
+    explicit SimplexMesh(Index cells_per_side, const io::Sharing& sharing = {});
+
+    /// The nodes that are not on the boundary.
+    static Grid inner_nodes(Index cells_per_side) {
+        return {cells_per_side - 1, cells_per_side - 1, Dim == 3 ? cells_per_side - 1 : 1};
+    }
+    /// By how much the numbers of two points of one cell can differ.
+    static GlobalIndex reach_in(Grid grid) { return grid.number(first_inner); }
 
     [[nodiscard]] Grid cells() const { return cells_; }
 
@@ -70,6 +80,13 @@ private:
 
     static Point step_to(int corner) { return {corner & 1, corner >> 1 & 1, corner >> 2}; }
 
+    [[nodiscard]] const Node& node_at(Point node) const {
+        return nodes_[lattice_.number(node) - held_.first];
+    }
+    [[nodiscard]] io::Window own_nodes(const io::Sharing& sharing) const;
+    void move_nodes(io::Window numbers, std::mt19937_64& engine);
+    /// What the rank that goes on at `number` needs: the engine, and the nodes just before.
+    std::array<comm::Message, 2> baton(int rank, GlobalIndex number, std::mt19937_64& engine);
     [[nodiscard]] Position position(Point node) const;
     [[nodiscard]] Simplex<Dim> simplex(Point cell, const Corners& corners) const;
     [[nodiscard]] std::array<Corners, elements_per_cell> cut(Point cell) const;
@@ -77,6 +94,7 @@ private:
 
     Grid cells_;
     Grid lattice_;
+    io::Window held_;
     std::vector<Node> nodes_;
 };
 

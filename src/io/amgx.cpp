@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,31 +13,35 @@ namespace {
 
 constexpr int max_block_size = 1000;
 
-std::vector<double> read_remaining_numbers(InputStream& input, Offset most) {
-    std::vector<double> numbers;
+DealtList<double> read_remaining_numbers(InputStream& input, Offset most) {
+    DealtList<double> numbers(input.sharing().comm);
     while (const std::optional<std::string_view> line = input.next_line()) {
         Fields fields(input, *line);
         while (!fields.empty() && !fields.rest().starts_with('%')) {
-            if (std::ssize(numbers) == most) {
+            if (numbers.size() == most) {
                 input.fail("there are more values than the %%AMGX line announces",
                            "correct that line or the sizes");
             }
-            append_toward(most, numbers, fields.real());
+            numbers.append(most, fields.real());
         }
     }
     input.warn_if_line_is_unfinished();
     return numbers;
 }
 
-void add_diagonal_blocks(std::span<const double> values, int block_size, Entries& entries) {
-    const Offset total = std::ssize(entries.values) + std::ssize(values);
+/// A rank's rows are whole blocks, so it has these entries' mirror images too.
+void add_diagonal_blocks(const InputStream& input, const DealtList<double>& numbers, int block_size,
+                         Entries& entries) {
+    const std::vector<double> values = numbers.fetch(entries.window.times(block_size));
+    const Offset before = std::ssize(entries.values);
     for (Offset k = 0; k < std::ssize(values); ++k) {
-        const auto row = static_cast<Index>(k / block_size);
-        const auto column = static_cast<Index>(row - row % block_size + k % block_size);
-        if (entries.symmetry == Symmetry::general || column <= row) {
-            entries.add(total, row, column, values[k]);
+        const GlobalIndex row = entries.window.first + k / block_size;
+        const GlobalIndex column = row - row % block_size + k % block_size;
+        if (entries.shape.symmetry == Symmetry::general || column <= row) {
+            entries.add(before + std::ssize(values), row, column, values[k]);
         }
     }
+    entries.stored += input.sharing().comm.sum(std::ssize(entries.values) - before);
 }
 
 }  // namespace
@@ -65,37 +68,40 @@ AmgxOptions parse_amgx_options(const InputStream& input, std::string_view words)
 }
 
 Vectors read_amgx_appendix(InputStream& input, const AmgxOptions& options, Entries& entries) {
-    const Index rows = entries.row_count;
-    if (options.has_diagonal && (rows != entries.column_count || rows % options.block_size != 0)) {
+    const GlobalIndex rows = entries.shape.rows;
+    if (options.has_diagonal && (rows != entries.shape.columns || rows % options.block_size != 0)) {
         input.fail_file(fmt::format("a {} x {} matrix has no diagonal of blocks of size {}", rows,
-                                    entries.column_count, options.block_size),
+                                    entries.shape.columns, options.block_size),
                         "correct the %%AMGX line or the sizes");
     }
-    const Offset diagonal_size = options.has_diagonal ? Offset{rows} * options.block_size : 0;
+    const Offset diagonal_size = options.has_diagonal ? rows * options.block_size : 0;
     const Offset vector_count = (options.has_rhs ? 1 : 0) + (options.has_solution ? 1 : 0);
     const Offset expected = diagonal_size + vector_count * rows;
 
     // Some files put each vector's length before it; the count of numbers tells which kind this is.
-    const std::vector<double> numbers = read_remaining_numbers(input, expected + vector_count);
-    const bool has_lengths = std::ssize(numbers) > expected;
-    if (std::ssize(numbers) < expected) {
-        input.fail_truncated(std::ssize(numbers), expected, "values after the entries");
+    const DealtList<double> numbers = read_remaining_numbers(input, expected + vector_count);
+    const bool has_lengths = numbers.size() > expected;
+    if (numbers.size() < expected) {
+        input.fail_truncated(numbers.size(), expected, "values after the entries");
     }
     if (has_lengths &&
-        (std::ssize(numbers) != expected + vector_count || numbers[diagonal_size] != rows)) {
+        (numbers.size() != expected + vector_count ||
+         numbers.fetch({diagonal_size, diagonal_size + 1}).front() != static_cast<double>(rows))) {
         input.fail(fmt::format("the vectors after the entries do not have {} values each", rows),
                    "correct them or the %%AMGX line");
     }
 
-    add_diagonal_blocks(std::span(numbers).first(diagonal_size), options.block_size, entries);
+    if (options.has_diagonal) {
+        add_diagonal_blocks(input, numbers, options.block_size, entries);
+    }
     if (options.has_solution) {
         input.warn("the solution stored in the file was not used");
     }
     if (!options.has_rhs) {
         return {};
     }
-    const auto rhs = numbers.begin() + diagonal_size + (has_lengths ? 1 : 0);
-    return {rows, 1, {rhs, rhs + rows}};
+    return {static_cast<Index>(entries.window.count()), 1,
+            numbers.fetch(entries.window.after(diagonal_size + (has_lengths ? 1 : 0)))};
 }
 
 }  // namespace wavelane::io

@@ -22,8 +22,8 @@ struct AmgxOptions {
 
 AmgxOptions parse_amgx_options(const InputStream& input, std::string_view words);
 
-/// Reads the rest of the file. Puts the diagonal blocks into `entries` and returns the right-hand
-/// side, if there is one.
+/// Reads the rest of the file. Puts the diagonal blocks into `entries`, which have been dealt, and
+/// returns this rank's rows of the right-hand side, if there is one.
 Vectors read_amgx_appendix(InputStream& input, const AmgxOptions& options, Entries& entries);
 
 }  // namespace wavelane::io

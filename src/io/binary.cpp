@@ -4,13 +4,10 @@
 
 #include <cmath>
 
-#include "io/allocation.hpp"
-
 namespace wavelane::io {
 
-std::vector<double> read_values(InputStream& input, std::int64_t claimed, ValueType type,
-                                std::endian order) {
-    std::vector<double> values;
+void read_values(InputStream& input, std::int64_t claimed, ValueType type, std::endian order,
+                 DealtList<double>& values) {
     for (std::int64_t k = 0; k < claimed; ++k) {
         const std::string_view bytes = input.take(type.bytes);
         if (bytes.size() < type.bytes) {
@@ -21,9 +18,8 @@ std::vector<double> read_values(InputStream& input, std::int64_t claimed, ValueT
             input.fail(fmt::format("value {} is {}, not a finite number", k + 1, value),
                        "remove NaN and infinity where the file is made");
         }
-        append_toward(claimed, values, value);
+        values.append(claimed, value);
     }
-    return values;
 }
 
 }  // namespace wavelane::io

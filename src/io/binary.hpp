@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/dealt_list.hpp"
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
 
@@ -44,8 +45,8 @@ inline constexpr ValueType value_type{sizeof(Number),
                                           return static_cast<double>(decode<Number>(bytes, order));
                                       }};
 
-/// Reads the `claimed` values that a header announces. Fails unless all are there and finite.
-std::vector<double> read_values(InputStream& input, std::int64_t claimed, ValueType type,
-                                std::endian order);
+/// Appends the `claimed` values that a header announces. Fails unless all are there and finite.
+void read_values(InputStream& input, std::int64_t claimed, ValueType type, std::endian order,
+                 DealtList<double>& values);
 
 }  // namespace wavelane::io

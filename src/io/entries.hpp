@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/allocation.hpp"
 #include "io/input_stream.hpp"
-#include "wavelane/matrix.hpp"
+#include "io/part.hpp"
+#include "io/table.hpp"
 
 namespace wavelane::io {
 
@@ -18,42 +18,53 @@ inline constexpr std::string_view complex_remedy = "write it as a real system of
 inline constexpr std::string_view pattern_warning =
     "the file holds a pattern without values; every entry was taken as 1";
 
-/// The entries of a sparse matrix as a file stores them: in any order, possibly repeated, and
-/// under a symmetry only one of each mirrored pair.
-struct Entries {
-    Index row_count = 0;
-    Index column_count = 0;
+struct MatrixShape {
+    GlobalIndex rows = 0;
+    GlobalIndex columns = 0;
     Symmetry symmetry = Symmetry::general;
-    std::vector<Index> rows;
-    std::vector<Index> columns;
-    std::vector<double> values;
+};
 
-    /// Adds one of the `claimed` entries that the file's header announces.
-    void add(Offset claimed, Index row, Index column, double value) {
-        append_toward(claimed, rows, row);
-        append_toward(claimed, columns, column);
+/// The entries of a sparse matrix as a file stores them: in any order, possibly repeated, and
+/// under a symmetry only one of each mirrored pair. Each rank first adds a slice of them, which
+/// follows that of the rank before, and then calls `deal`.
+struct Entries {
+    Entries(const MatrixShape& of, const Sharing& sharing)
+        : shape(of), rows(sharing), columns(sharing) {}
+
+    /// Adds one of the `claimed` entries that the file's header announces for this rank.
+    void add(Offset claimed, GlobalIndex row, GlobalIndex column, double value) {
+        rows.append(claimed, row);
+        columns.append(claimed, column);
         append_toward(claimed, values, value);
     }
+
+    /// Collective. Leaves each rank a window of the rows, and the entries that lie in it or whose
+    /// mirror images do, in the order of the file.
+    void deal(const Sharing& sharing, int block_size = 1);
+
+    MatrixShape shape;
+    Numbers rows;
+    Numbers columns;
+    std::vector<double> values;
+    Window window;      ///< Set by `deal`.
+    Offset stored = 0;  ///< On all ranks; set by `deal`.
 };
 
 /// Fails unless the shape allows the symmetry.
-void check_shape(const InputStream& input, const Entries& entries);
+void check_shape(const InputStream& input, const MatrixShape& shape);
 
-/// Fails unless a table of this shape holds vectors of `known_rows`, if that is given. One vector
-/// may also be a row.
-void check_vector_length(const InputStream& input, Index rows, Index count,
-                         std::optional<Index> known_rows);
+// The rest takes entries that have been dealt.
+
+/// Puts the entries and their mirror images in their rows, and leaves them in their order.
+Part group_by_row(const Sharing& sharing, Entries entries);
 
 /// Mirrors, sorts and sums the entries. Faults and assumptions are reported through `input`.
-CsrMatrix to_matrix(InputStream& input, Entries entries);
+Part to_matrix(InputStream& input, Entries entries);
 
 /// The columns as dense vectors. `known_rows` is the length that the caller expects, if any.
-Vectors to_vectors(InputStream& input, Entries entries, std::optional<Index> known_rows);
+Table to_vectors(InputStream& input, Entries entries, std::optional<GlobalIndex> known_rows);
 
 /// Sorts every row by column and sums repeated entries in the order of the file.
-void sort_and_sum_rows(const InputStream& input, CsrMatrix& matrix);
-
-/// Vectors from `values` that hold one row after the other.
-Vectors vectors_from_rows(Index rows, Index count, std::vector<double> values);
+void sort_and_sum_rows(const InputStream& input, Part& matrix);
 
 }  // namespace wavelane::io

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t type_letters = 3;
 
 struct BoeingHeader {
-    Entries shape;
+    MatrixShape shape;
     Offset entries = 0;
     bool is_pattern = false;
     FortranFormat pointer_format;
@@ -61,8 +61,8 @@ void parse_type_and_sizes(const InputStream& input, std::string_view line, Boein
         header.shape.symmetry = type[1] == 'z' ? Symmetry::skew : Symmetry::symmetric;
     }
     Fields sizes(input, line);
-    header.shape.row_count = static_cast<Index>(sizes.integer("number of rows", 1, max_rows));
-    header.shape.column_count = static_cast<Index>(sizes.integer("number of columns", 1, max_rows));
+    header.shape.rows = sizes.integer("number of rows", 1, input.sharing().most_rows());
+    header.shape.columns = sizes.integer("number of columns", 1, input.sharing().most_rows());
     header.entries = sizes.integer("number of entries", 0, max_entries);
     check_shape(input, header.shape);
 }
@@ -113,51 +113,80 @@ BoeingHeader read_boeing_header(InputStream& input) {
     return header;
 }
 
-/// Reads the column pointers and the row indices of `count` entries.
-void read_pattern(InputStream& input, const BoeingHeader& header, Offset count, Entries& entries) {
-    const Offset pointer_count = Offset{entries.column_count} + 1;
-    FortranRecords pointer_records(input, header.pointer_format, pointer_count, "column pointers");
+/// Reads the pointers to `count` entries, and keeps those that bound the columns in `slice`,
+/// counted from zero.
+std::vector<Offset> read_pointers(InputStream& input, const BoeingHeader& header,
+                                  GlobalIndex columns, Offset count, Window slice) {
+    FortranRecords records(input, header.pointer_format, columns + 1, "column pointers");
     std::vector<Offset> pointers;
-    for (Offset j = 0; j < pointer_count; ++j) {
-        const Offset pointer = pointer_records.integer(
-            "column pointer", j == 0 ? 1 : pointers.back(), j == 0 ? 1 : count + 1);
-        append_toward(pointer_count, pointers, pointer);
-    }
-    if (pointers.back() != count + 1) {
-        input.fail(fmt::format("the header claims {} entries, but the columns hold {}", count,
-                               pointers.back() - 1),
-                   "correct the header");
-    }
-
-    FortranRecords indices(input, header.index_format, count, "row indices");
-    for (Index j = 0; j < entries.column_count; ++j) {
-        for (Offset k = pointers[j]; k < pointers[j + 1]; ++k) {
-            const auto row = static_cast<Index>(indices.integer("row index", 1, entries.row_count));
-            entries.add(count, row - 1, j, 1.0);
+    Offset pointer = 1;
+    for (GlobalIndex j = 0; j <= columns; ++j) {
+        pointer = records.integer("column pointer", pointer, j == 0 ? 1 : count + 1);
+        if (j >= slice.first && j <= slice.end) {
+            append_toward(slice.count() + 1, pointers, pointer - 1);
         }
     }
-}
-
-void read_entry_values(InputStream& input, FortranFormat format, Entries& entries) {
-    FortranRecords records(input, format, std::ssize(entries.values), "values");
-    for (double& value : entries.values) {
-        value = records.real();
+    if (pointer != count + 1) {
+        input.fail(fmt::format("the header claims {} entries, but the columns hold {}", count,
+                               pointer - 1),
+                   "correct the header");
     }
+    return pointers;
 }
 
-Vectors read_rhs(InputStream& input, const BoeingHeader& header) {
-    const Index rows = header.shape.row_count;
+/// Reads the pattern of `count` entries, and adds those of this rank's slice of the columns.
+/// Returns which they are.
+Window read_pattern(InputStream& input, const BoeingHeader& header, Offset count,
+                    Entries& entries) {
+    const Window slice = input.sharing().slice(entries.shape.columns);
+    const std::vector<Offset> pointers =
+        read_pointers(input, header, entries.shape.columns, count, slice);
+    const Window kept{pointers.front(), pointers.back()};
+    FortranRecords indices(input, header.index_format, count, "row indices");
+    GlobalIndex column = 0;
+    for (Offset k = 0; k < count; ++k) {
+        const GlobalIndex row = indices.integer("row index", 1, entries.shape.rows) - 1;
+        if (kept.contains(k)) {
+            while (pointers[column + 1] <= k) {
+                ++column;
+            }
+            entries.add(kept.count(), row, slice.first + column, 1.0);
+        }
+    }
+    return kept;
+}
+
+/// A pattern has no format for its values.
+Entries read_entries(InputStream& input, const BoeingHeader& header, const MatrixShape& shape,
+                     Offset count, std::optional<FortranFormat> value_format) {
+    Entries entries(shape, input.sharing());
+    const Window kept = read_pattern(input, header, count, entries);
+    if (value_format) {
+        FortranRecords records(input, *value_format, count, "values");
+        for (Offset k = 0; k < count; ++k) {
+            const double value = records.real();
+            if (kept.contains(k)) {
+                entries.values[k - kept.first] = value;
+            }
+        }
+    }
+    entries.deal(input.sharing());
+    return entries;
+}
+
+Table read_rhs(InputStream& input, const BoeingHeader& header) {
+    const GlobalIndex rows = header.shape.rows;
     if (header.rhs_is_sparse) {
-        Entries entries{rows, header.rhs_count};
-        read_pattern(input, header, header.rhs_entries, entries);
-        read_entry_values(input, header.rhs_format, entries);
-        return to_vectors(input, std::move(entries), rows);
+        return to_vectors(input,
+                          read_entries(input, header, {rows, header.rhs_count}, header.rhs_entries,
+                                       header.rhs_format),
+                          rows);
     }
-    Vectors rhs{rows, header.rhs_count};
-    const Offset count = Offset{rows} * header.rhs_count;
+    Table rhs{rows, header.rhs_count, DealtList<double>(input.sharing().comm)};
+    const Offset count = capped_product(rows, header.rhs_count);
     FortranRecords records(input, header.rhs_format, count, "right-hand side values");
     for (Offset k = 0; k < count; ++k) {
-        append_toward(count, rhs.values, records.real());
+        rhs.values.append(count, records.real());
     }
     return rhs;
 }
@@ -179,18 +208,17 @@ bool is_harwell_boeing(std::string_view start, char line_end) {
            type.find_first_of("suhzr", 1) == 1 && type.find_first_of("ae", 2) == 2;
 }
 
-Problem read_harwell_boeing(InputStream& input) {
+Part read_harwell_boeing(InputStream& input) {
     const BoeingHeader header = read_boeing_header(input);
-    Entries entries = header.shape;
-    read_pattern(input, header, header.entries, entries);
+    Entries entries =
+        read_entries(input, header, header.shape, header.entries,
+                     header.is_pattern ? std::nullopt : std::optional(header.value_format));
     if (header.is_pattern) {
         input.warn(pattern_warning);
-    } else {
-        read_entry_values(input, header.value_format, entries);
     }
-    Problem problem{.matrix = to_matrix(input, std::move(entries))};
+    Part problem = to_matrix(input, std::move(entries));
     if (header.rhs_count > 0) {
-        problem.rhs = read_rhs(input, header);
+        problem.rhs = take_rows(read_rhs(input, header), problem.window);
     }
     if (header.has_guess_or_solution) {
         input.warn("the starting guess or solution stored in the file was not used");

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "io/input_stream.hpp"
-#include "wavelane/problem.hpp"
+#include "io/part.hpp"
 
 namespace wavelane::io {
 
@@ -11,6 +11,6 @@ namespace wavelane::io {
 bool is_harwell_boeing(std::string_view start, char line_end);
 
 /// Reads an assembled matrix of either format, and any right-hand sides stored with it.
-Problem read_harwell_boeing(InputStream& input);
+Part read_harwell_boeing(InputStream& input);
 
 }  // namespace wavelane::io

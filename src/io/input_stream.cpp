@@ -26,8 +26,25 @@ std::string system_reason() {
 
 }  // namespace
 
-InputStream::InputStream(const std::string& source)
-    : name_(source == "-" ? "standard input" : source), buffer_(block_bytes) {
+InputStream::InputStream(const std::string& source, Sharing sharing)
+    : name_(source == "-" ? "standard input" : source),
+      sharing_(std::move(sharing)),
+      relay_(sharing_.comm),
+      is_standard_input_(source == "-"),
+      buffer_(block_bytes) {
+    const comm::Communicator& comm = sharing_.comm;
+    comm.together([&] {
+        if (comm.rank() == 0) {
+            open(source);
+        }
+    });
+    if (peek(1).empty()) {
+        fail_file("it is empty", "check the step that should have written it");
+    }
+    is_compressed_ = comm.largest(file_ && gzdirect(file_.get()) == 0);
+}
+
+void InputStream::open(const std::string& source) {
     std::error_code ignored;
     if (source != "-" && std::filesystem::is_directory(source, ignored)) {
         fail_file("this is a folder", "name a file inside it");
@@ -38,9 +55,6 @@ InputStream::InputStream(const std::string& source)
                   "check the path and its permissions");
     }
     gzbuffer(file_.get(), block_bytes / 4);
-    if (peek(1).empty()) {
-        fail_file("it is empty", "check the step that should have written it");
-    }
 }
 
 bool InputStream::refill(std::size_t wanted) {
@@ -51,15 +65,24 @@ bool InputStream::refill(std::size_t wanted) {
     if (kept == buffer_.size()) {
         resize_large(buffer_, std::min(wanted, 2 * kept));
     }
-    const std::size_t got = gzfread(buffer_.data() + kept, 1, buffer_.size() - kept, file_.get());
+    const std::span room = std::span(buffer_).subspan(kept);
+    const std::size_t got =
+        sharing_.comm.alone()
+            ? read_here(room)
+            : relay_.next(room.size(), std::bind_front(&InputStream::read_here, this))
+                  .copy(room.data(), room.size());
     unread_ = {buffer_.data(), kept + got};
     bytes_loaded_ += static_cast<std::int64_t>(got);
+    return got > 0;
+}
 
+std::size_t InputStream::read_here(std::span<char> room) {
+    const std::size_t got = gzfread(room.data(), 1, room.size(), file_.get());
     int status = Z_OK;
     gzerror(file_.get(), &status);
     switch (status) {
         case Z_OK:
-            return got > 0;
+            return got;
         case Z_MEM_ERROR:
             throw std::bad_alloc();
         case Z_ERRNO:
@@ -69,6 +92,40 @@ bool InputStream::refill(std::size_t wanted) {
         default:
             fail_file("the gzip data is corrupt", "copy or download the file again");
     }
+}
+
+std::optional<std::string> InputStream::peek_at(std::size_t distance, std::size_t count) {
+    if (sharing_.comm.alone() || distance <= buffer_.size()) {
+        const std::string_view bytes = peek(distance + count);
+        return bytes.size() < distance ? std::nullopt
+                                       : std::optional(std::string(bytes.substr(distance)));
+    }
+    // The byte before tells whether the file reaches that far.
+    const auto beyond = static_cast<Offset>(distance - unread_.size());
+    const std::string bytes = relay_.look_ahead({beyond - 1, beyond + static_cast<Offset>(count)},
+                                                std::bind_front(&InputStream::read_here, this));
+    return bytes.empty() ? std::nullopt : std::optional(bytes.substr(1));
+}
+
+std::int64_t InputStream::size_on_every_rank() const {
+    std::error_code error;
+    const std::uintmax_t bytes = std::filesystem::file_size(name_, error);
+    const auto size =
+        error || is_standard_input_ || is_compressed_ ? 0 : static_cast<std::int64_t>(bytes);
+    const std::int64_t smallest = sharing_.comm.smallest(size);
+    return smallest == sharing_.comm.largest(size) ? size : 0;
+}
+
+InputStream InputStream::lines_from(std::int64_t byte) const {
+    InputStream lines(name_);
+    if (gzseek(lines.file_.get(), byte - 1, SEEK_SET) < 0) {
+        fail_file(fmt::format("cannot read it ({})", system_reason()), "check the file");
+    }
+    lines.unread_ = {};
+    lines.bytes_loaded_ = byte - 1;
+    lines.line_end_ = line_end_;
+    lines.next_line();
+    return lines;
 }
 
 void InputStream::begin_text() {
@@ -104,7 +161,7 @@ std::optional<std::string_view> InputStream::next_line_beyond_buffer() {
 }
 
 void InputStream::verify_checksum() {
-    while (gzdirect(file_.get()) == 0 && !take(block_bytes).empty()) {
+    while (is_compressed_ && !take(block_bytes).empty()) {
     }
 }
 
@@ -112,8 +169,7 @@ void InputStream::fail(std::string_view cause, std::string_view remedy) const {
     if (line_number_ > 0) {
         fail_at_line(line_number_, cause, remedy);
     }
-    throw InputError(fmt::format("{}, byte {}: {}; {}", name_, bytes_loaded_ - std::ssize(unread_),
-                                 cause, remedy));
+    throw InputError(fmt::format("{}, byte {}: {}; {}", name_, position(), cause, remedy));
 }
 
 void InputStream::fail_at_line(std::int64_t line, std::string_view cause,
@@ -144,8 +200,12 @@ void InputStream::warn(std::string_view assumption) {
 
 void InputStream::warn_if_line_is_unfinished() {
     if (line_is_unfinished_) {
-        warn("the last line has no line break; if the file is truncated, its last value is wrong");
+        warn_of_unfinished_line();
     }
+}
+
+void InputStream::warn_of_unfinished_line() {
+    warn("the last line has no line break; if the file is truncated, its last value is wrong");
 }
 
 }  // namespace wavelane::io

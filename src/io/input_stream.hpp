@@ -9,14 +9,19 @@
 #include <string_view>
 #include <vector>
 
+#include "io/relay.hpp"
+
 namespace wavelane::io {
 
 /// A file or standard input, unpacked if it is gzip, read once from start to end.
-/// A view that it returns lasts until the next call that reads.
+/// A view that it returns lasts until the next call that reads. Where several ranks share it, the
+/// first reads for all. They all parse every byte, and so fail alike, but keep only their share.
 class InputStream {
 public:
     /// `source` is a path, or "-" for standard input.
-    explicit InputStream(const std::string& source);
+    explicit InputStream(const std::string& source, Sharing sharing = {});
+
+    [[nodiscard]] const Sharing& sharing() const { return sharing_; }
 
     /// The next `count` bytes, or all that are left. Memory grows only as data arrives.
     std::string_view peek(std::size_t count) {
@@ -30,6 +35,18 @@ public:
         unread_.remove_prefix(bytes.size());
         return bytes;
     }
+
+    /// Up to `count` bytes from `distance` ahead; nothing if the file ends before that.
+    std::optional<std::string> peek_at(std::size_t distance, std::size_t count);
+
+    /// How many bytes have been taken.
+    [[nodiscard]] std::int64_t position() const { return bytes_loaded_ - std::ssize(unread_); }
+
+    /// The size of an uncompressed regular file that every rank can open for itself, or else 0.
+    [[nodiscard]] std::int64_t size_on_every_rank() const;
+    /// A stream of this rank's own, from the first line of such a file that begins at or after
+    /// `byte`. Its line numbers mean nothing.
+    [[nodiscard]] InputStream lines_from(std::int64_t byte) const;
 
     /// Steps over a byte-order mark and settles what ends a line. Call it before `next_line`.
     void begin_text();
@@ -73,6 +90,7 @@ public:
     void warn(std::string_view assumption);
     /// A file cut inside its last number looks whole but for the missing line break.
     void warn_if_line_is_unfinished();
+    void warn_of_unfinished_line();
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:
@@ -80,11 +98,17 @@ private:
         void operator()(gzFile file) const { gzclose(file); }
     };
 
+    void open(const std::string& source);
+    std::size_t read_here(std::span<char> room);
     std::optional<std::string_view> next_line_beyond_buffer();
     /// Reads more, growing a full buffer toward `wanted` bytes. False at the end of the file.
     bool refill(std::size_t wanted);
 
     std::string name_;
+    Sharing sharing_;
+    Relay relay_;
+    bool is_standard_input_;
+    bool is_compressed_ = false;
     std::unique_ptr<gzFile_s, Close> file_;
     std::vector<char> buffer_;
     std::string_view unread_;

@@ -12,6 +12,7 @@
 #include "io/limits.hpp"
 #include "io/plain_entry.hpp"
 #include "io/text.hpp"
+#include "wavelane/error.hpp"
 
 namespace wavelane::io {
 namespace {
@@ -21,14 +22,14 @@ struct Header {
     bool is_dense = false;
     bool is_pattern = false;
     Symmetry symmetry = Symmetry::general;
-    Index rows = 0;
-    Index columns = 1;
+    GlobalIndex rows = 0;
+    GlobalIndex columns = 1;
     Offset stored = 0;  ///< How many entries the file should hold.
     AmgxOptions amgx;
 
-    [[nodiscard]] Entries no_entries() const { return {rows, columns, symmetry}; }
+    [[nodiscard]] MatrixShape shape() const { return {rows, columns, symmetry}; }
     /// The first row that a dense file stores of a column.
-    [[nodiscard]] Index first_stored_row(Index column) const {
+    [[nodiscard]] GlobalIndex first_stored_row(GlobalIndex column) const {
         if (symmetry == Symmetry::general) {
             return 0;
         }
@@ -69,18 +70,18 @@ void parse_banner(const InputStream& input, std::string_view banner, Header& hea
 }
 
 void parse_sizes(const InputStream& input, Fields sizes, Header& header) {
-    header.rows = static_cast<Index>(sizes.integer("number of rows", 1, max_rows));
+    header.rows = sizes.integer("number of rows", 1, input.sharing().most_rows());
     if (!header.is_vector) {
-        header.columns = static_cast<Index>(sizes.integer("number of columns", 1, max_rows));
+        header.columns = sizes.integer("number of columns", 1, input.sharing().most_rows());
     }
-    check_shape(input, header.no_entries());
+    check_shape(input, header.shape());
     if (!header.is_dense) {
         header.stored = sizes.integer("number of entries", 0, max_entries);
     } else if (header.symmetry == Symmetry::general) {
-        header.stored = Offset{header.rows} * header.columns;
+        header.stored = capped_product(header.rows, header.columns);
     } else {
         const Offset longest_column = header.rows - header.first_stored_row(0);
-        header.stored = longest_column * (longest_column + 1) / 2;
+        header.stored = capped_product(longest_column, longest_column + 1) / 2;
     }
     if (!sizes.empty() && !sizes.rest().starts_with('%')) {
         input.fail(fmt::format("{} follows the sizes", quote(sizes.rest())),
@@ -141,32 +142,96 @@ void expect_end_of_file(InputStream& input, const Header& header) {
     }
 }
 
-// Flattening inlines the number parsers into the loop.
-[[gnu::flatten]] Entries read_sparse(InputStream& input, const Header& header) {
+/// Reads one line of a coordinate file, and calls `use(row, column, value)` if it holds an entry.
+/// False at the end of the file.
+template <typename Use>
+bool read_sparse_line(InputStream& input, const Header& header, Use use) {
     const Index base = header.amgx.counts_from_zero ? 0 : 1;
-    Entries entries = header.no_entries();
-    const bool has_three_fields = !header.is_vector && !header.is_pattern;
-    const auto is_index = [base](Offset index, Index count) {
+    const auto is_index = [base](Offset index, GlobalIndex count) {
         return index >= base && index - base < count;
     };
-    for (Offset k = 0; k < header.stored; ++k) {
-        const std::optional<PlainEntry> plain =
-            has_three_fields ? parse_plain_entry(input.buffered()) : std::nullopt;
-        if (plain && is_index(plain->row, header.rows) && is_index(plain->column, header.columns)) {
-            input.take_line(plain->length);
-            entries.add(header.stored, static_cast<Index>(plain->row - base),
-                        static_cast<Index>(plain->column - base), plain->value);
-            continue;
-        }
-        Fields fields = next_entry(input, header, k);
+    const std::optional<PlainEntry> plain = !header.is_vector && !header.is_pattern
+                                                ? parse_plain_entry(input.buffered())
+                                                : std::nullopt;
+    if (plain && is_index(plain->row, header.rows) && is_index(plain->column, header.columns)) {
+        input.take_line(plain->length);
+        use(plain->row - base, plain->column - base, plain->value);
+        return true;
+    }
+    const std::optional<std::string_view> line = input.next_line();
+    if (Fields fields(input, line.value_or(""));
+        !fields.empty() && !fields.rest().starts_with('%')) {
         const Offset row = fields.integer("row index", base, header.rows - 1 + base);
         const Offset column = header.is_vector
                                   ? base
                                   : fields.integer("column index", base, header.columns - 1 + base);
         const double value = header.is_pattern ? 1.0 : fields.real();
         expect_end_of_entry(input, fields);
-        entries.add(header.stored, static_cast<Index>(row - base),
-                    static_cast<Index>(column - base), value);
+        use(row - base, column - base, value);
+    }
+    return line.has_value();
+}
+
+// Flattening inlines the number parsers into the loop.
+[[gnu::flatten]] void read_sparse(InputStream& input, const Header& header, Entries& entries) {
+    const Window kept = input.sharing().slice(header.stored);
+    Offset found = 0;
+    const auto keep = [&](GlobalIndex row, GlobalIndex column, double value) {
+        if (kept.contains(found++)) {
+            entries.add(kept.count(), row, column, value);
+        }
+    };
+    while (found < header.stored) {
+        if (!read_sparse_line(input, header, keep)) {
+            input.fail_truncated(found, header.stored, "entries");
+        }
+    }
+}
+
+/// Adds the entries on the lines that begin before the byte `end`. Returns whether the last of them
+/// lacks its line break.
+[[gnu::flatten]] bool read_sparse_until(InputStream lines, std::int64_t end, const Header& header,
+                                        Offset claimed, Entries& entries) {
+    bool is_unfinished = false;
+    const auto keep = [&](GlobalIndex row, GlobalIndex column, double value) {
+        entries.add(claimed, row, column, value);
+        is_unfinished = lines.line_is_unfinished();
+    };
+    while (lines.position() < end && read_sparse_line(lines, header, keep)) {
+    }
+    return is_unfinished;
+}
+
+/// Each rank parses a slice of the bytes that follow the header. This gives nothing for a file that
+/// cannot be cut so, and for a faulty one: only a reading from the start can name the line.
+std::optional<Entries> read_in_slices(InputStream& input, const Header& header) {
+    const Sharing& sharing = input.sharing();
+    if (sharing.comm.alone() || header.is_dense || header.amgx.has_appendix() ||
+        header.rows - header.stored > max_rows_beyond_entries) {
+        return std::nullopt;
+    }
+    const std::int64_t body = input.size_on_every_rank() - input.position();
+    if (body <= 0) {
+        return std::nullopt;
+    }
+    const Window bytes = sharing.slice(body).after(input.position());
+    // Lines differ in length, so a slice may hold more than an even share.
+    const Offset claimed = header.stored / sharing.comm.size() * 5 / 4;
+    Entries entries(header.shape(), sharing);
+    bool is_unfinished = false;
+    try {
+        sharing.comm.together([&] {
+            is_unfinished = read_sparse_until(input.lines_from(bytes.first), bytes.end, header,
+                                              claimed, entries);
+        });
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+    if (sharing.comm.sum(std::ssize(entries.values)) != header.stored) {
+        return std::nullopt;
+    }
+    if (sharing.comm.largest(is_unfinished)) {
+        input.warn_of_unfinished_line();
     }
     return entries;
 }
@@ -175,8 +240,8 @@ void expect_end_of_file(InputStream& input, const Header& header) {
 template <typename Use>
 void read_dense(InputStream& input, const Header& header, Use use) {
     Offset found = 0;
-    for (Index column = 0; column < header.columns; ++column) {
-        for (Index row = header.first_stored_row(column); row < header.rows; ++row) {
+    for (GlobalIndex column = 0; column < header.columns; ++column) {
+        for (GlobalIndex row = header.first_stored_row(column); row < header.rows; ++row) {
             Fields fields = next_entry(input, header, found++);
             const double value = fields.real();
             expect_end_of_entry(input, fields);
@@ -186,13 +251,16 @@ void read_dense(InputStream& input, const Header& header, Use use) {
 }
 
 Entries read_entries(InputStream& input, const Header& header) {
+    Entries entries(header.shape(), input.sharing());
     if (!header.is_dense) {
-        return read_sparse(input, header);
+        read_sparse(input, header, entries);
+        return entries;
     }
-    Entries entries = header.no_entries();
-    read_dense(input, header, [&](Index row, Index column, double value) {
-        if (value != 0) {
-            entries.add(header.stored, row, column, value);
+    const Window kept = input.sharing().slice(header.stored);
+    Offset found = 0;
+    read_dense(input, header, [&](GlobalIndex row, GlobalIndex column, double value) {
+        if (kept.contains(found++) && value != 0) {
+            entries.add(kept.count(), row, column, value);
         }
     });
     return entries;
@@ -208,56 +276,74 @@ bool is_matrix_market(std::string_view start) {
     return (signs == 1 || signs == 2) && lower_case(start.substr(signs, name.size())) == name;
 }
 
-Problem read_matrix_market(InputStream& input) {
+Part read_matrix_market(InputStream& input) {
     const Header header = read_header(input);
-    Entries entries = read_entries(input, header);
-    Problem problem;
-    problem.block_size = header.amgx.block_size;
-    if (header.amgx.has_appendix()) {
-        problem.rhs = read_amgx_appendix(input, header.amgx, entries);
-    } else {
-        expect_end_of_file(input, header);
+    std::optional<Entries> entries = read_in_slices(input, header);
+    if (!entries) {
+        entries = read_entries(input, header);
+        if (!header.amgx.has_appendix()) {
+            expect_end_of_file(input, header);
+        }
     }
+    entries->deal(input.sharing(), header.amgx.block_size);
+    Vectors rhs =
+        header.amgx.has_appendix() ? read_amgx_appendix(input, header.amgx, *entries) : Vectors{};
     if (header.is_pattern) {
         input.warn(pattern_warning);
     }
-    problem.matrix = to_matrix(input, std::move(entries));
+    Part problem = to_matrix(input, std::move(*entries));
+    problem.rhs = std::move(rhs);
+    problem.block_size = header.amgx.block_size;
     return problem;
 }
 
-Vectors read_matrix_market_vectors(InputStream& input, std::optional<Index> known_rows) {
+Table read_matrix_market_vectors(InputStream& input, std::optional<GlobalIndex> known_rows) {
     const Header header = read_header(input);
     check_vector_length(input, header.rows, header.columns, known_rows);
     if (!header.is_dense || header.symmetry != Symmetry::general) {
         Entries entries = read_entries(input, header);
         expect_end_of_file(input, header);
+        entries.deal(input.sharing());
         return to_vectors(input, std::move(entries), known_rows);
     }
-    Vectors vectors{.rows = header.rows, .count = header.columns};
-    read_dense(input, header, [&](Index /*row*/, Index /*column*/, double value) {
-        append_toward(header.stored, vectors.values, value);
+    Table vectors{header.rows, header.columns, DealtList<double>(input.sharing().comm)};
+    read_dense(input, header, [&](GlobalIndex /*row*/, GlobalIndex /*column*/, double value) {
+        vectors.values.append(header.stored, value);
     });
     expect_end_of_file(input, header);
     return vectors;
 }
 
-void write_matrix_market(OutputFile& output, const CsrMatrix& matrix) {
-    output.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
-                             matrix.rows(), matrix.column_count, matrix.nonzeros()));
-    for (Index i = 0; i < matrix.rows(); ++i) {
+template <typename Column>
+void write_matrix_market(OutputFile& output, const WrittenRows<Column>& matrix) {
+    if (output.comm().rank() == 0) {
+        output.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
+                                 matrix.owners.total(), matrix.column_count, matrix.nonzeros));
+    }
+    const auto first = static_cast<Column>(matrix.owners.first(output.comm().rank()));
+    for (Index i = 0; i < matrix.rows; ++i) {
         for (Offset k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
-            output.write_number(i + 1, ' ');
+            output.write_number(first + i + 1, ' ');
             output.write_number(matrix.columns[k] + 1, ' ');
             output.write_number(matrix.values[k], '\n');
         }
     }
 }
 
+template void write_matrix_market(OutputFile&, const WrittenRows<Index>&);
+template void write_matrix_market(OutputFile&, const WrittenRows<GlobalIndex>&);
+
 void write_matrix_market(OutputFile& output, const Vectors& vectors) {
-    output.write(fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", vectors.rows,
-                             vectors.count));
-    for (const double value : vectors.values) {
-        output.write_number(value, '\n');
+    const auto rows = output.comm().sum<GlobalIndex>(vectors.rows);
+    if (output.comm().rank() == 0) {
+        output.write(
+            fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", rows, vectors.count));
+    }
+    for (Index k = 0; k < vectors.count; ++k) {
+        for (const double value : vectors.column(k)) {
+            output.write_number(value, '\n');
+        }
+        output.end_section();
     }
 }
 

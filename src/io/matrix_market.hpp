@@ -5,7 +5,9 @@
 
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
-#include "wavelane/problem.hpp"
+#include "io/part.hpp"
+#include "io/table.hpp"
+#include "io/written_rows.hpp"
 
 namespace wavelane::io {
 
@@ -13,10 +15,11 @@ namespace wavelane::io {
 bool is_matrix_market(std::string_view start);
 
 /// Also reads AmgX's additions: block size, separate diagonal and right-hand side.
-Problem read_matrix_market(InputStream& input);
-Vectors read_matrix_market_vectors(InputStream& input, std::optional<Index> known_rows);
+Part read_matrix_market(InputStream& input);
+Table read_matrix_market_vectors(InputStream& input, std::optional<GlobalIndex> known_rows);
 
-void write_matrix_market(OutputFile& output, const CsrMatrix& matrix);
+template <typename Column>
+void write_matrix_market(OutputFile& output, const WrittenRows<Column>& matrix);
 void write_matrix_market(OutputFile& output, const Vectors& vectors);
 
 }  // namespace wavelane::io

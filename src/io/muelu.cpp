@@ -95,16 +95,22 @@ private:
 
 }  // namespace
 
-Problem read_muelu_export(const fs::path& folder) {
+std::string finest_muelu_matrix(const fs::path& folder) {
+    const Export files(folder);
+    static_cast<void>(files.last_level());  // A missing file is found before any is read.
+    return files.path('A', 0);
+}
+
+std::vector<CoarseLevel> read_muelu_levels(const fs::path& folder, Index rows,
+                                           std::vector<std::string>& warnings) {
     const Export files(folder);
     const int last = files.last_level();
-    Problem problem = load_problem(files.path('A', 0));
     const auto read = [&](char matrix, int level) {
         Problem part = load_problem(files.path(matrix, level));
-        problem.warnings.insert(problem.warnings.end(), part.warnings.begin(), part.warnings.end());
+        warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
         return std::move(part.matrix);
     };
-    Index rows = problem.matrix.rows();
+    std::vector<CoarseLevel> levels;
     for (int level = 1; level <= last; ++level) {
         CoarseLevel coarse{read('A', level), read('P', level),
                            files.has('R', level) ? read('R', level) : CsrMatrix{}};
@@ -113,9 +119,9 @@ Problem read_muelu_export(const fs::path& folder) {
                                          files.path(fault.matrix, level), fault.cause));
         }
         rows = coarse.matrix.rows();
-        problem.coarse_levels.push_back(std::move(coarse));
+        levels.push_back(std::move(coarse));
     }
-    return problem;
+    return levels;
 }
 
 }  // namespace wavelane::io

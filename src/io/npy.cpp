@@ -11,6 +11,7 @@
 #include "io/binary.hpp"
 #include "io/entries.hpp"
 #include "io/fields.hpp"
+#include "io/limits.hpp"
 #include "io/text.hpp"
 
 namespace wavelane::io {
@@ -101,7 +102,7 @@ std::pair<ValueType, std::endian> parse_type(const InputStream& input, std::stri
 }
 
 /// The rows and the columns.
-std::array<Index, 2> parse_shape(const InputStream& input, std::string_view text) {
+std::array<GlobalIndex, 2> parse_shape(const InputStream& input, std::string_view text) {
     std::string tuple(text.substr(0, text.find(')')));
     if (!tuple.starts_with('(')) {
         input.fail_file(fmt::format("the shape {} is no tuple", quote(tuple)), save_again);
@@ -110,10 +111,10 @@ std::array<Index, 2> parse_shape(const InputStream& input, std::string_view text
     std::ranges::replace_if(
         tuple, [](char c) { return c == '(' || c == ',' || c == 'L'; }, ' ');
     Fields lengths(input, tuple);
-    std::array<Index, 2> shape{1, 1};
-    for (Index& length : shape) {
+    std::array<GlobalIndex, 2> shape{1, 1};
+    for (GlobalIndex& length : shape) {
         if (!lengths.empty()) {
-            length = static_cast<Index>(lengths.integer("array length", 1, max_rows));
+            length = lengths.integer("array length", 1, input.sharing().most_rows());
         }
     }
     if (!lengths.empty()) {
@@ -140,26 +141,27 @@ bool is_npy(std::string_view start) {
     return start.starts_with(magic);
 }
 
-Vectors read_npy(InputStream& input) {
+Table read_npy(InputStream& input) {
     const std::string dictionary = read_dictionary(input);
     const auto [type, order] = parse_type(input, value_of(input, dictionary, "descr"));
     const auto [rows, count] = parse_shape(input, value_of(input, dictionary, "shape"));
     const bool by_column = value_of(input, dictionary, "fortran_order").starts_with("True");
-    std::vector<double> values = read_values(input, Offset{rows} * count, type, order);
+    DealtList<double> values(input.sharing().comm);
+    read_values(input, capped_product(rows, count), type, order, values);
     if (!input.peek(1).empty()) {
         input.fail(
             fmt::format("more data follows the {} values that the header claims", values.size()),
             "save one array to a file");
     }
-    return by_column ? Vectors{rows, count, std::move(values)}
-                     : vectors_from_rows(rows, count, std::move(values));
+    return {rows, count, std::move(values), !by_column};
 }
 
 void write_npy(OutputFile& output, const Vectors& vectors) {
-    const std::string shape = vectors.count == 1
-                                  ? fmt::format("({},)", vectors.rows)
-                                  : fmt::format("({}, {})", vectors.rows, vectors.count);
-    write_header(output, shape);
+    const auto rows = output.comm().sum<GlobalIndex>(vectors.rows);
+    if (output.comm().rank() == 0) {
+        write_header(output, vectors.count == 1 ? fmt::format("({},)", rows)
+                                                : fmt::format("({}, {})", rows, vectors.count));
+    }
     for (Index i = 0; i < vectors.rows; ++i) {
         for (Index k = 0; k < vectors.count; ++k) {
             write_binary(output, vectors.column(k)[i], std::endian::little);

@@ -4,7 +4,7 @@
 
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
-#include "wavelane/matrix.hpp"
+#include "io/table.hpp"
 
 namespace wavelane::io {
 
@@ -12,7 +12,7 @@ namespace wavelane::io {
 bool is_npy(std::string_view start);
 
 /// Reads an array of shape (rows,) or (rows, count).
-Vectors read_npy(InputStream& input);
+Table read_npy(InputStream& input);
 
 /// Writes shape (rows,) for one vector and (rows, count) for several.
 void write_npy(OutputFile& output, const Vectors& vectors);

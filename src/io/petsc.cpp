@@ -45,18 +45,21 @@ public:
         return integer_in(input_.peek(width_), width_) == object_class;
     }
 
-    CsrMatrix matrix() {
+    Part matrix() {
         input_.take(width_);
-        const auto rows = static_cast<Index>(header_field("number of rows", 1, max_rows));
-        const auto columns = static_cast<Index>(header_field("number of columns", 1, max_rows));
+        const GlobalIndex rows = header_field("number of rows", 1, sharing_.most_rows());
+        const GlobalIndex columns = header_field("number of columns", 1, sharing_.most_rows());
         const Offset entries = header_field("number of entries", dense_marker, max_entries);
         return entries == dense_marker ? dense_matrix(rows, columns)
                                        : sparse_matrix(rows, columns, entries);
     }
 
-    std::vector<double> vector() {
+    /// Appends a vector to `list`, and returns its length.
+    GlobalIndex vector(DealtList<double>& list) {
         input_.take(width_);
-        return values(header_field("vector length", 0, max_rows));
+        const GlobalIndex length = header_field("vector length", 0, sharing_.most_rows());
+        append_values(length, list);
+        return length;
     }
 
 private:
@@ -86,54 +89,76 @@ private:
         return *number;
     }
 
-    CsrMatrix sparse_matrix(Index rows, Index columns, Offset entries) {
-        CsrMatrix matrix{.column_count = columns};
-        for (Index i = 0; i < rows; ++i) {
-            const Offset end = matrix.row_offsets.back();
-            const Offset length =
-                checked(list_item(i, rows, "row lengths"), "row length", 0, entries - end);
-            append_toward(Offset{rows} + 1, matrix.row_offsets, end + length);
+    /// Sets the offsets of this rank's rows, and returns which of the entries are theirs.
+    Window read_row_lengths(Part& matrix, Offset entries) {
+        Offset before = 0;
+        Offset total = 0;
+        for (GlobalIndex i = 0; i < matrix.row_count; ++i) {
+            total += checked(list_item(i, matrix.row_count, "row lengths"), "row length", 0,
+                             entries - total);
+            if (i < matrix.window.first) {
+                before = total;
+            } else if (i < matrix.window.end) {
+                append_toward(matrix.window.count() + 1, matrix.row_offsets, total - before);
+            }
         }
-        if (matrix.row_offsets.back() != entries) {
-            input_.fail(fmt::format("the header claims {} entries, but the rows hold {}", entries,
-                                    matrix.row_offsets.back()),
-                        "the file is damaged, so write it again");
+        if (total != entries) {
+            input_.fail(
+                fmt::format("the header claims {} entries, but the rows hold {}", entries, total),
+                "the file is damaged, so write it again");
         }
+        return {before, before + matrix.row_offsets.back()};
+    }
+
+    Part sparse_matrix(GlobalIndex rows, GlobalIndex columns, Offset entries) {
+        Part matrix{rows, columns, sharing_.mine(sharing_.row_owners(rows, 1)), Numbers(sharing_)};
+        const Window kept = read_row_lengths(matrix, entries);
         for (Offset k = 0; k < entries; ++k) {
             const Offset column =
                 checked(list_item(k, entries, "column indices"), "column index", 0, columns - 1);
-            append_toward(entries, matrix.columns, static_cast<Index>(column));
+            if (kept.contains(k)) {
+                matrix.columns.append(kept.count(), column);
+            }
         }
-        matrix.values = values(entries);
+        matrix.values = values_in(kept, entries);
         sort_and_sum_rows(input_, matrix);
         return matrix;
     }
 
-    CsrMatrix dense_matrix(Index rows, Index columns) {
-        const std::vector<double> by_row =
-            values(checked(Offset{rows} * columns, "number of entries", 1, max_entries));
-        Entries entries{rows, columns};
-        for (Offset k = 0; k < std::ssize(by_row); ++k) {
-            if (by_row[k] != 0) {
-                entries.add(std::ssize(by_row), static_cast<Index>(k / columns),
-                            static_cast<Index>(k % columns), by_row[k]);
+    Part dense_matrix(GlobalIndex rows, GlobalIndex columns) {
+        const Offset count =
+            checked(capped_product(rows, columns), "number of entries", 1, max_entries);
+        const Window kept = sharing_.slice(count);
+        Entries entries({rows, columns}, sharing_);
+        Offset k = kept.first;
+        for (const double value : values_in(kept, count)) {
+            if (value != 0) {
+                entries.add(kept.count(), k / columns, k % columns, value);
             }
+            ++k;
         }
+        entries.deal(sharing_);
         return to_matrix(input_, std::move(entries));
     }
 
     /// Whether the file ends, or another object begins, exactly `distance` bytes ahead.
     bool object_ends_at(std::size_t distance) {
-        const std::string_view ahead = input_.peek(distance + width_);
-        if (ahead.size() <= distance) {
-            return ahead.size() == distance;
+        const std::optional<std::string> ahead = input_.peek_at(distance, width_);
+        if (!ahead || ahead->empty()) {
+            return ahead.has_value();
         }
-        const std::optional<Offset> next = integer_in(ahead.substr(distance), width_);
+        const std::optional<Offset> next = integer_in(*ahead, width_);
         return next >= first_class && next <= last_class;
     }
 
+    std::vector<double> values_in(Window kept, Offset count) {
+        DealtList<double> list(sharing_.comm);
+        append_values(count, list);
+        return std::move(list).take(kept);
+    }
+
     /// The file does not state its precision, so the first run of values shows it by where it ends.
-    std::vector<double> values(Offset count) {
+    void append_values(Offset count, DealtList<double>& list) {
         if (!knows_precision_ && count > 0) {
             knows_precision_ = true;
             if (object_ends_at(count * sizeof(float))) {
@@ -141,7 +166,7 @@ private:
                 input_.warn("the values take four bytes each and were read as single precision");
             }
         }
-        std::vector<double> read = read_values(input_, count, value_type_, byte_order);
+        read_values(input_, count, value_type_, byte_order, list);
         if (!object_ends_at(0)) {
             if (object_ends_at(count * sizeof(double))) {
                 input_.fail(
@@ -152,30 +177,34 @@ private:
             input_.fail("what follows the values is no PETSc object",
                         "the file is truncated or damaged, so write it again");
         }
-        return read;
     }
 
     InputStream& input_;
+    const Sharing& sharing_ = input_.sharing();
     std::size_t width_;
     ValueType value_type_ = value_type<double>;
     bool knows_precision_ = false;
 };
 
-template <typename Integer>
-void write_with_integers(OutputFile& output, const CsrMatrix& matrix) {
+template <typename Integer, typename Column>
+void write_with_integers(OutputFile& output, const WrittenRows<Column>& matrix) {
     const auto write_integer = [&](Offset number) {
         write_binary(output, static_cast<Integer>(number), byte_order);
     };
-    write_integer(matrix_class);
-    write_integer(matrix.rows());
-    write_integer(matrix.column_count);
-    write_integer(matrix.nonzeros());
-    for (Index i = 0; i < matrix.rows(); ++i) {
+    if (output.comm().rank() == 0) {
+        write_integer(matrix_class);
+        write_integer(matrix.owners.total());
+        write_integer(matrix.column_count);
+        write_integer(matrix.nonzeros);
+    }
+    for (Index i = 0; i < matrix.rows; ++i) {
         write_integer(matrix.row_offsets[i + 1] - matrix.row_offsets[i]);
     }
-    for (const Index column : matrix.columns) {
+    output.end_section();
+    for (const Column column : matrix.columns) {
         write_integer(column);
     }
+    output.end_section();
     for (const double value : matrix.values) {
         write_binary(output, value, byte_order);
     }
@@ -188,22 +217,23 @@ bool is_petsc(std::string_view start) {
     return first == matrix_class || first == vector_class;
 }
 
-Problem read_petsc(InputStream& input) {
+Part read_petsc(InputStream& input) {
     Reader reader(input);
     if (!reader.next_is(matrix_class)) {
         input.fail_file("it begins with a PETSc vector, not a matrix",
                         "name the file that holds the matrix");
     }
-    Problem problem{.matrix = reader.matrix()};
+    Part problem = reader.matrix();
     if (reader.next_is(vector_class)) {
-        std::vector<double> rhs = reader.vector();
-        if (std::ssize(rhs) == problem.matrix.rows()) {
-            problem.rhs = {problem.matrix.rows(), 1, std::move(rhs)};
+        DealtList<double> rhs(input.sharing().comm);
+        const GlobalIndex length = reader.vector(rhs);
+        if (length == problem.row_count) {
+            problem.rhs = {problem.rows(), 1, std::move(rhs).take(problem.window)};
         } else {
             input.warn(
                 fmt::format("the vector after the matrix has {} values for {} rows and was "
                             "not used as the right-hand side",
-                            rhs.size(), problem.matrix.rows()));
+                            length, problem.row_count));
         }
     }
     if (!input.peek(1).empty()) {
@@ -212,31 +242,35 @@ Problem read_petsc(InputStream& input) {
     return problem;
 }
 
-Vectors read_petsc_vectors(InputStream& input) {
+Table read_petsc_vectors(InputStream& input) {
     Reader reader(input);
-    Vectors vectors;
+    Table vectors{.values = DealtList<double>(input.sharing().comm)};
     while (!input.peek(1).empty()) {
         if (!reader.next_is(vector_class)) {
             input.fail("this PETSc object is not a vector", "write the vectors to their own file");
         }
-        const std::vector<double> column = reader.vector();
-        if (column.empty() || (vectors.count > 0 && std::ssize(column) != vectors.rows)) {
-            input.fail(fmt::format("vector {} has {} values", vectors.count + 1, column.size()),
+        const GlobalIndex length = reader.vector(vectors.values);
+        if (length == 0 || (vectors.count > 0 && length != vectors.rows)) {
+            input.fail(fmt::format("vector {} has {} values", vectors.count + 1, length),
                        "store vectors of one length, the matrix's");
         }
-        vectors.rows = static_cast<Index>(column.size());
+        vectors.rows = length;
         ++vectors.count;
-        vectors.values.insert(vectors.values.end(), column.begin(), column.end());
     }
     return vectors;
 }
 
-void write_petsc(OutputFile& output, const CsrMatrix& matrix) {
-    if (matrix.nonzeros() <= std::numeric_limits<std::int32_t>::max()) {
+template <typename Column>
+void write_petsc(OutputFile& output, const WrittenRows<Column>& matrix) {
+    if (std::max({matrix.nonzeros, matrix.owners.total(), matrix.column_count}) <=
+        std::numeric_limits<std::int32_t>::max()) {
         write_with_integers<std::int32_t>(output, matrix);
     } else {
         write_with_integers<std::int64_t>(output, matrix);
     }
 }
+
+template void write_petsc(OutputFile&, const WrittenRows<Index>&);
+template void write_petsc(OutputFile&, const WrittenRows<GlobalIndex>&);
 
 }  // namespace wavelane::io

@@ -4,7 +4,9 @@
 
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
-#include "wavelane/problem.hpp"
+#include "io/part.hpp"
+#include "io/table.hpp"
+#include "io/written_rows.hpp"
 
 namespace wavelane::io {
 
@@ -12,11 +14,12 @@ namespace wavelane::io {
 bool is_petsc(std::string_view start);
 
 /// Reads a matrix, and the vector that directly follows it as the right-hand side.
-Problem read_petsc(InputStream& input);
+Part read_petsc(InputStream& input);
 
 /// Reads a run of vectors of one length.
-Vectors read_petsc_vectors(InputStream& input);
+Table read_petsc_vectors(InputStream& input);
 
-void write_petsc(OutputFile& output, const CsrMatrix& matrix);
+template <typename Column>
+void write_petsc(OutputFile& output, const WrittenRows<Column>& matrix);
 
 }  // namespace wavelane::io

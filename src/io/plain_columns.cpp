@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "io/decimal_comma.hpp"
-#include "io/entries.hpp"
 #include "io/text.hpp"
 
 namespace wavelane::io {
@@ -88,10 +87,13 @@ private:
 };
 
 /// Gathers rows of equal width.
-class Table {
+class RowGatherer {
 public:
-    Table(const InputStream& input, bool commas_separate)
-        : input_(input), splitter_(commas_separate), parser_(input) {}
+    RowGatherer(const InputStream& input, bool commas_separate)
+        : input_(input),
+          splitter_(commas_separate),
+          parser_(input),
+          values_(input.sharing().comm) {}
 
     void add_row(std::string_view text, std::int64_t line) {
         const std::vector<std::string_view>& cells = splitter_.split(text);
@@ -110,49 +112,49 @@ public:
                                             quote(text), width_ - indent_),
                                 "give every row one value for each vector");
         }
-        if (rows_ == max_rows) {
-            input_.fail(fmt::format("there are more than {} rows", max_rows), "split the system");
+        if (rows_ == input_.sharing().most_rows()) {
+            input_.fail(fmt::format("there are more than {} rows", rows_), "split the system");
         }
         for (std::size_t k = indent_; k < width_; ++k) {
-            values_.push_back(parser_.parse(cells[k], line));
+            const double value = parser_.parse(cells[k], line);
+            if (k == indent_) {
+                counts_rows_ &= rows_ == 0 ? value == 0 || value == 1 : value == last_label_ + 1;
+                last_label_ = value;
+            }
+            values_.append(0, value);
         }
         ++rows_;
     }
 
-    Vectors finish(std::string_view heading) {
+    Table finish(std::string_view heading) {
         parser_.finish();
-        Vectors vectors =
-            vectors_from_rows(rows_, static_cast<Index>(width_ - indent_), std::move(values_));
-        if (has_row_labels(heading, vectors)) {
-            vectors.values.erase(vectors.values.begin(), vectors.values.begin() + vectors.rows);
-            --vectors.count;
-        }
-        return vectors;
+        // pandas and R number the rows in a first column that the heading does not name.
+        const auto columns = static_cast<GlobalIndex>(width_ - indent_);
+        const auto names = std::ranges::count_if(
+            splitter_.split(heading), [](std::string_view cell) { return !cell.empty(); });
+        const bool has_labels = counts_rows_ && names > 0 && names == columns - 1;
+        return {.rows = rows_,
+                .count = has_labels ? names : columns,
+                .values = std::move(values_),
+                .by_row = true,
+                .has_labels = has_labels};
     }
 
 private:
-    /// pandas and R number the rows in a first column that the heading does not name.
-    bool has_row_labels(std::string_view heading, const Vectors& vectors) {
-        const auto names = std::ranges::count_if(
-            splitter_.split(heading), [](std::string_view cell) { return !cell.empty(); });
-        const std::span<const double> first = vectors.column(0);
-        return names > 0 && names == vectors.count - 1 && (first[0] == 0 || first[0] == 1) &&
-               std::ranges::adjacent_find(first, [](double a, double b) { return b != a + 1; }) ==
-                   first.end();
-    }
-
     const InputStream& input_;
     Splitter splitter_;
     CellParser parser_;
-    Index rows_ = 0;
+    GlobalIndex rows_ = 0;
     std::size_t width_ = 0;
-    std::size_t indent_ = 0;  ///< Empty columns on the left, as a spreadsheet may have.
-    std::vector<double> values_;
+    std::size_t indent_ = 0;   ///< Empty columns on the left, as a spreadsheet may have.
+    bool counts_rows_ = true;  ///< The first column goes up by one, from zero or one.
+    double last_label_ = 0;
+    DealtList<double> values_;
 };
 
 }  // namespace
 
-Vectors read_plain_columns(InputStream& input) {
+Table read_plain_columns(InputStream& input) {
     std::string heading;
     std::optional<std::string_view> line = next_filled_line(input);
     for (int count = 0; line && count < max_heading_lines && is_heading(*line); ++count) {
@@ -168,7 +170,7 @@ Vectors read_plain_columns(InputStream& input) {
         sample.push_back({input.line_number(), std::string(*line)});
         bytes += line->size();
     }
-    Table table(input, commas_separate_columns(input, heading, sample));
+    RowGatherer table(input, commas_separate_columns(input, heading, sample));
     for (const SampledRow& row : sample) {
         table.add_row(row.text, row.line);
     }

@@ -2,12 +2,12 @@
 
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
-#include "wavelane/matrix.hpp"
+#include "io/table.hpp"
 
 namespace wavelane::io {
 
 /// Reads a table of numbers with one vector to a column, as scripts and spreadsheets save it.
-Vectors read_plain_columns(InputStream& input);
+Table read_plain_columns(InputStream& input);
 
 void write_plain_columns(OutputFile& output, const Vectors& vectors);
 

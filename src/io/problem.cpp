@@ -20,7 +20,7 @@
 namespace wavelane {
 namespace {
 
-Problem read_any_problem(io::InputStream& input) {
+io::Part read_any_problem(io::InputStream& input) {
     switch (io::detect_format(input)) {
         case io::Format::matrix_market:
             return io::read_matrix_market(input);
@@ -42,7 +42,7 @@ Problem read_any_problem(io::InputStream& input) {
         "then a line with the numbers of rows, columns and entries");
 }
 
-Vectors read_any_vectors(io::InputStream& input, std::optional<Index> rows) {
+io::Table read_any_vectors(io::InputStream& input, std::optional<GlobalIndex> rows) {
     switch (io::detect_format(input)) {
         case io::Format::matrix_market:
             return io::read_matrix_market_vectors(input, rows);
@@ -64,70 +64,196 @@ std::string format_ending(const std::filesystem::path& path) {
     return io::lower_case((path.extension() == ".gz" ? path.stem() : path).extension().string());
 }
 
-template <typename Data>
-void write_whole(const std::filesystem::path& path, const Data& data,
-                 void (*write)(io::OutputFile&, const Data&)) {
-    io::OutputFile output(path);
-    write(output, data);
-    output.commit();
-}
-
 [[noreturn]] void fail_ending(const std::filesystem::path& path, std::string_view known) {
     throw InputError(
         fmt::format("{}: the ending names no format for this; use {}", path.string(), known));
 }
 
-}  // namespace
+enum class Origin : char { file, generator, muelu_export };
 
-Problem load_problem(const std::string& source) {
+/// Rank 0 decides, since the other ranks need not see its files.
+Origin origin_of(const std::string& source, const comm::Communicator& comm) {
     std::error_code ignored;
     const std::filesystem::file_status status = std::filesystem::status(source, ignored);
     const bool is_file = exists(status) && !is_directory(status);
+    std::vector origin{Origin::file};
     if (!is_file && generators::looks_like_generator(source)) {
-        return generators::generate(source);
+        origin.front() = Origin::generator;
+    } else if (is_directory(status) && source != "-") {
+        origin.front() = Origin::muelu_export;
     }
-    if (is_directory(status) && source != "-") {
-        return io::read_muelu_export(source);
-    }
-    io::InputStream input(source);
-    Problem problem = read_any_problem(input);
+    comm.broadcast(origin);
+    return origin.front();
+}
+
+struct Loaded {
+    io::Part part;
+    std::vector<std::string> warnings;
+    std::vector<CoarseLevel> coarse_levels;
+};
+
+Loaded read_file(const std::string& source, const io::Sharing& sharing) {
+    io::InputStream input(source, sharing);
+    io::Part part = read_any_problem(input);
     input.verify_checksum();
-    problem.warnings = input.warnings();
+    return {std::move(part), input.warnings()};
+}
+
+Loaded read_muelu_export(const std::string& folder, const io::Sharing& sharing) {
+    const auto on_first_rank = [&](const auto& work) {
+        sharing.comm.together([&] {
+            if (sharing.comm.rank() == 0) {
+                work();
+            }
+        });
+    };
+    std::string finest;
+    on_first_rank([&] { finest = io::finest_muelu_matrix(folder); });
+    sharing.comm.broadcast(finest);
+    Loaded loaded = read_file(finest, sharing);
+    on_first_rank([&] {
+        if (loaded.part.row_count > max_rows) {
+            throw InputError(fmt::format(
+                "{}: an export may have at most {} rows; name this file in place of its folder",
+                finest, max_rows));
+        }
+        loaded.coarse_levels = io::read_muelu_levels(
+            folder, static_cast<Index>(loaded.part.row_count), loaded.warnings);
+    });
+    loaded.warnings.resize(sharing.comm.largest(std::ssize(loaded.warnings)));
+    for (std::string& warning : loaded.warnings) {
+        sharing.comm.broadcast(warning);
+    }
+    return loaded;
+}
+
+Loaded load(const std::string& source, const io::Sharing& sharing) {
+    switch (origin_of(source, sharing.comm)) {
+        case Origin::generator:
+            return {generators::generate(source, sharing)};
+        case Origin::muelu_export:
+            return read_muelu_export(source, sharing);
+        case Origin::file:
+            break;
+    }
+    return read_file(source, sharing);
+}
+
+Vectors read_rows(const std::string& source, const comm::Communicator& comm, Index rows) {
+    const auto owners = comm::Ownership::gathered(comm, rows);
+    io::InputStream input(source, {comm});
+    io::Table table = read_any_vectors(input, owners.total());
+    io::check_vector_length(input, table.rows, table.count, owners.total());
+    const io::Window window = input.sharing().mine(owners);
+    const auto take = table.rows == owners.total() ? io::take_rows : io::take_from_row;
+    return take(std::move(table), window);
+}
+
+template <typename Column>
+void write_rows(const std::filesystem::path& path, const io::WrittenRows<Column>& matrix,
+                const comm::Communicator& comm) {
+    const std::string ending = format_ending(path);
+    if (ending != ".mtx" && ending != ".petsc") {
+        fail_ending(path, ".mtx, .mtx.gz or .petsc");
+    }
+    io::OutputFile output(path, comm);
+    if (ending == ".mtx") {
+        io::write_matrix_market(output, matrix);
+    } else {
+        io::write_petsc(output, matrix);
+    }
+    output.commit();
+}
+
+}  // namespace
+
+Problem load_problem(const std::string& source) {
+    Loaded loaded = load(source, {});
+    Problem problem = std::move(loaded.part).whole();
+    problem.warnings = std::move(loaded.warnings);
+    problem.coarse_levels = std::move(loaded.coarse_levels);
     return problem;
 }
 
-Vectors read_vectors(const std::string& source, std::optional<Index> rows) {
-    io::InputStream input(source);
-    Vectors vectors = read_any_vectors(input, rows);
-    io::check_vector_length(input, vectors.rows, vectors.count, rows);
-    if (rows && vectors.rows != rows) {
-        std::swap(vectors.rows, vectors.count);  // One vector, saved as a row.
+LocalProblem load_problem(const std::string& source, const Processes& processes, int multiple) {
+    if (multiple < 1) {
+        throw InputError(
+            fmt::format("rows cannot be shared in multiples of {}; give 1 or more", multiple));
     }
-    return vectors;
+    const comm::Communicator& comm = comm::communicator_of(processes);
+    auto [part, warnings, coarse_levels] = load(source, {comm, multiple});
+    const Offset nonzeros = comm.sum(std::ssize(part.values));
+    return {.matrix = {std::move(part.row_offsets), std::move(part.columns).wide(),
+                       std::move(part.values)},
+            .first_row = part.window.first,
+            .size = {part.row_count, part.column_count, nonzeros},
+            .rhs = std::move(part.rhs),
+            .near_nullspace = std::move(part.near_nullspace),
+            .block_size = part.block_size,
+            .warnings = std::move(warnings),
+            .coarse_levels = std::move(coarse_levels)};
+}
+
+Vectors read_vectors(const std::string& source, std::optional<Index> rows) {
+    if (rows) {
+        return read_rows(source, {}, *rows);
+    }
+    io::InputStream input(source);
+    io::Table table = read_any_vectors(input, std::nullopt);
+    const io::Window all{0, table.rows};
+    return io::take_rows(std::move(table), all);
+}
+
+Vectors read_vectors(const std::string& source, Index rows, const Processes& processes) {
+    return read_rows(source, comm::communicator_of(processes), rows);
+}
+
+Vectors read_coordinates(const std::string& source, Index rows, const Processes& processes) {
+    const comm::Communicator& comm = comm::communicator_of(processes);
+    const auto owners = comm::Ownership::gathered(comm, rows);
+    io::InputStream input(source, {comm});
+    io::Table table = read_any_vectors(input, std::nullopt);
+    // A count that does not fit the matrix is for the solver to explain.
+    io::Window nodes = input.sharing().slice(table.rows);
+    if (owners.total() > 0 && owners.total() % table.rows == 0) {
+        const GlobalIndex block_size = owners.total() / table.rows;
+        nodes = {owners.first(comm.rank()) / block_size, owners.end(comm.rank()) / block_size};
+    }
+    return io::take_rows(std::move(table), nodes);
 }
 
 void write_matrix(const std::filesystem::path& path, const CsrMatrix& matrix) {
-    const std::string ending = format_ending(path);
-    if (ending == ".mtx") {
-        write_whole(path, matrix, io::write_matrix_market);
-    } else if (ending == ".petsc") {
-        write_whole(path, matrix, io::write_petsc);
-    } else {
-        fail_ending(path, ".mtx, .mtx.gz or .petsc");
-    }
+    write_rows<Index>(path, {matrix, matrix.column_count, {}}, {});
 }
 
-void write_vectors(const std::filesystem::path& path, const Vectors& vectors) {
+void write_matrix(const std::filesystem::path& path, const LocalRowsView& rows,
+                  GlobalIndex column_count, const Processes& processes) {
+    const comm::Communicator& comm = comm::communicator_of(processes);
+    write_rows<GlobalIndex>(path, {rows, column_count, comm}, comm);
+}
+
+void write_vectors(const std::filesystem::path& path, const Vectors& vectors,
+                   const Processes& processes) {
+    const comm::Communicator& comm = comm::communicator_of(processes);
     const std::string ending = format_ending(path);
-    if (ending == ".mtx") {
-        write_whole(path, vectors, io::write_matrix_market);
-    } else if (ending == ".npy") {
-        write_whole(path, vectors, io::write_npy);
-    } else if (ending == ".txt") {
-        write_whole(path, vectors, io::write_plain_columns);
-    } else {
+    if (ending != ".mtx" && ending != ".npy" && ending != ".txt") {
         fail_ending(path, ".mtx, .npy or .txt");
     }
+    if (const Index fewest = comm.smallest(vectors.count); fewest != comm.largest(vectors.count)) {
+        throw InputError(
+            fmt::format("{}: the ranks give different numbers of vectors; set the "
+                        "count on those without rows too",
+                        path.string()));
+    }
+    io::OutputFile output(path, comm);
+    if (ending == ".mtx") {
+        io::write_matrix_market(output, vectors);
+    } else if (ending == ".npy") {
+        io::write_npy(output, vectors);
+    } else {
+        io::write_plain_columns(output, vectors);
+    }
+    output.commit();
 }
 
 }  // namespace wavelane

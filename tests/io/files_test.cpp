@@ -12,6 +12,7 @@
 #include "io/allocation.hpp"
 #include "io/file_fixture.hpp"
 #include "io/limits.hpp"
+#include "io/output_file.hpp"
 #include "io/samples.hpp"
 #include "support/reference_data.hpp"
 
@@ -232,6 +233,21 @@ TEST_F(Writers, LeaveTheOldFileAndNothingElseWhenWritingFails) {
     EXPECT_THAT(message, HasSubstr("a.mtx: cannot write it"));
     EXPECT_EQ(contents("a.mtx"), "old");
     EXPECT_EQ(std::distance(fs::directory_iterator("."), fs::directory_iterator()), 1);
+}
+
+// So a process that is killed meanwhile leaves nothing behind.
+TEST_F(Writers, GiveAnUnfinishedFileNoName) {
+    const int probe = open(".", O_WRONLY | O_TMPFILE, 0600);
+    if (probe < 0) {
+        GTEST_SKIP() << "this file system has no files without a name";
+    }
+    close(probe);
+    const std::string text(1 << 20, 'x');
+    io::OutputFile output("x.txt");
+    output.write(text);
+    EXPECT_TRUE(fs::is_empty("."));
+    output.commit();
+    EXPECT_EQ(fs::file_size("x.txt"), text.size());
 }
 
 TEST_F(Writers, RefuseBadNames) {

@@ -97,11 +97,11 @@ TYPED_TEST(FiniteElements, HaveNoSharpOrFlatAngles) {
 // For a linear u, Au vanishes away from the boundary. Summed there, A(x²) is -2 a node.
 TYPED_TEST(FiniteElements, PassThePatchTest) {
     const std::vector<Position>& positions = this->inner_positions;
-    const std::vector<Index> rows = shuffled_numbers(static_cast<Index>(positions.size()));
-    const CsrMatrix matrix = stiffness_matrix(
-        this->mesh, [](const std::array<double, 3>& /*place*/) { return 1.0; }, rows);
-    std::vector<std::array<double, 3>> places(rows.size());
-    for (std::size_t node = 0; node < rows.size(); ++node) {
+    const Numbering rows = shuffled_numbers(std::ssize(positions), {0, std::ssize(positions)});
+    const auto constant = [](const std::array<double, 3>& /*place*/) { return 1.0; };
+    const CsrMatrix matrix = stiffness_matrix(this->mesh, constant).whole().matrix;
+    std::vector<std::array<double, 3>> places(positions.size());
+    for (Index node = 0; node < std::ssize(positions); ++node) {
         std::ranges::transform(positions[node], places[rows[node]].begin(),
                                [](std::int64_t x) { return 1.0 * x * cells / side; });
     }
