@@ -99,10 +99,11 @@ io::Part elasticity3d(Index n, const io::Sharing& sharing) {
                 continue;
             }
             const Block block = stiffness(node_at(point), step, n);
+            const GlobalIndex first_column = axes * grid.number(point + step);
             for (int i = 0; i < axes; ++i) {
                 for (int j = 0; j < axes; ++j) {
                     const Offset k = matrix.row_offsets[first_row + i] + filled + j;
-                    matrix.columns.set(k, axes * grid.number(point + step) + j);
+                    matrix.columns.set(k, first_column + j);
                     matrix.values[k] = block[i][j];
                 }
             }

@@ -61,9 +61,13 @@ io::Part allocate_matrix(const Region& region, const io::Sharing& sharing,
         io::resize_large(matrix.row_offsets, matrix.window.count() + 1);
     });
 
-    region.for_each_point([&](Point point, GlobalIndex place) {
-        const Offset blocks =
-            std::ranges::count_if(stencil, [&](Point step) { return grid.contains(point + step); });
+    region.for_each_point([&, grid](Point point, GlobalIndex place) {
+        const auto is_inside = [&](Point step) { return grid.contains(point + step); };
+        // No step is longer than this along any axis, so most points need no counting.
+        const Point reach{1, 1, stencil.back().z};
+        const Offset blocks = is_inside(reach) && is_inside(Point{} - reach)
+                                  ? std::ssize(stencil)
+                                  : std::ranges::count_if(stencil, is_inside);
         std::fill_n(&matrix.row_offsets[place * block_size + 1], block_size, blocks * block_size);
     });
     std::partial_sum(matrix.row_offsets.begin(), matrix.row_offsets.end(),

@@ -88,7 +88,8 @@ template <std::size_t Points, typename Weight>
 void fill_diffusion(io::Part& matrix, const Region& region,
                     const std::array<Point, Points>& stencil, Weight weight) {
     const Grid grid = region.grid;
-    region.for_each_point([&](Point point, GlobalIndex row) {
+    const auto fill_row = [&, grid](auto* columns, Point point, GlobalIndex row) {
+        const GlobalIndex number = region.points.first + row;
         Offset next = matrix.row_offsets[row];
         Offset diagonal = 0;
         double total = 0;
@@ -101,11 +102,15 @@ void fill_diffusion(io::Part& matrix, const Region& region,
             }
             total += coupling;
             if (grid.contains(point + step)) {
-                matrix.columns.set(next, grid.number(point + step));
+                columns[next] = number + grid.number(step);
                 matrix.values[next++] = -coupling;
             }
         }
         matrix.values[diagonal] = total;
+    };
+    matrix.columns.visit([&](auto& columns) {
+        region.for_each_point(
+            [&](Point point, GlobalIndex row) { fill_row(columns.data(), point, row); });
     });
 }
 

@@ -76,7 +76,8 @@ private:
     std::vector<double> knots_;
 };
 
-double conductivity_of(const RandomField& field, Grid grid, Point cell) {
+// Inlined, its rare use in the loop over the faces would slow that down.
+[[gnu::noinline]] double conductivity_of(const RandomField& field, Grid grid, Point cell) {
     const double z = (cell.z + 0.5) / grid.nz;
     const auto layer = static_cast<std::size_t>(z * layer_conductivities.size());
     return layer_conductivities[layer] *
@@ -100,12 +101,13 @@ io::Part groundwater(Index n, const io::Sharing& sharing) {
     region.for_each_point([&](Point cell, GlobalIndex place) {
         conductivity[place] = conductivity_of(field, grid, cell);
     });
-    fill_diffusion(problem, region, seven_points, [&](Point cell, Point step) {
-        const double own = conductivity[grid.number(cell) - cells.first];
+    fill_diffusion(problem, region, seven_points, [&, grid](Point cell, Point step) {
+        const GlobalIndex place = grid.number(cell) - cells.first;
+        const double own = conductivity[place];
         if (grid.contains(cell + step)) {
-            const GlobalIndex other = grid.number(cell + step);
-            return spacing * harmonic_mean(own, cells.contains(other)
-                                                    ? conductivity[other - cells.first]
+            const std::size_t other = place + grid.number(step);
+            return spacing * harmonic_mean(own, other < conductivity.size()
+                                                    ? conductivity[other]
                                                     : conductivity_of(field, grid, cell + step));
         }
         return step.x != 0 ? boundary_conductance(own) : 0.0;

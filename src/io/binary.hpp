@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "io/dealt_list.hpp"
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
 
@@ -45,8 +45,24 @@ inline constexpr ValueType value_type{sizeof(Number),
                                           return static_cast<double>(decode<Number>(bytes, order));
                                       }};
 
-/// Appends the `claimed` values that a header announces. Fails unless all are there and finite.
+[[noreturn]] void fail_as_not_finite(const InputStream& input, std::int64_t place, double value);
+
+/// Calls `use(value)` for the `claimed` values that a header announces. Fails unless all are there
+/// and finite.
+template <typename Use>
 void read_values(InputStream& input, std::int64_t claimed, ValueType type, std::endian order,
-                 DealtList<double>& values);
+                 Use use) {
+    for (std::int64_t k = 0; k < claimed; ++k) {
+        const std::string_view bytes = input.take(type.bytes);
+        if (bytes.size() < type.bytes) {
+            input.fail_truncated(k, claimed, "values");
+        }
+        const double value = type.to_double(bytes, order);
+        if (!std::isfinite(value)) {
+            fail_as_not_finite(input, k, value);
+        }
+        use(value);
+    }
+}
 
 }  // namespace wavelane::io

@@ -5,13 +5,13 @@
 namespace wavelane::io {
 namespace {
 
-struct Entry {
+struct TravellingEntry {
     GlobalIndex row;
     GlobalIndex column;
     double value;
 };
 
-void put(Entries& entries, std::size_t place, const Entry& entry) {
+void put_entry(Entries& entries, std::size_t place, const TravellingEntry& entry) {
     entries.rows.set(place, entry.row);
     entries.columns.set(place, entry.column);
     entries.values[place] = entry.value;
@@ -26,23 +26,23 @@ void change_arrays(Entries& entries, Change change) {
 
 /// Returns what other ranks need. The rest stays where it is, which in a file that is sorted by
 /// row is nearly everything.
-comm::Mail<Entry> sort_out(Entries& entries, const comm::Ownership& owners,
-                           const comm::Communicator& comm) {
+comm::Mail<TravellingEntry> sort_out(Entries& entries, const comm::Ownership& owners,
+                                     const comm::Communicator& comm) {
     const bool mirrored = entries.shape.symmetry != Symmetry::general;
     const auto owner = [&](GlobalIndex row) {
         return entries.window.contains(row) ? comm.rank() : owners.owner(row);
     };
-    comm::Mail<Entry> outgoing(comm.size());
+    comm::Mail<TravellingEntry> outgoing(comm.size());
     std::size_t kept = 0;
-    const auto hand_to = [&](int rank, const Entry& entry) {
+    const auto hand_to = [&](int rank, const TravellingEntry& entry) {
         if (rank == comm.rank()) {
-            put(entries, kept++, entry);
+            put_entry(entries, kept++, entry);
         } else {
             outgoing[rank].push_back(entry);
         }
     };
     for (std::size_t k = 0; k < entries.values.size(); ++k) {
-        const Entry entry{entries.rows[k], entries.columns[k], entries.values[k]};
+        const TravellingEntry entry{entries.rows[k], entries.columns[k], entries.values[k]};
         const int first = owner(entry.row);
         hand_to(first, entry);
         if (const int second = mirrored ? owner(entry.column) : first; second != first) {
@@ -60,7 +60,7 @@ comm::Mail<Entry> sort_out(Entries& entries, const comm::Ownership& owners,
 }
 
 /// Puts the entries of the ranks before this one in front of its own, and the others behind.
-void take_in(Entries& entries, comm::Mail<Entry> incoming, int own_rank) {
+void take_in(Entries& entries, comm::Mail<TravellingEntry> incoming, int own_rank) {
     const std::size_t own = entries.values.size();
     std::size_t before = 0;
     std::size_t total = own;
@@ -75,8 +75,8 @@ void take_in(Entries& entries, comm::Mail<Entry> incoming, int own_rank) {
     std::size_t next = 0;
     for (int rank = 0; rank < std::ssize(incoming); ++rank) {
         next += rank == own_rank ? own : 0;
-        for (const Entry& entry : std::exchange(incoming[rank], {})) {
-            put(entries, next++, entry);
+        for (const TravellingEntry& entry : std::exchange(incoming[rank], {})) {
+            put_entry(entries, next++, entry);
         }
     }
 }

@@ -4,115 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
-#include <span>
 #include <utility>
 
 #include "io/limits.hpp"
 
 namespace wavelane::io {
 namespace {
-
-double mirror_sign(Symmetry symmetry) {
-    return symmetry == Symmetry::skew ? -1.0 : 1.0;
-}
-
-/// Calls `stored(row, k)` for entry k and `image(row, k)` for its mirror image, for those that lie
-/// in the window. The row is counted from its start.
-template <typename Stored, typename Image>
-void for_each_place(const Entries& entries, Offset count, Stored stored, Image image) {
-    const bool mirrored = entries.shape.symmetry != Symmetry::general;
-    const Window window = entries.window;
-    for (Offset k = 0; k < count; ++k) {
-        const GlobalIndex row = entries.rows[k];
-        if (window.contains(row)) {
-            stored(row - window.first, k);
-        }
-        if (mirrored && entries.columns[k] != row && window.contains(entries.columns[k])) {
-            image(entries.columns[k] - window.first, k);
-        }
-    }
-}
-
-std::vector<Offset> row_offsets_of(const Entries& entries) {
-    std::vector<Offset> offsets;
-    resize_large(offsets, entries.window.count() + 1);
-    const auto count = [&](GlobalIndex row, Offset /*k*/) { ++offsets[row + 1]; };
-    for_each_place(entries, std::ssize(entries.values), count, count);
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    return offsets;
-}
-
-/// Puts `stored[k]` in the row of entry k, and `mirror(k)` in the row of its mirror image.
-template <typename T, typename Stored, typename Mirror>
-void fill_rows(std::vector<T>& grouped, const Entries& entries, Offset count,
-               std::vector<Offset>& offsets, const Stored& stored, Mirror mirror) {
-    resize_large(grouped, static_cast<std::size_t>(offsets.back()));
-    for_each_place(
-        entries, count,
-        [&](GlobalIndex row, Offset k) { grouped[offsets[row]++] = static_cast<T>(stored[k]); },
-        [&](GlobalIndex row, Offset k) { grouped[offsets[row]++] = static_cast<T>(mirror(k)); });
-    // Each offset has served as its row's cursor and now marks the next row.
-    std::shift_right(offsets.begin(), offsets.end(), 1);
-    offsets.front() = 0;
-}
-
-bool has_rows_in_order(Entries& entries) {
-    return entries.shape.symmetry == Symmetry::general && entries.rows.visit([&](const auto& rows) {
-        return rows.empty() ||
-               (std::ranges::is_sorted(rows) && entries.window.contains(rows.front()) &&
-                entries.window.contains(rows.back()));
-    });
-}
-
-template <typename Column>
-void sort_and_sum(const InputStream& input, Part& matrix, std::vector<Column>& columns) {
-    struct Entry {
-        Column column;
-        Offset position;
-        double value;
-    };
-    std::vector<Entry> row;
-    Offset first = 0;
-    Offset kept = 0;
-    for (Index i = 0; i < matrix.rows(); ++i) {
-        const Offset last = matrix.row_offsets[i + 1];
-        const std::span given(columns.begin() + first, columns.begin() + last);
-        if (kept == first &&
-            std::ranges::adjacent_find(given, std::greater_equal()) == given.end()) {
-            first = kept = last;
-            continue;
-        }
-        row.clear();
-        for (Offset k = first; k < last; ++k) {
-            row.push_back({columns[k], k, matrix.values[k]});
-        }
-        std::ranges::sort(row, {}, [](const Entry& e) { return std::pair(e.column, e.position); });
-        for (const Entry& entry : row) {
-            if (kept == matrix.row_offsets[i] || columns[kept - 1] != entry.column) {
-                columns[kept] = entry.column;
-                matrix.values[kept++] = entry.value;
-            } else if (!std::isfinite(matrix.values[kept - 1] += entry.value)) {
-                input.fail_file(fmt::format("the repeated entries at ({}, {}) sum to infinity",
-                                            matrix.window.first + i + 1, entry.column + 1),
-                                "scale the matrix");
-            }
-        }
-        matrix.row_offsets[i + 1] = kept;
-        first = last;
-    }
-    const auto trim = [kept](auto& array) {
-        // A little spare room is not worth a copy.
-        const bool has_much_room = array.size() - kept > array.size() / 16;
-        array.resize(static_cast<std::size_t>(kept));
-        if (has_much_room) {
-            array.shrink_to_fit();
-        }
-    };
-    trim(columns);
-    trim(matrix.values);
-}
 
 Part compress(const InputStream& input, Entries entries) {
     Part matrix = group_by_row(input.sharing(), std::move(entries));
@@ -230,27 +127,6 @@ void check_shape(const InputStream& input, const MatrixShape& shape) {
     }
 }
 
-Part group_by_row(const Sharing& sharing, Entries entries) {
-    Part matrix{entries.shape.rows, entries.shape.columns, entries.window, Numbers(sharing),
-                row_offsets_of(entries)};
-    if (has_rows_in_order(entries)) {
-        matrix.columns = std::move(entries.columns);
-        matrix.values = std::move(entries.values);
-        return matrix;
-    }
-    // One array at a time, so that the stored values are freed before the columns are copied.
-    const Offset count = std::ssize(entries.values);
-    const double sign = mirror_sign(entries.shape.symmetry);
-    fill_rows(matrix.values, entries, count, matrix.row_offsets, entries.values,
-              [&](Offset k) { return sign * entries.values[k]; });
-    entries.values = std::vector<double>();
-    matrix.columns.visit([&](auto& columns) {
-        fill_rows(columns, entries, count, matrix.row_offsets, entries.columns,
-                  [&](Offset k) { return entries.rows[k]; });
-    });
-    return matrix;
-}
-
 Part to_matrix(InputStream& input, Entries entries) {
     const Offset rows_reached =
         entries.stored * (entries.shape.symmetry == Symmetry::general ? 1 : 2);
@@ -286,12 +162,6 @@ Table to_vectors(InputStream& input, Entries entries, std::optional<GlobalIndex>
         }
     }
     return {shape.rows, shape.columns, {input.sharing().comm, size, runs, std::move(values)}};
-}
-
-void sort_and_sum_rows(const InputStream& input, Part& matrix) {
-    input.sharing().comm.together([&] {
-        matrix.columns.visit([&](auto& columns) { sort_and_sum(input, matrix, columns); });
-    });
 }
 
 }  // namespace wavelane::io

@@ -12,6 +12,10 @@ namespace wavelane::io {
 
 enum class Symmetry { general, symmetric, skew };
 
+constexpr double mirror_sign(Symmetry symmetry) {
+    return symmetry == Symmetry::skew ? -1.0 : 1.0;
+}
+
 inline constexpr std::string_view complex_cause =
     "the values are complex, and only real systems are solved";
 inline constexpr std::string_view complex_remedy = "write it as a real system of twice the size";

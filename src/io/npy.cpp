@@ -147,7 +147,8 @@ Table read_npy(InputStream& input) {
     const auto [rows, count] = parse_shape(input, value_of(input, dictionary, "shape"));
     const bool by_column = value_of(input, dictionary, "fortran_order").starts_with("True");
     DealtList<double> values(input.sharing().comm);
-    read_values(input, capped_product(rows, count), type, order, values);
+    const Offset claimed = capped_product(rows, count);
+    read_values(input, claimed, type, order, [&](double value) { values.append(claimed, value); });
     if (!input.peek(1).empty()) {
         input.fail(
             fmt::format("more data follows the {} values that the header claims", values.size()),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,6 +19,12 @@ public:
     template <typename Use>
     decltype(auto) visit(Use use) {
         return is_wide_ ? use(wide_) : use(narrow_);
+    }
+
+    /// The vector that holds them, where `visit` has told its type.
+    template <typename Number>
+    std::vector<Number>& held() {
+        return std::get<std::vector<Number>&>(std::tie(narrow_, wide_));
     }
 
     GlobalIndex operator[](std::size_t place) const {

@@ -58,7 +58,7 @@ public:
     GlobalIndex vector(DealtList<double>& list) {
         input_.take(width_);
         const GlobalIndex length = header_field("vector length", 0, sharing_.most_rows());
-        append_values(length, list);
+        values(length, [&](double value) { list.append(length, value); });
         return length;
     }
 
@@ -110,7 +110,8 @@ private:
         return {before, before + matrix.row_offsets.back()};
     }
 
-    Part sparse_matrix(GlobalIndex rows, GlobalIndex columns, Offset entries) {
+    // Flattening inlines the decoding into the loops.
+    [[gnu::flatten]] Part sparse_matrix(GlobalIndex rows, GlobalIndex columns, Offset entries) {
         Part matrix{rows, columns, sharing_.mine(sharing_.row_owners(rows, 1)), Numbers(sharing_)};
         const Window kept = read_row_lengths(matrix, entries);
         for (Offset k = 0; k < entries; ++k) {
@@ -152,13 +153,19 @@ private:
     }
 
     std::vector<double> values_in(Window kept, Offset count) {
-        DealtList<double> list(sharing_.comm);
-        append_values(count, list);
-        return std::move(list).take(kept);
+        std::vector<double> list;
+        Offset place = 0;
+        values(count, [&](double value) {
+            if (kept.contains(place++)) {
+                append_toward(kept.count(), list, value);
+            }
+        });
+        return list;
     }
 
     /// The file does not state its precision, so the first run of values shows it by where it ends.
-    void append_values(Offset count, DealtList<double>& list) {
+    template <typename Use>
+    void values(Offset count, Use use) {
         if (!knows_precision_ && count > 0) {
             knows_precision_ = true;
             if (object_ends_at(count * sizeof(float))) {
@@ -166,7 +173,7 @@ private:
                 input_.warn("the values take four bytes each and were read as single precision");
             }
         }
-        read_values(input_, count, value_type_, byte_order, list);
+        read_values(input_, count, value_type_, byte_order, use);
         if (!object_ends_at(0)) {
             if (object_ends_at(count * sizeof(double))) {
                 input_.fail(
