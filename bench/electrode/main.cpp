@@ -23,6 +23,7 @@ using Charges = std::vector<double>;
 struct Study {
     ElectrodeInput input;
     std::string device;
+    std::string shapes;  ///< How the names start of those that `scaling` measures.
 };
 
 void require(bool holds, const char* what) {
@@ -79,11 +80,9 @@ void in_child(const std::function<void()>& work) {
     require(status == 0, "a measurement failed");
 }
 
-void measure_size(const Study& study, double displacement, int copies) {
-    const Device device = Device::open(study.device);
-    const ElectrodeSystem cell = neutral_cell(study, displacement);
-    const Charges expected = exact_charges(cell, device);
-    const ElectrodeSystem system = cell.tiled(copies, copies);
+/// `reference` is the system or its untiled cell. It is solved last, so its memory does not count.
+void measure_size(const std::string& shape, const ElectrodeSystem& system,
+                  const ElectrodeSystem& reference, const Device& device) {
     Charges charges(system.atoms.size());
     std::vector<double> setup;
     std::vector<double> rhs;
@@ -92,27 +91,51 @@ void measure_size(const Study& study, double displacement, int copies) {
     for (int run = 0; run < 3; ++run) {
         ElectrodeSolver solver(system, {}, device);
         report = solver.solve(system.electrolyte, charges);
-        require(report.converged() && test::largest_error(charges, expected) <= 1e-8,
-                "wrong charges");
+        require(report.converged(), "a solve did not converge");
         setup.push_back(solver.setup().seconds + report.setup_seconds);
         rhs.push_back(report.rhs_seconds);
         solve.push_back(report.solve_seconds);
     }
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
-    fmt::print("{:9} {:8} {:10} {:9.4f} {:9.4f} {:9.4f} {:9.4f} {:8} {:9.1e}\n", displacement,
+    const double error = test::largest_error(charges, exact_charges(reference, device));
+    require(error <= 1e-8, "wrong charges");
+    fmt::print("{:20} {:8} {:10} {:9.4f} {:9.4f} {:9.4f} {:9.4f} {:8} {:9.1e}\n", shape,
                charges.size(), report.iterations, median(setup), median(rhs), median(solve),
-               median(setup) + median(rhs) + median(solve), usage.ru_maxrss / 1024,
-               test::largest_error(charges, expected));
+               median(setup) + median(rhs) + median(solve), usage.ru_maxrss / 1024, error);
 }
 
 void scaling(const Study& study) {
+    const auto measure = [&](const std::string& shape, const auto& build,
+                             const auto& build_reference) {
+        if (shape.starts_with(study.shapes)) {
+            in_child([&] {
+                measure_size(shape, build(), build_reference(), Device::open(study.device));
+            });
+        }
+    };
     fmt::print(
-        "displaced    atoms iterations    set-up       rhs     solve     total  host MB     "
+        "shape                   atoms iterations    set-up       rhs     solve     total  host MB "
+        "    "
         "error\n");
     for (const double displacement : {0.0, 0.5}) {
+        const ElectrodeSystem cell = neutral_cell(study, displacement);
         for (const int copies : {2, 4, 8}) {
-            in_child([&] { measure_size(study, displacement, copies); });
+            measure(
+                displacement > 0 ? "rough" : "flat", [&] { return cell.tiled(copies, copies); },
+                [&] { return ElectrodeSystem(cell); });
+        }
+    }
+    for (const int axis : {0, 1, 2}) {
+        for (const bool periodic : {false, true}) {
+            for (const int length : {100, 400, 1600}) {
+                const auto rod = [&] {
+                    return test::Rod{.axis = axis, .length = length, .periodic_z = periodic}
+                        .build();
+                };
+                measure(fmt::format("long-{}-{}", "xyz"[axis], periodic ? "periodic" : "slab"), rod,
+                        rod);
+            }
         }
     }
 }
@@ -201,13 +224,15 @@ void precision(const Study& study) {
 int main(int count, char** words) try {
     const std::map<std::string, void (*)(const Study&)> studies{
         {"scaling", scaling}, {"frames", frames}, {"product", product}, {"precision", precision}};
-    if (count < 3 || count > 4 || !studies.contains(words[1])) {
-        fmt::print(stderr,
-                   "usage: {} scaling|frames|product|precision METALWALLS_FOLDER [DEVICE]\n",
-                   words[0]);
+    if (count < 3 || count > 5 || !studies.contains(words[1])) {
+        fmt::print(
+            stderr,
+            "usage: {} scaling|frames|product|precision METALWALLS_FOLDER [DEVICE [SHAPE]]\n",
+            words[0]);
         return 2;
     }
-    studies.at(words[1])({read_metalwalls(words[2]), count > 3 ? words[3] : "cpu"});
+    studies.at(words[1])(
+        {read_metalwalls(words[2]), count > 3 ? words[3] : "cpu", count > 4 ? words[4] : ""});
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

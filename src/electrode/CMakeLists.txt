@@ -1,6 +1,7 @@
 target_sources(
   wavelane
-  PRIVATE dense.cpp
+  PRIVATE couplings.cpp
+          dense.cpp
           direct_sums.cpp
           engine.cpp
           fast_sums.cpp

@@ -2,8 +2,10 @@
 
 // The long-range part of the fast method: spectral Ewald in x and y, and exact couplings in z.
 
+#include <optional>
+
 #include "electrode/bins.hpp"
-#include "electrode/split.hpp"
+#include "electrode/couplings.hpp"
 
 namespace wavelane::electrode {
 
@@ -43,27 +45,25 @@ private:
         Index length = 0;
         Buffer<kernels::electrode::Complex> roots;
         Buffer<Index> positions;
-        Vector numbers;
-        Buffer<kernels::electrode::Wave> waves;
+        Waves waves;
     };
     [[nodiscard]] Axis make_axis(Index length, double period) const;
-    [[nodiscard]] Vector link_levels();
-    [[nodiscard]] std::vector<Index> size_strips(const Vector& distances) const;
-    void transform(Index levels, double* values, double* spare) const;
+    [[nodiscard]] bool spills(const Axis& along) const;
+    /// In place, or into the transposed mesh.
+    void transform(const Axis& along, Index columns, Index levels, const double* from,
+                   double* to) const;
 
     Executor& device_;
     Split split_;
     Periods periods_;
-    double smoothing_;  ///< The α that is left for the couplings.
     Placement targets_;
     Axis x_;
     Axis y_;
     Vector source_levels_;
-    Buffer<kernels::electrode::LevelLink> links_;
-    Buffer<Index> strip_starts_;
-    Buffer<double> table_;
+    std::optional<Couplings> couplings_;
     Buffer<double> first_;
     Buffer<double> second_;
+    Buffer<double> spill_;
 };
 
 }  // namespace wavelane::electrode

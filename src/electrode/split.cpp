@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <limits>
 #include <set>
 
 #include "device/capacity.hpp"
@@ -12,9 +13,9 @@ namespace {
 
 using kernels::electrode::MeshShape;
 
-/// A column of this length still fits the scratch memory of a GPU's group.
-constexpr Index longest_side = 3072;
-constexpr double most_levels = 8192;
+constexpr Index longest_side = 1 << 22;
+/// That a cut-off may span. Every pair, and every coupling, is summed over those images.
+constexpr double most_periods = 1000;
 
 /// The time of one unit of each kind of work. Only their ratios matter.
 struct Prices {
@@ -61,23 +62,42 @@ private:
     std::array<Offset, bins> counts_{};
 };
 
-/// A sorted sample of the sites' z.
-Vector sample_heights(std::span<const Site> sites) {
-    Vector heights;
-    for (std::size_t i = 0; i < sites.size(); i += sites.size() / 1024 + 1) {
-        heights.push_back(sites[i].z);
+/// The parts of z that sites fill, found without sorting them.
+class Filling {
+public:
+    /// Gaps below `narrowest` count as filled.
+    Filling(std::span<const Site> sites, double narrowest) {
+        const Extent whole = Extent{}.with(sites);
+        const double size =
+            std::max(narrowest, whole.length() / static_cast<double>(sites.size() + 1024));
+        std::vector<Extent> buckets(static_cast<std::size_t>(whole.length() / size) + 1);
+        for (const Site& site : sites) {
+            Extent& bucket = buckets[static_cast<std::size_t>((site.z - whole.low) / size)];
+            bucket = bucket.with({&site, 1});
+        }
+        filled_ = whole.length();
+        double top = whole.low;
+        for (const Extent& bucket : buckets) {
+            if (bucket.length() >= 0 && bucket.low - top > narrowest) {
+                gaps_.push_back(bucket.low - top);
+                filled_ -= gaps_.back();
+            }
+            top = std::max(top, bucket.high);
+        }
     }
-    std::ranges::sort(heights);
-    return heights;
-}
 
-double count_levels(const Vector& heights, const Split& split) {
-    double levels = split.depth;
-    for (std::size_t i = 1; i < heights.size(); ++i) {
-        levels += std::min<double>((heights[i] - heights[i - 1]) / split.dz, split.depth);
+    [[nodiscard]] double levels(const Split& split) const {
+        double levels = split.depth + filled_ / split.dz;
+        for (const double gap : gaps_) {
+            levels += std::min<double>(gap / split.dz, split.depth);
+        }
+        return levels;
     }
-    return levels;
-}
+
+private:
+    double filled_ = 0;
+    Vector gaps_;
+};
 
 /// The number of different z, or 0 if there are too many to be worth a level each.
 int count_planes(std::span<const Site> sites) {
@@ -92,13 +112,15 @@ int count_planes(std::span<const Site> sites) {
 
 /// The next side that the transform can take; beyond the longest if there is none.
 Index mesh_side(double points) {
-    Index side = MeshShape::side_step;
+    const double steps =
+        std::ceil(std::clamp<double>(points, 1, 2 * longest_side) / MeshShape::side_step);
+    Index side = static_cast<Index>(steps) * MeshShape::side_step;
     for (; side <= longest_side; side += MeshShape::side_step) {
         Index rest = side;
         while (rest % kernels::electrode::radix_of(rest) == 0) {
             rest /= kernels::electrode::radix_of(rest);
         }
-        if (side >= points && rest == 1) {
+        if (rest == 1) {
             break;
         }
     }
@@ -125,31 +147,34 @@ Split split_at(const Cell& cell, double alpha, double exponent) {
 
 Split choose(const Executor& device, const Cell& cell, std::span<const Site> sources, int planes,
              double spread, double tolerance, Prices prices) {
-    const double exponent = std::clamp(-std::log(tolerance), 8.0, 36.0);
+    const double exponent = -std::log(tolerance);
     const DistanceCounts distances(cell, sources);
-    const Vector target_heights = sample_heights(cell.atoms);
-    const Vector source_heights = sample_heights(sources);
+    // No window is shallower than this.
+    const double narrowest = 3 * std::sqrt(spread);
+    const Filling target_filling(cell.atoms, narrowest);
+    const Filling source_filling(sources, narrowest);
     Split best;
     double least = HUGE_VAL;
     const auto consider = [&](const Split& split) {
-        const double points = split.levels * split.mesh.nx * split.mesh.ny;
         const double lines = static_cast<double>(cell.atoms.size() + sources.size()) * split.side *
                              (split.side + cluster - 1.0) / cluster * split.depth;
         const double cost = prices.pair * split.neighbours * cell.size() +
                             prices.window_line * lines +
-                            prices.mesh_point * (points + split.levels * split.levels);
-        if (cost < least && split.levels < most_levels &&
-            std::max(split.mesh.nx, split.mesh.ny) <= longest_side) {
+                            prices.mesh_point * split.levels * split.mesh.nx * split.mesh.ny;
+        if (cost < least && std::max(split.mesh.nx, split.mesh.ny) <= longest_side) {
             least = cost;
             best = split;
         }
     };
     // With a larger α, the Gaussians' own overlap would reach past the cut-off.
-    for (int step = 0; step < 200; ++step) {
+    for (int step = 0; step < 400; ++step) {
         Split split = split_at(cell, std::pow(0.97, step) / std::sqrt(spread), exponent);
+        if (split.cutoff >
+            most_periods * std::min({cell.periods.x, cell.periods.y, cell.periods.z})) {
+            break;
+        }
         split.neighbours = distances.within(split.cutoff);
-        split.levels =
-            (count_levels(target_heights, split) + count_levels(source_heights, split)) / 2;
+        split.levels = (target_filling.levels(split) + source_filling.levels(split)) / 2;
         consider(split);
         if (planes > 0) {
             split.depth = 1;
@@ -158,25 +183,37 @@ Split choose(const Executor& device, const Cell& cell, std::span<const Site> sou
             consider(split);
         }
     }
-    if (best.alpha == 0) {
+    const double points = best.levels * best.mesh.nx * best.mesh.ny;
+    const double images = std::max(1.0, best.cutoff / cell.periods.z);
+    if (best.alpha == 0 ||
+        points * images > 2e8 + 1e5 * static_cast<double>(cell.size() + sources.size())) {
         throw ElectrodeError(
-            "the box is too large beside the Gaussians' widths for a mesh. Check the units of both",
+            "the box is too large or too thin for a mesh, beside its atoms and their widths. Check "
+            "the units of the box and of η",
             ElectrodeError::Part::box);
     }
-    device::require_memory(device,
-                           24 * best.levels * best.mesh.nx * best.mesh.ny + 1500.0 * cell.size(),
-                           "the fast method", "Use fewer atoms.");
+    device::require_memory(device, 24 * points + 1500.0 * cell.size(), "the fast method",
+                           "Use fewer atoms.");
     return best;
 }
 
 }  // namespace
+
+Index launch_size(double items) {
+    if (items > std::numeric_limits<Index>::max()) {
+        throw InputError(
+            "the mesh would have more than 2³¹ values. Use fewer atoms, or bring stray ones back "
+            "to the cell");
+    }
+    return static_cast<Index>(items);
+}
 
 Split choose_split(const Executor& device, const Cell& cell, double tolerance) {
     const int planes = count_planes(cell.atoms);
     // Without planes the mesh is deep, and outgrows the caches that a CPU's threads rely on.
     const bool slow_mesh = planes == 0 && device.traits().serial_workers > 0;
     return choose(device, cell, cell.atoms, planes, 2 * cell.largest_spread(), tolerance,
-                  {.pair = slow_mesh ? 0.4 : 1, .mesh_point = 8, .window_line = 1});
+                  {.pair = slow_mesh ? 0.6 : 1, .mesh_point = 8, .window_line = 1});
 }
 
 Split choose_split(const Executor& device, const Cell& cell, std::span<const Site> points,

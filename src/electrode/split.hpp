@@ -22,6 +22,9 @@ struct Split {
     [[nodiscard]] double sharpness() const { return 2.5 * side; }
 };
 
+/// A count of mesh values as an Index. Throws InputError if it is too large for one.
+Index launch_size(double items);
+
 /// The cheapest splits whose error is about `tolerance` hartree for each e of the largest charge:
 /// for the atoms' own sum, which is stored and repeated, and for that of point charges.
 Split choose_split(const Executor& device, const Cell& cell, double tolerance);

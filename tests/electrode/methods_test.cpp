@@ -95,6 +95,32 @@ const std::vector<Case>& hard_cells() {
     return cases;
 }
 
+/// Most of their levels, or of their mesh, are far apart.
+const std::vector<Case>& long_cells() {
+    static const std::vector<Case> cases = [] {
+        std::vector<Case> all;
+        for (const int axis : {0, 1, 2}) {
+            for (const bool periodic : {false, true}) {
+                ElectrodeSystem system = Rod{axis, axis == 2 ? 30 : 16, 2, periodic}.build();
+                system.electrolyte = {{1, 2, 3}, {7, 5, system.box[2] - 2}, {3, 7, -11}};
+                system.electrolyte_charges = {1, -1, 1};
+                all.push_back({"xyz"[axis] + std::string(periodic ? ", periodic" : ", slab"),
+                               system, dense_charges(system)});
+            }
+        }
+        all.push_back(make_case("many planes", {.nx = 1, .ny = 2, .layers = 30, .ions = 3}));
+        all.push_back(
+            make_case("wide, periodic and charged",
+                      {.nx = 2, .ny = 2, .layers = 6, .spacing = 12, .displacement = 3, .ions = 3},
+                      [](auto& system) {
+                          system.periodic_z = true;
+                          system.neutrality = Neutrality::none;
+                      }));
+        return all;
+    }();
+    return cases;
+}
+
 class ElectrodeMethods : public OnEveryDevice {
 protected:
     static bool has_fast() { return executor().traits().runs_setup; }
@@ -210,6 +236,27 @@ TEST_P(ElectrodeMethods, FastMeetsTheAccuracyInAnyCell) {
             expect_charges(test.system, {.accuracy = accuracy}, test.expected);
         }
     }
+}
+
+TEST_P(ElectrodeMethods, FastMeetsTheAccuracyInLongCells) {
+    if (!has_fast()) {
+        GTEST_SKIP() << "this device does not run the fast method";
+    }
+    for (const Case& test : long_cells()) {
+        SCOPED_TRACE(test.name);
+        expect_charges(test.system, {}, test.expected);
+    }
+}
+
+TEST_P(ElectrodeMethods, FastTakesMeshesWhoseColumnsOutgrowScratchMemory) {
+    if (!has_fast() || GetParam().options.portable_kernels) {
+        GTEST_SKIP() << "needs the fast method, and is slow with portable kernels";
+    }
+    const ElectrodeSystem unit =
+        Plates{.nx = 2, .ny = 2, .gap = 4, .displacement = 0.5, .ions = 2}.build();
+    const Vector expected = dense_charges(unit);
+    expect_charges(unit.tiled(900, 1), {}, expected);
+    expect_charges(unit.tiled(1, 900), {}, expected);
 }
 
 TEST_P(ElectrodeMethods, FastMeetsTheAccuracyOnTiledRandomCells) {

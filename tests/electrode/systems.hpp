@@ -53,6 +53,33 @@ struct Plates {
     }
 };
 
+/// A rough cubic lattice that is long along one axis, and whose halves are one volt apart.
+struct Rod {
+    int axis = 2;
+    int length = 100;  ///< In atoms.
+    int across = 4;
+    bool periodic_z = true;
+
+    [[nodiscard]] ElectrodeSystem build() const {
+        constexpr double spacing = 4.5;
+        std::array counts{across, across, across};
+        counts[axis] = length;
+        ElectrodeSystem system = Plates{.nx = counts[0],
+                                        .ny = counts[1],
+                                        .layers = counts[2] / 2,
+                                        .spacing = spacing,
+                                        .gap = spacing,
+                                        .displacement = 0.5}
+                                     .build();
+        system.box[2] = counts[2] * spacing;
+        system.periodic_z = periodic_z;
+        for (ElectrodeAtom& atom : system.atoms) {
+            atom.electrode = atom.position[axis] > (length - 1) * spacing / 2 ? 1 : 0;
+        }
+        return system;
+    }
+};
+
 /// `expected` is repeated, as for a tiled cell. NaN counts as infinite.
 inline double largest_error(const std::vector<double>& found, const std::vector<double>& expected) {
     double largest = 0;

@@ -72,8 +72,8 @@ HOST_DEVICE int radix_of(Index block) {
     return block % 3 == 0 ? 3 : 5;
 }
 
-/// Transforms the columns of each level and writes them as rows, so two launches do both axes.
-/// A group takes 2 × `pairs` columns.
+/// Transforms the columns of each level, in place or into the rows of another mesh. A group takes
+/// 2 × `pairs` columns.
 struct HartleyColumns {
     static constexpr const char* name = "hartley";
     static constexpr Shape shape = Shape::group;
@@ -85,9 +85,13 @@ struct HartleyColumns {
     const Complex* roots;   ///< exp(−2πi k / length)
     const Index* position;  ///< Where the passes leave each wave number.
     const double* from;
-    double* to;
+    double* to;  ///< The same as `from`, or the transposed mesh.
+    /// Null, or room for the whole mesh, where the columns outgrow a group's scratch memory.
+    double* spill;
 
-    [[nodiscard]] std::size_t scratch_bytes() const { return sizeof(Complex) * length * pairs; }
+    [[nodiscard]] std::size_t scratch_bytes() const {
+        return spill != nullptr ? 0 : sizeof(Complex) * length * pairs;
+    }
 
     template <int Radix, int Width, class Group>
     HOST_DEVICE void pass(const Group& group, Index block, double* tile) const {
@@ -120,14 +124,46 @@ struct HartleyColumns {
         }
     }
 
+    /// Separates the two real columns of each pair.
+    template <int Width, bool AsRows, class Group>
+    HOST_DEVICE void store(const Group& group, const double* tile, double* out) const {
+        const int across = Width == 1 ? pairs : Width;
+        const Index runs = across / Width;
+        for (Index item = group.lane(); item < length * runs; item += group.size()) {
+            const Index wave = AsRows && Width == 1 ? item % length : item / runs;
+            const Index column = AsRows && Width == 1 ? item / length : item % runs;
+            const double* plus = tile + position[wave] * 2 * across + column;
+            const double* minus =
+                tile + position[wave == 0 ? 0 : length - wave] * 2 * across + column;
+            double real[Width];
+            double imaginary[Width];
+            EACH_LANE for (int k = 0; k < Width; ++k) {
+                real[k] = (plus[k] + minus[k] - (plus[across + k] - minus[across + k])) / 2;
+                imaginary[k] = (plus[across + k] + minus[across + k] + (plus[k] - minus[k])) / 2;
+            }
+            if constexpr (AsRows) {
+                UNROLLED for (int k = 0; k < Width; ++k) {
+                    out[Offset{column + k} * length + wave] = real[k];
+                    out[Offset{column + across + k} * length + wave] = imaginary[k];
+                }
+            } else {
+                double* line = out + Offset{wave} * columns + column;
+                EACH_LANE for (int k = 0; k < Width; ++k) {
+                    line[k] = real[k];
+                    line[across + k] = imaginary[k];
+                }
+            }
+        }
+    }
+
     template <int Width, class Group>
     HOST_DEVICE void run(const Group& group, Index number) const {
         const int across = Width == 1 ? pairs : Width;
         const Index tiles = columns / (2 * across);
         const Index first_column = number % tiles * 2 * across;
         const double* in = from + number / tiles * pitch + first_column;
-        double* out = to + number / tiles * pitch + Offset{first_column} * length;
-        auto* tile = static_cast<double*>(group.scratch());
+        double* tile = spill != nullptr ? spill + Offset{number} * length * 2 * across
+                                        : static_cast<double*>(group.scratch());
         for (Index item = group.lane() * Width; item < length * 2 * across;
              item += group.size() * Width) {
             const double* line = in + Offset{item / (2 * across)} * columns + item % (2 * across);
@@ -152,22 +188,11 @@ struct HartleyColumns {
             }
         }
         group.sync();
-        for (Index item = group.lane(); item < length * (across / Width); item += group.size()) {
-            const Index wave = Width == 1 ? item % length : item;
-            const Index column = Width == 1 ? item / length : 0;
-            const double* plus = tile + position[wave] * 2 * across + column;
-            const double* minus =
-                tile + position[wave == 0 ? 0 : length - wave] * 2 * across + column;
-            double real[Width];
-            double imaginary[Width];
-            EACH_LANE for (int k = 0; k < Width; ++k) {
-                real[k] = (plus[k] + minus[k] - (plus[across + k] - minus[across + k])) / 2;
-                imaginary[k] = (plus[across + k] + minus[across + k] + (plus[k] - minus[k])) / 2;
-            }
-            UNROLLED for (int k = 0; k < Width; ++k) {
-                out[Offset{column + k} * length + wave] = real[k];
-                out[Offset{column + across + k} * length + wave] = imaginary[k];
-            }
+        double* level = to + number / tiles * pitch;
+        if (to == from) {
+            store<Width, false>(group, tile, level + first_column);
+        } else {
+            store<Width, true>(group, tile, level + Offset{first_column} * length);
         }
     }
     template <class Group>

@@ -1,15 +1,15 @@
 #pragma once
 
 // For each wave vector h in x and y, the levels of the mesh act on each other through the exact
-// integral over kz (Parry, 1975). So a slab needs no vacuum, and empty levels cost nothing. The
-// coupling falls like exp(−h z), which leaves most wave vectors a narrow band.
+// integral over kz (Parry, 1975). So a slab needs no vacuum, and empty levels cost nothing. Levels
+// within a band of each other are coupled by a table; sweeps.hpp has the others.
 
 #include "kernels/electrode/mesh.hpp"
 
 namespace wavelane::kernels::electrode {
 
-/// A strip is `strip` wave vectors in a row along y. It has an entry for each distance between
-/// levels, from the shortest to the last that matters. Strips of +x and −x share their entries.
+/// A strip is `strip` wave vectors in a row. It has an entry for each distance between levels, from
+/// the shortest to the last that matters. Rows of opposite wave numbers share their entries.
 inline constexpr int strip = MeshShape::side_step;
 
 struct Wave {
@@ -17,21 +17,29 @@ struct Wave {
     double gain;  ///< Undoes the windows.
 };
 
+/// A transformed mesh, by level, row and column. It has all rows, but may lack columns.
+struct Spectrum {
+    MeshShape shape;
+    const Wave* rows;
+    const Wave* columns;
+    double factor;  ///< π / area
+
+    [[nodiscard]] HOST_DEVICE Index strips_in_row() const { return shape.ny / strip; }
+};
+
 /// Launched for each value of the table.
 struct FillCouplings {
     static constexpr const char* name = "fill-couplings";
     static constexpr Shape shape = Shape::index;
     static constexpr int width = strip;
-    const Wave* x_waves;
-    const Wave* y_waves;
-    Index strips_in_y;
+    Spectrum spectrum;
     const Index* strip_starts;
     const Index* strip_of_entry;
     const double* distances;
-    Periods periods;
-    int images;         ///< On each side in z; those beyond are plain exponentials.
-    double alpha;       ///< Of the smoothing that the windows in z leave to be done.
-    double background;  ///< Makes a periodic cell's mean potential independent of the split.
+    double period;
+    double band;
+    int images;    ///< That may be within the band, on each side in z.
+    double alpha;  ///< Of the smoothing that the windows in z leave to be done.
     double* table;
 
     /// exp(h z) erfc(h / 2α + α z) + exp(−h z) erfc(h / 2α − α z), for z ≥ 0.
@@ -44,14 +52,11 @@ struct FillCouplings {
         return gaussian * scaled_erfc(u + v) + (u > v ? tail : beyond);
     }
 
-    /// The same for h = 0, where it has its own form and scale.
+    /// For h = 0, what the smoothing adds to the potential of sharp sheets.
     [[nodiscard]] HOST_DEVICE double mean_profile(double z) const {
-        if (periods.slab()) {
-            return -2 * smoothed_distance(z, alpha);
-        }
-        double sum = z * z / periods.z - z + periods.z / 6 + background;
+        double sum = 0;
         for (int image = -images; image <= images; ++image) {
-            const double distance = std::fabs(z + image * periods.z);
+            const double distance = std::fabs(z + image * period);
             sum += distance - smoothed_distance(distance, alpha);
         }
         return 2 * sum;
@@ -61,32 +66,28 @@ struct FillCouplings {
     HOST_DEVICE void run(Index first) const {
         const Index number = strip_of_entry[first / strip];
         const double z = distances[first / strip - strip_starts[number]];
-        const Wave x = x_waves[number / strips_in_y];
-        const Wave* y = y_waves + number % strips_in_y * strip + first % strip;
+        const Wave row = spectrum.rows[number / spectrum.strips_in_row()];
+        const Wave* waves =
+            spectrum.columns + number % spectrum.strips_in_row() * strip + first % strip;
         double h[Width];
         double sums[Width]{};
         EACH_LANE for (int k = 0; k < Width; ++k) {
-            h[k] = larger(std::sqrt(x.number * x.number + y[k].number * y[k].number), 1e-12);
+            const double square = row.number * row.number + waves[k].number * waves[k].number;
+            h[k] = larger(std::sqrt(square), 1e-12);
         }
         for (int image = -images; image <= images; ++image) {
-            const double distance = std::fabs(z + image * periods.z);
-            EACH_LANE for (int k = 0; k < Width; ++k) {
-                sums[k] += profile(h[k], distance);
+            if (const double distance = std::fabs(z + image * period); distance < band) {
+                EACH_LANE for (int k = 0; k < Width; ++k) {
+                    sums[k] += profile(h[k], distance);
+                }
             }
         }
-        if (!periods.slab()) {
-            const double next = (images + 1) * periods.z;
-            EACH_LANE for (int k = 0; k < Width; ++k) {
-                sums[k] += 2 * (decay(h[k] * (next + z)) + decay(h[k] * (next - z))) /
-                           (1 - decay(h[k] * periods.z));
-            }
-        }
-        const double factor = pi / (periods.x * periods.y) * x.gain;
+        const double factor = spectrum.factor * row.gain;
         EACH_LANE for (int k = 0; k < Width; ++k) {
-            table[first + k] = factor * y[k].gain * sums[k] / h[k];
+            table[first + k] = factor * waves[k].gain * sums[k] / h[k];
         }
-        if (number == 0 && first % strip == 0) {
-            table[first] = factor * y[0].gain * mean_profile(z);
+        if (row.number == 0 && waves[0].number == 0) {
+            table[first] = factor * waves[0].gain * mean_profile(z);
         }
     }
     HOST_DEVICE void operator()(Index i) const { run<1>(i); }
@@ -106,7 +107,9 @@ struct CoupleLevels {
     MeshShape mesh;
     Index targets;
     Index sources;
-    const LevelLink* links;  ///< For each target all sources, nearest first.
+    const Index* link_starts;
+    const LevelLink* links;  ///< For each target the sources within the band, nearest first.
+    Index link_count;
     const Index* strip_starts;
     const double* table;
     Index entries;
@@ -115,17 +118,18 @@ struct CoupleLevels {
 
     template <int Width>
     HOST_DEVICE void run(Index first) const {
-        const Index strips_in_y = mesh.ny / strip;
+        const Index strips_in_row = mesh.ny / strip;
         const Index target = first / strip % targets;
         const Index number = first / strip / targets;
-        const Index x = number / strips_in_y;
-        const Index shared = smaller(x, mesh.nx - x) * strips_in_y + number % strips_in_y;
+        const Index row = number / strips_in_row;
+        const Index shared = smaller(row, mesh.nx - row) * strips_in_row + number % strips_in_row;
         const Index reach = strip_starts[shared + 1] - strip_starts[shared];
         const double* couplings = table + Offset{strip_starts[shared]} * strip + first % strip;
         const Index point = number * strip + first % strip;
-        const LevelLink* link = links + Offset{target} * sources;
+        const LevelLink* link = links + link_starts[target];
+        const LevelLink* end = links + link_starts[target + 1];
         double sums[Width]{};
-        for (const LevelLink* end = link + sources; link < end && link->distance < reach; ++link) {
+        for (; link < end && link->distance < reach; ++link) {
             const double* values = from + link->source * mesh.pitch() + point;
             const double* weights = couplings + link->distance * strip;
             EACH_LANE for (int k = 0; k < Width; ++k) {
@@ -138,10 +142,10 @@ struct CoupleLevels {
         }
     }
     HOST_DEVICE void operator()(Index i) const { run<1>(i); }
-    /// Counts one source for each entry that a target could use.
+    /// Counts every link, although short waves stop early.
     [[nodiscard]] Cost cost(Index n) const {
-        return per_item(n, 8 + 8.0 * sources / targets) +
-               per_item(entries, 8 * strip, 4.0 * strip * targets);
+        return per_item(n, 8 + 8.0 * sources / targets, 2.0 * link_count / targets) +
+               per_item(entries, 8 * strip);
     }
 };
 

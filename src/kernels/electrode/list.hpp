@@ -7,6 +7,7 @@
 #include "kernels/electrode/levels.hpp"
 #include "kernels/electrode/mesh.hpp"
 #include "kernels/electrode/near.hpp"
+#include "kernels/electrode/sweeps.hpp"
 #include "kernels/electrode/vector.hpp"
 #include "kernels/module.hpp"
 
@@ -24,7 +25,7 @@ using BinKernels = List<LocateSources, LocateWindows, CountBins, ListBins, FillB
                         FillBins<Footprint>, CollectShares>;
 using FastKernels = List<NearPotential, CountNear, FillNear, NearProduct, FactorStencils,
                          ApplyStencils, FillWindows, SpreadCharges, InterpolatePotential,
-                         HartleyColumns, FillCouplings, CoupleLevels>;
+                         HartleyColumns, FillCouplings, CoupleLevels, SweepLevels, SweepMean>;
 
 using SumKernels = decltype(DirectKernels{} + FastKernels{});
 
