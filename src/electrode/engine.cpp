@@ -8,6 +8,11 @@
 namespace wavelane::electrode {
 namespace {
 
+/// Tighter sums gain nothing in double.
+constexpr double finest_tolerance = 2e-16;
+/// How much tighter the solve is that measures another's error.
+constexpr double measuring_factor = 30;
+
 /// Widens a scale well beyond the values, if they exceed it.
 bool widen(double& scale, const Vector& values) {
     const double largest = largest_magnitude(values);
@@ -71,9 +76,14 @@ bool Engine::is_metalwalls() const {
     return has_metalwalls_sums(options_);
 }
 
-double Engine::sum_tolerance(double scale) const {
+double Engine::estimated_tolerance(double scale) const {
     // The factor leaves the sums about a tenth of the accuracy, in cells from sparse to liquid.
     return 0.4 * options_.accuracy / (std::max(inverse_->gain(), 1.0) * scale);
+}
+
+double Engine::sum_tolerance(double scale) const {
+    return std::clamp(estimated_tolerance(scale) / margins_.sums, finest_tolerance, 3e-4) /
+           (measuring_ ? measuring_factor : 1);
 }
 
 Ewald Engine::choose_ewald() {
@@ -82,11 +92,17 @@ Ewald Engine::choose_ewald() {
         return {device_, cell_, options_.ewald, cell_.height, sites};
     }
     const Periods periods = cell_.periods;
-    const double tolerance = std::min(0.25 * sum_tolerance(std::max(scale_, point_scale_)), 1e-4);
+    const double scale = std::max(scale_, point_scale_);
+    const double tolerance = 0.25 * sum_tolerance(scale);
+    // No tighter sum shows what the cut-off takes from the Gaussians, so that rests on the gains.
+    const double overlap =
+        std::min(0.25 * estimated_tolerance(scale) /
+                     std::max(total_gain_ / std::max(inverse_->gain(), 1.0), 1.0),
+                 1e-4);
     EwaldSettings settings = options_.ewald;
     settings.cutoff = settings.cutoff > 0 ? settings.cutoff : longest_cutoff(periods);
     double needed = settings.cutoff;
-    while (overlap_at(needed, cell_.largest_spread()) > tolerance) {
+    while (overlap_at(needed, cell_.largest_spread()) > overlap) {
         needed *= 1.01;
     }
     if (needed > settings.cutoff) {
@@ -125,6 +141,7 @@ void Engine::build() {
     }
     refinement_ = std::make_unique<Refinement>(std::move(corrector), cell_.size(), unconstrained_,
                                                options_.max_iterations);
+    total_gain_ = refinement_->total_gain();
     device_.wait();
 }
 
@@ -139,11 +156,7 @@ void Engine::move(std::vector<Site> atoms) {
     build();
 }
 
-Vector Engine::potential_of(std::vector<Site> electrolyte, ElectrodeReport& report) {
-    if (point_scale_ == 0) {
-        return Vector(cell_.size());
-    }
-    electrolyte_ = std::move(electrolyte);
+Vector Engine::electrolyte_potential(ElectrodeReport& report) {
     if (std::isfinite(thickest_) &&
         Extent{}.with(cell_.atoms).with(electrolyte_).length() > thickest_) {
         rebuild(report);
@@ -161,6 +174,17 @@ Vector Engine::potential_of(std::vector<Site> electrolyte, ElectrodeReport& repo
     return potentials;
 }
 
+Vector Engine::right_hand_side(const Demand& demand, ElectrodeReport& report) {
+    Vector b = demand.applied;
+    if (demand.has_electrolyte && point_scale_ > 0) {
+        add_multiple(b, -1, electrolyte_potential(report));
+    }
+    if (demand.total) {
+        shift_to_total(b, 0);
+    }
+    return b;
+}
+
 Goal Engine::goal_for(std::optional<double> total) const {
     Goal goal{total, options_.tolerance,  options_.max_iterations, options_.mantissa_bits,
               {},    options_.on_progress};
@@ -175,16 +199,18 @@ Goal Engine::goal_for(std::optional<double> total) const {
         return goal;
     }
     // The approximate inverse is within a factor of two, and the sums take a share of the error.
-    const double allowed = 0.25 * options_.accuracy;
+    const double allowed = 0.25 * options_.accuracy / margins_.residual;
     goal.tolerance = 0.5 * allowed / std::max(inverse_->gain(), 1.0);
-    goal.excess = [this, allowed](const Vector& residual) {
-        return inverse_->largest_response(residual) / allowed;
+    goal.excess = [this, allowed, total](const Vector& residual) {
+        return (inverse_->largest_response(residual) +
+                (total ? 0 : refinement_->total_response(residual))) /
+               allowed;
     };
     return goal;
 }
 
-void Engine::solve(const Vector& b, std::optional<double> total, Vector& charges,
-                   ElectrodeReport& report) {
+void Engine::iterate(const Vector& b, std::optional<double> total, Vector& charges,
+                     ElectrodeReport& report) {
     if (options_.method == ElectrodeMethod::fast && widen(scale_, b)) {
         rebuild(report);
     }
@@ -193,6 +219,75 @@ void Engine::solve(const Vector& b, std::optional<double> total, Vector& charges
     while (!is_metalwalls() && report.converged() && widen(scale_, charges)) {
         rebuild(report);
         refinement_->solve(b, goal, charges, report);
+    }
+}
+
+/// What the error grows with; 0 where the estimated tolerances can be trusted. They cannot if A is
+/// nearly singular, or if they come near the rounding of a double.
+double Engine::exposure(const Demand& demand, const Vector& charges) const {
+    constexpr double trusted_gain = 25;
+    constexpr double trusted_total_gain = 0.1;
+    if (is_metalwalls() || (options_.method != ElectrodeMethod::fast && options_.tolerance > 0)) {
+        return 0;
+    }
+    const double total_gain = demand.total ? 0 : total_gain_;
+    // The approximate inverse does not know that a Gaussian overlaps its own images.
+    const bool is_narrow = longest_cutoff(cell_.periods) < 3 * std::sqrt(cell_.largest_spread());
+    const bool trusted =
+        !is_narrow && inverse_->gain() < trusted_gain && total_gain < trusted_total_gain &&
+        estimated_tolerance(std::max(scale_, point_scale_)) > 10 * finest_tolerance;
+    return trusted ? 0 : (inverse_->gain() + total_gain) * largest_magnitude(charges);
+}
+
+/// How far the charges move with a smaller residual, and then with tighter sums, as shares of the
+/// accuracy. Its time counts as set-up.
+Engine::Causes Engine::measure_errors(const Demand& demand, Vector charges,
+                                      ElectrodeReport& report) {
+    const device::Stopwatch stopwatch;
+    const Goal goal{demand.total, report.residual / measuring_factor, options_.max_iterations,
+                    options_.mantissa_bits};
+    const auto movement = [&] {
+        Vector before = charges;
+        ElectrodeReport unused;
+        const Vector b = right_hand_side(demand, unused);
+        refinement_->solve(b, goal, charges, unused);
+        add_multiple(before, -1, charges);
+        return largest_magnitude(before) / options_.accuracy;
+    };
+    const double residual = movement();
+    measuring_ = true;
+    build();
+    const double sums = movement();
+    measuring_ = false;
+    report.setup_seconds += stopwatch.seconds();
+    return {residual, sums};
+}
+
+void Engine::solve(const Demand& demand, const Vector& b, Vector& charges,
+                   ElectrodeReport& report) {
+    iterate(b, demand.total, charges, report);
+    while (report.converged() && exposure(demand, charges) > 2 * confirmed_exposure_) {
+        const Causes errors = measure_errors(demand, charges, report);
+        const double error = errors.residual + errors.sums;
+        const bool is_finest = sum_tolerance(point_scale_ > 0 ? std::min(scale_, point_scale_)
+                                                              : scale_) == finest_tolerance;
+        if (error <= 0.5) {
+            confirmed_exposure_ = exposure(demand, charges);
+        } else if (is_finest && errors.sums > 0.25) {
+            report.status = Status::stalled;
+            report.diagnosis = fmt::format(
+                "rounding leaves the charges uncertain by {:.1e} e; ask for less accuracy, or "
+                "check "
+                "that the Gaussians are no wider than the atoms' spacing",
+                error * options_.accuracy);
+        } else {
+            margins_.residual *= std::max(1.0, 8 * errors.residual);
+            margins_.sums *= std::max(1.0, 16 * errors.sums);
+        }
+        rebuild(report);
+        if (report.converged() && error > 0.5) {
+            iterate(right_hand_side(demand, report), demand.total, charges, report);
+        }
     }
 }
 

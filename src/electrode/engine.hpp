@@ -6,6 +6,13 @@
 
 namespace wavelane::electrode {
 
+/// What a solve is to find.
+struct Demand {
+    Vector applied;               ///< The electrodes' own potential on each atom.
+    std::optional<double> total;  ///< Of the charges, if they are constrained.
+    bool has_electrolyte = true;
+};
+
 /// One method, set up for a cell. It turns the accuracy of the charges into tolerances for the sums
 /// and for the residual. Everything is in atomic units, and in the cell's order.
 class Engine {
@@ -21,18 +28,30 @@ public:
     /// Keeps the order of the atoms and the approximate inverse.
     void move(std::vector<Site> atoms);
 
+    void place_electrolyte(std::vector<Site> electrolyte) { electrolyte_ = std::move(electrolyte); }
+
     /// Either may have to set the sums up again, and adds the time of that to the report.
-    Vector potential_of(std::vector<Site> electrolyte, ElectrodeReport& report);
-    void solve(const Vector& b, std::optional<double> total, Vector& charges,
-               ElectrodeReport& report);
+    Vector right_hand_side(const Demand& demand, ElectrodeReport& report);
+    void solve(const Demand& demand, const Vector& b, Vector& charges, ElectrodeReport& report);
 
 private:
+    /// A number for each source of error.
+    struct Causes {
+        double residual;
+        double sums;
+    };
     [[nodiscard]] bool is_metalwalls() const;
+    [[nodiscard]] double estimated_tolerance(double scale) const;
     [[nodiscard]] double sum_tolerance(double scale) const;
     [[nodiscard]] Goal goal_for(std::optional<double> total) const;
     [[nodiscard]] Ewald choose_ewald();
     void build();
     void rebuild(ElectrodeReport& report);
+    Vector electrolyte_potential(ElectrodeReport& report);
+    void iterate(const Vector& b, std::optional<double> total, Vector& charges,
+                 ElectrodeReport& report);
+    [[nodiscard]] double exposure(const Demand& demand, const Vector& charges) const;
+    Causes measure_errors(const Demand& demand, Vector charges, ElectrodeReport& report);
 
     Executor& device_;
     comm::Communicator alone_;
@@ -47,6 +66,10 @@ private:
     double point_scale_;
     double scale_ = 0;
     double thickest_ = HUGE_VAL;  ///< The extent in z that they are converged for.
+    double total_gain_ = 0;       ///< Refinement::total_gain of the last set-up.
+    Causes margins_{1, 1};  ///< By which measured errors have tightened the estimated tolerances.
+    double confirmed_exposure_ = 0;
+    bool measuring_ = false;  ///< Whether the sums are, for now, tighter still.
     std::unique_ptr<ApproximateInverse> inverse_;
     std::unique_ptr<Sums> sums_;
     std::unique_ptr<Refinement> refinement_;

@@ -51,6 +51,19 @@ Refinement::Refinement(std::unique_ptr<Corrector> corrector, Index size, bool un
     pattern_energy_ = dot(pattern_, pattern_potential_);
 }
 
+double Refinement::total_response(const Vector& residual) const {
+    return pattern_.empty()
+               ? 0
+               : largest_magnitude(pattern_) * std::fabs(dot(pattern_, residual) / pattern_energy_);
+}
+
+double Refinement::total_gain() const {
+    Vector signs(pattern_.size());
+    std::ranges::transform(pattern_, signs.begin(),
+                           [](double charge) { return std::copysign(1.0, charge); });
+    return total_response(signs);
+}
+
 void Refinement::eliminate_pattern(bool wanted) {
     if (wanted != eliminating_) {
         Vector coupling = pattern_potential_;

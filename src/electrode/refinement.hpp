@@ -29,6 +29,11 @@ public:
     /// Improves `charges`. Fills in the report's status, diagnosis, counts and residuals.
     void solve(const Vector& b, const Goal& goal, Vector& charges, ElectrodeReport& report);
 
+    /// The largest charge that a residual calls for through the total, which the corrector does not
+    /// see; and the most that this can be for entries of 1. Both are 0 under a constraint.
+    [[nodiscard]] double total_response(const Vector& residual) const;
+    [[nodiscard]] double total_gain() const;
+
 private:
     void eliminate_pattern(bool wanted);
     [[nodiscard]] Vector residual_of(const Vector& b, const Vector& charges, bool constrained);

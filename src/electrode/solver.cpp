@@ -100,16 +100,13 @@ ElectrodeReport ElectrodeSolver::solve(std::span<const Position> electrolyte,
     std::vector<Site> points =
         to_sites(layout.system(), electrolyte, ElectrodeError::Part::electrolyte);
     layout.with_engine([&](Engine& engine) {
-        Vector b = layout.applied();
-        add_multiple(b, -1, engine.potential_of(std::move(points), report));
+        engine.place_electrolyte(std::move(points));
+        const Demand demand{layout.applied(), total_charge(layout.system())};
+        const Vector b = engine.right_hand_side(demand, report);
         report.rhs_seconds = stopwatch.seconds() - report.setup_seconds;
 
-        const std::optional<double> total = total_charge(layout.system());
-        if (total) {
-            shift_to_total(b, 0);
-        }
         Vector found = state_->start_for(b);
-        engine.solve(b, total, found, report);
+        engine.solve(demand, b, found, report);
         state_->describe(engine);
         complete(layout, found, report);
         for (std::size_t i = 0; i < found.size(); ++i) {
@@ -159,7 +156,8 @@ double ElectrodeSolver::capacitance(Index electrode) {
     ElectrodeReport report;
     layout.with_engine([&](electrode::Engine& engine) {
         electrode::Vector charges(layout.order().size());
-        engine.solve(layout.applied(potentials), 0.0, charges, report);
+        const electrode::Demand demand{layout.applied(potentials), 0.0, false};
+        engine.solve(demand, engine.right_hand_side(demand, report), charges, report);
         electrode::complete(layout, charges, report);
     });
     if (!report.converged()) {

@@ -31,6 +31,15 @@ protected:
         EXPECT_LE(largest_error(charges, dense_charges(system)), 1e-8);
         return report;
     }
+    void expect_accuracies(std::initializer_list<double> accuracies) {
+        const std::vector<double> expected = dense_charges(system);
+        charges.resize(expected.size());
+        for (const double accuracy : accuracies) {
+            const ElectrodeReport report = solve({.accuracy = accuracy});
+            EXPECT_TRUE(report.converged()) << report.diagnosis;
+            EXPECT_LE(largest_error(charges, expected), accuracy);
+        }
+    }
     void set_eta(double eta) {
         std::ranges::for_each(system.atoms, [=](ElectrodeAtom& atom) { atom.eta = eta; });
     }
@@ -249,6 +258,55 @@ TEST_F(ElectrodeSolving, WideGaussiansMeetTheAccuracyOrAreRefused) {
     EXPECT_THAT(refused, testing::AllOf(testing::Gt(0), testing::Lt(4)));
 }
 
+TEST_F(ElectrodeSolving, GaussiansFarWiderThanTheSpacingMeetTheAccuracy) {
+    for (unsigned seed = 1; seed <= 12; ++seed) {
+        const auto number = static_cast<int>(seed);
+        system = Plates{.nx = 1 + number % 4,
+                        .ny = 1 + number % 3,
+                        .layers = 1 + number % 2,
+                        .spacing = 2.1,
+                        .gap = 6,
+                        .displacement = 0.3,
+                        .ions = 3,
+                        .seed = seed}
+                     .build();
+        system.periodic_z = seed % 3 == 0;
+        system.neutrality = seed % 4 == 0 ? Neutrality::none : Neutrality::electrodes;
+        set_eta(0.45);
+        expect_accuracies({1e-3, 1e-5, 1e-7});
+    }
+}
+
+TEST_F(ElectrodeSolving, ANearlyFreeTotalChargeMeetsTheAccuracyOrStalls) {
+    system = Plates{.nx = 5, .ny = 5, .displacement = 0.2}.build();
+    system.atoms.resize(25);
+    system.electrodes = {{"sheet", 1}};
+    system.neutrality = Neutrality::none;
+    // Screening raises the negative energy of the sheet's total charge; the secant method finds
+    // where it vanishes.
+    const auto energy_at = [&](double square_length) {
+        for (ElectrodeAtom& atom : system.atoms) {
+            atom.thomas_fermi_length = std::sqrt(square_length);
+            atom.volume = 100;
+        }
+        const std::vector<double> found = dense_charges(system);
+        return 1 / std::reduce(found.begin(), found.end());
+    };
+    double root = 0;
+    for (int step = 0; step < 4; ++step) {
+        root -= energy_at(root) * 0.01 / (energy_at(root + 0.01) - energy_at(root));
+    }
+    for (const double share : {0.99, 1.001}) {
+        energy_at(share * root);
+        system.electrodes[0].potential = 0.01 * volt;
+        expect_accuracies({1e-3, 1e-5, 1e-7});
+        system.electrodes[0].potential = 1;
+    }
+
+    energy_at((1 + 1e-6) * root);
+    EXPECT_EQ(solve().status, Status::stalled);
+}
+
 TEST_F(ElectrodeSolving, OnlyARemedyThatCanWorkIsAdvised) {
     expect_refusal(
         [](auto& s) {
@@ -310,6 +368,20 @@ TEST_F(ElectrodeSolving, LongCellsTakeFewIterations) {
         EXPECT_TRUE(report.converged());
         EXPECT_LE(report.iterations, 16);
     }
+}
+
+TEST_F(ElectrodeSolving, AFewAtomsInAHugeBoxGetASmallMesh) {
+    system.box = {1e6, 1e6, 30};
+    ElectrodeSolver solver(system, {}, cpu);
+
+    expect_right(solver);
+    EXPECT_LE(solver.setup().modes, 20'000);
+    expect_refusal(
+        [](auto& s) {
+            s.periodic_z = true;
+            s.box[2] = 3;
+        },
+        Part::box, {-1, -1}, "too thin");
 }
 
 TEST_F(ElectrodeSolving, BadOptionsAndCountsAreRefused) {
