@@ -13,26 +13,35 @@ target_sources(
           device/profiler.cpp
           device/registry.cpp
           multigrid/aggregation.cpp
+          multigrid/border.cpp
           multigrid/coarse_solver.cpp
           multigrid/given_levels.cpp
+          multigrid/handover.cpp
           multigrid/hierarchy.cpp
           multigrid/modes.cpp
           multigrid/smoother.cpp
           multigrid/transfer.cpp
+          solver/distribution.cpp
           solver/joint_pass.cpp
           solver/options.cpp
           solver/plan.cpp
           solver/strategy.cpp
+          solver/system.cpp
           solver/verdict.cpp
           solver/workshop.cpp
           sparse/cg.cpp
           sparse/direct.cpp
           sparse/front_schedule.cpp
           sparse/gauss_seidel.cpp
+          sparse/ghost_block.cpp
           sparse/gmres.cpp
           sparse/iteration.cpp
           sparse/refinement.cpp
           sparse/renumbering.cpp
+          sparse/repartition.cpp
+          sparse/shared_direct.cpp
+          sparse/shared_rows.cpp
+          sparse/sharing.cpp
           sparse/system_matrix.cpp
           sparse/true_residual.cpp)
 target_link_libraries(wavelane PRIVATE Eigen3::Eigen wavelane_klu ${CMAKE_DL_LIBS})

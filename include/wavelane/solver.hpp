@@ -57,9 +57,10 @@ struct SolverOptions {
 };
 
 struct LevelReport {
-    Index rows = 0;
+    GlobalIndex rows = 0;
     Offset nonzeros = 0;
     std::int64_t bytes = 0;  ///< Device memory of the level's matrices and vectors.
+    int ranks = 1;           ///< Those that share the level.
 };
 
 /// The method in use. A solve that has to move on to a safer method changes it.
@@ -90,12 +91,16 @@ struct SolveReport {
 };
 
 /// Solves A x = b: set up once, then solve for any number of right-hand sides.
-/// The matrix is not copied on the host, so its arrays must outlive the solver.
+/// A whole matrix is not copied on the host, so its arrays must outlive the solver.
 class Solver {
 public:
     /// Sets up on Device::best_for(matrix). Throws InputError for a malformed matrix or option.
     explicit Solver(const CsrView& matrix, SolverOptions options = {});
     Solver(const CsrView& matrix, SolverOptions options, const Device& device);
+    /// Sets up on all of the device's processes, with the same options on each. The rows are
+    /// copied. Every call is then collective: b, x and the options' vectors have this rank's rows
+    /// or nodes, and every rank gets the same reports. Given coarse levels are the first rank's.
+    Solver(const LocalRowsView& rows, SolverOptions options, const Device& device);
     Solver(const Solver&) = delete;
     Solver& operator=(const Solver&) = delete;
     Solver(Solver&& other) noexcept;

@@ -47,7 +47,23 @@ void for_each_stretch(const std::vector<Run>& runs, const Copy& copy) {
     }
 }
 
+/// The runs in which a rank's items lie with the ranks of another ownership.
+std::vector<Run> overlaps(const Ownership& own, int rank, const Ownership& other) {
+    std::vector<Run> runs;
+    for (GlobalIndex item = own.first(rank); item < own.end(rank); item += runs.back().count) {
+        const int peer = other.owner(item);
+        runs.push_back(
+            {peer, item - own.first(rank), std::min(own.end(rank), other.end(peer)) - item});
+    }
+    return runs;
+}
+
 }  // namespace
+
+Exchange Exchange::between(device::Executor& device, const Communicator& comm,
+                           const Ownership& from, const Ownership& to) {
+    return {device, comm, overlaps(from, comm.rank(), to), overlaps(to, comm.rank(), from)};
+}
 
 Exchange::Exchange(device::Executor& device, Communicator comm, std::vector<Run> sends,
                    std::vector<Run> receives)

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "comm/communicator.hpp"
+#include "comm/ownership.hpp"
 #include "device/executor.hpp"
 
 namespace wavelane::comm {
@@ -22,6 +22,10 @@ class Exchange {
 public:
     Exchange(device::Executor& device, Communicator comm, std::vector<Run> sends,
              std::vector<Run> receives);
+
+    /// Moves items from one ownership to another, in their order.
+    static Exchange between(device::Executor& device, const Communicator& comm,
+                            const Ownership& from, const Ownership& to);
 
     /// An item is `width` values. The two buffers may be one.
     template <class T>

@@ -14,6 +14,26 @@ struct HaloPattern {
     static HaloPattern of(const Communicator& comm, const Ownership& ownership,
                           std::span<const GlobalIndex> ghosts);
 
+    /// Collective. Takes the `width` values of each item of `sent`, and returns those of the
+    /// ghosts.
+    template <class T>
+    [[nodiscard]] std::vector<T> trade(const Communicator& comm, const std::vector<T>& packed,
+                                       int width = 1) const {
+        std::vector<T> received(Offset{ghosts} * width);
+        const auto messages = [width](const std::vector<Run>& runs, auto values) {
+            std::vector<Message> list;
+            list.reserve(runs.size());
+            for (const Run& run : runs) {
+                list.push_back(Communicator::message(
+                    run.rank, values.subspan(run.first * width, run.count * width)));
+            }
+            return list;
+        };
+        comm.finish(comm.start(messages(sends, std::span(packed)),
+                               messages(receives, std::span(received))));
+        return received;
+    }
+
     std::vector<Index> sent;  ///< This rank's items, counted from its first, run after run.
     std::vector<Run> sends;
     std::vector<Run> receives;

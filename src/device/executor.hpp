@@ -60,6 +60,9 @@ public:
     template <class Kernel>
     typename Kernel::Value reduce(Index n, Kernel kernel) {
         static_assert(sizeof(typename Kernel::Value) <= result_bytes);
+        if (n == 0) {
+            return {};
+        }
         kernel.result = static_cast<typename Kernel::Value*>(result_.get());
         launch(n, kernel);
         return read(kernel.result);

@@ -12,7 +12,17 @@ sparse::DeviceCsr condense(device::Executor& device, const kernels::Csr& matrix,
     auto graph = sparse::DeviceCsr::from_counts(device, std::move(counts));
     device.launch(nodes, kernels::FillNodeLinks{matrix, block, graph.offsets.data(),
                                                 graph.columns.data(), graph.values.data()});
+    graph.ghosts = matrix.ghosts / block;
     return graph;
+}
+
+/// An array over a graph's nodes, in which the ghosts all have one value.
+template <class T>
+Buffer<T> with_ghosts(device::Executor& device, const kernels::Csr& graph, T value) {
+    Buffer<T> array(device, graph.width());
+    const std::vector<T> ghosts(graph.ghosts, value);
+    device.copy(array.data() + graph.rows, ghosts.data(), ghosts.size());
+    return array;
 }
 
 }  // namespace
@@ -25,8 +35,9 @@ NodeGraph::NodeGraph(device::Executor& device, const kernels::Csr& matrix, int b
       links_(device, graph_.nonzeros),
       keys_(device, graph_.rows),
       nearby_keys_(device, graph_.rows),
-      owners_(device, graph_.rows) {
-    const Buffer<double> thresholds(device, graph_.rows);
+      owners_(with_ghosts(device, graph_, kernels::left_out)) {
+    // No link to a ghost is mutual, so aggregates stay within a rank (Tuminaro and Tong, 2000).
+    const Buffer<double> thresholds = with_ghosts(device, graph_, HUGE_VAL);
     device.launch(graph_.rows, kernels::StrengthThreshold{graph_, fraction, thresholds.data()});
     device.launch(graph_.rows,
                   kernels::MarkStrongLinks{graph_, thresholds.data(), links_.data(), keys_.data(),
@@ -58,7 +69,7 @@ Aggregates NodeGraph::aggregate() {
     keys_ = {};
     nearby_keys_ = {};
     {
-        const Buffer<Index> joined(device_, nodes);
+        const Buffer<Index> joined = with_ghosts(device_, graph_, kernels::left_out);
         device_.launch(nodes,
                        kernels::JoinAggregates{view(), owners_.data(), false, joined.data()});
         device_.launch(nodes, kernels::JoinAggregates{view(), joined.data(), true, owners_.data()});

@@ -8,7 +8,7 @@ namespace wavelane::multigrid {
 using device::Buffer;
 
 struct Aggregates {
-    Buffer<Index> of_node;  ///< An aggregate's number, or kernels::left_out.
+    Buffer<Index> of_node;  ///< An aggregate's number, or kernels::left_out, as for all ghosts.
     Index count = 0;
 };
 

@@ -6,7 +6,7 @@
 
 #include "kernels/sparse/cycle.hpp"
 #include "sparse/device_csr.hpp"
-#include "sparse/direct.hpp"
+#include "sparse/shared_direct.hpp"
 
 namespace wavelane::multigrid {
 namespace {
@@ -76,17 +76,23 @@ std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(sparse::Context context,
 template <class T>
 std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::factored(sparse::Context context,
                                                            const kernels::Csr& matrix,
+                                                           const sparse::Sharing& sharing,
                                                            double flop_budget) {
-    CsrMatrix host = sparse::download(context.device.builder(), matrix);
+    if (!context.comm.alone() &&
+        context.comm.sum(matrix.nonzeros) > sparse::most_gathered_entries) {
+        return nullptr;
+    }
+    CsrMatrix host = sparse::gather_matrix(context.device.builder(), matrix, sharing);
     auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
-    const sparse::DirectAnalysis analysis(host.view());
+    const sparse::SharedAnalysis analysis(context.comm, host.view());
     if (analysis.flops() > flop_budget) {
         return nullptr;
     }
     regularize(host);
-    solver->sparse_inverse_ = analysis.invert(context, host.view(), 1);
+    solver->sparse_inverse_ = analysis.invert(context, sharing.ownership, host.view(), 1);
     solver->widened_ = {context.device, Offset{matrix.rows} + 1};
-    solver->bytes_ = static_cast<Offset>(analysis.factor_entries()) * 12;
+    solver->bytes_ =
+        static_cast<Offset>(analysis.factor_entries()) * (context.comm.rank() == 0 ? 12 : 0);
     return solver->sparse_inverse_ ? std::move(solver) : nullptr;
 }
 

@@ -14,12 +14,14 @@ inline constexpr Index dense_rows = 128;
 template <class T>
 class CoarseSolver {
 public:
-    /// The matrix is on the builder.
+    /// The matrix is on the builder of one process.
     static std::unique_ptr<CoarseSolver> dense(sparse::Context context, const kernels::Csr& matrix,
                                                bool symmetric);
-    /// Null if factoring would take more than `flop_budget`.
+    /// Collective. Null if factoring would take more than `flop_budget`.
     static std::unique_ptr<CoarseSolver> factored(sparse::Context context,
-                                                  const kernels::Csr& matrix, double flop_budget);
+                                                  const kernels::Csr& matrix,
+                                                  const sparse::Sharing& sharing,
+                                                  double flop_budget);
 
     CoarseSolver(sparse::Context context, Index rows) : context_(context), rows_(rows) {}
 

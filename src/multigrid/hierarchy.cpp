@@ -17,46 +17,53 @@ constexpr double asked_for_flops = 1e11;
 template <class T>
 class Builder {
 public:
-    Builder(sparse::Context context, const kernels::Csr& matrix, const Settings& settings)
-        : context_(context),
+    Builder(const sparse::Context& context, const kernels::Csr& matrix, sparse::Sharing sharing,
+            const Settings& settings)
+        : target_(context.device),
           device_(context.device.builder()),
           settings_(settings),
           options_(settings.options),
-          fine_nonzeros_(static_cast<double>(matrix.nonzeros)),
+          fine_nonzeros_(context.comm.sum(static_cast<double>(matrix.nonzeros))),
           matrix_(matrix),
+          sharing_(std::move(sharing)),
           near_nullspace_(settings.near_nullspace) {}
 
-    std::vector<Level<T>> build(const kernels::Sliced<T>& finest) {
-        levels_.emplace_back().matrix = finest;
+    std::vector<Level<T>> build(Level<T> finest) {
+        levels_.push_back(std::move(finest));
         while (add_coarser_level()) {
             Level<T>& level = levels_.emplace_back();
-            level.storage = sparse::to_sliced<T>(device_, matrix_, matrix_.rows, matrix_.rows);
+            const sparse::SplitRows split(device_, matrix_, matrix_.rows);
+            level.storage = sparse::to_sliced<T>(device_, split.own, matrix_.rows, matrix_.rows);
             level.matrix = level.storage.view();
+            level.ghosts = sparse::GhostBlock::of(device_, sharing_, split.ghost_entries);
         }
         coarse_matrix_ = {};
         for (Level<T>& level : levels_) {
-            level.install(context_.device);
+            level.install(target_);
         }
         return std::move(levels_);
     }
 
 private:
+    /// The ranks that have the present level.
+    [[nodiscard]] sparse::Context context() const { return {target_, sharing_.comm}; }
+    [[nodiscard]] GlobalIndex total_rows() const { return sharing_.ownership.total(); }
     [[nodiscard]] int depth() const { return static_cast<int>(levels_.size()) - 1; }
     [[nodiscard]] bool levels_are_given() const { return !options_.coarse_levels.empty(); }
 
     [[nodiscard]] bool at_last_level() const {
         const bool last = levels_are_given() ? depth() == std::ssize(options_.coarse_levels)
-                                             : matrix_.rows <= dense_rows;
+                                             : total_rows() <= dense_rows;
         return last || depth() + 1 == options_.max_levels;
     }
 
-    /// Completes the last level. Returns whether it left a coarser matrix in `matrix_`.
+    /// Completes the last level. Returns whether it left rows of a coarser one in `matrix_`.
     bool add_coarser_level() {
         const bool last = at_last_level();
         if (last) {
             // Levels that the user fixed end in KLU's factors, as MueLu's do.
-            const bool dense =
-                matrix_.rows <= dense_rows && !levels_are_given() && options_.max_levels == 0;
+            const bool dense = total_rows() <= dense_rows && sharing_.comm.alone() &&
+                               !levels_are_given() && options_.max_levels == 0;
             add_solver(dense, asked_for_flops);
         }
         const double bound = prepare_smoother(levels_.back());
@@ -68,23 +75,41 @@ private:
             return true;
         }
         std::optional<Transfer> transfer = make_transfer(bound);
-        if (transfer) {
-            const Index rows = matrix_.rows;
-            coarse_matrix_ = transfer->coarsen(matrix_);
-            matrix_ = coarse_matrix_.view();
-            store_restriction(transfer->restriction(), rows);
-            transfer->drop_restriction();
-            store_prolongator(transfer->prolongator(), rows);
-            coarse_modes_ = transfer->take_coarse_modes();
-            near_nullspace_ = {near_nullspace_.modes, near_nullspace_.modes, coarse_modes_.data()};
+        if (!transfer) {
+            return false;
         }
-        return transfer.has_value();
+        Level<T>& level = levels_.back();
+        const Index rows = matrix_.rows;
+        SharedMatrix coarse = transfer->coarsen(matrix_);
+        coarse_matrix_ = {};
+        matrix_ = coarse.matrix.view();
+        level.transfer_ghosts = transfer->split_off_ghosts(target_);
+        store_restriction(transfer->restriction(), rows);
+        transfer->drop_restriction();
+        store_prolongator(transfer->prolongator(), rows);
+        coarse_modes_ = transfer->take_coarse_modes();
+        transfer.reset();
+
+        level.handover = Handover::if_needed(coarse.sharing);
+        if (level.handover) {
+            auto moved =
+                level.handover->move(device_, coarse, coarse_modes_, near_nullspace_.modes);
+            if (!moved) {
+                return false;
+            }
+            coarse = std::move(*moved);
+        }
+        coarse_matrix_ = std::move(coarse.matrix);
+        sharing_ = std::move(coarse.sharing);
+        matrix_ = coarse_matrix_.view();
+        near_nullspace_ = {near_nullspace_.modes, near_nullspace_.modes, coarse_modes_.data()};
+        return true;
     }
 
     void add_solver(bool dense, double flop_budget) {
-        levels_.back().solver = dense
-                                    ? CoarseSolver<T>::dense(context_, matrix_, settings_.symmetric)
-                                    : CoarseSolver<T>::factored(context_, matrix_, flop_budget);
+        levels_.back().solver =
+            dense ? CoarseSolver<T>::dense(context(), matrix_, settings_.symmetric)
+                  : CoarseSolver<T>::factored(context(), matrix_, sharing_, flop_budget);
     }
 
     void take_given_level(const CoarseLevel& given) {
@@ -96,6 +121,7 @@ private:
             device_, stored ? given.restriction.view() : transpose(given.prolongator).view());
         coarse_matrix_ = sparse::DeviceCsr::upload(device_, given.matrix.view());
         matrix_ = coarse_matrix_.view(matrix_.scale);
+        sharing_ = sparse::Sharing(matrix_.rows);
         store_restriction(restriction.view(), rows);
         store_prolongator(prolongator.view(), rows);
     }
@@ -115,8 +141,8 @@ private:
             level.restriction = sparse::to_sliced<float>(device_, restriction, coarse_rows, rows);
         } else {
             level.transposed = {
-                Buffer<std::int64_t>::zeros(context_.device, coarse_rows),
-                {context_.device, 1},
+                Buffer<std::int64_t>::zeros(target_, coarse_rows),
+                {target_, 1},
                 device_.reduce(coarse_rows, kernels::LargestRowSum<R>{{}, restriction})};
         }
     }
@@ -126,21 +152,24 @@ private:
         const Index rows = matrix_.rows;
         level.inverse_diagonal = {device_, rows};
         T* inverse = level.inverse_diagonal.data();
-        double bound = device_.reduce(rows, kernels::InvertDiagonal<T>{{}, matrix_, 0, inverse});
+        double bound =
+            context().builder().reduce(rows, kernels::InvertDiagonal<T>{{}, matrix_, 0, inverse});
         if (depth() < std::ssize(options_.largest_eigenvalues) && !settings_.careful) {
             bound = eigenvalue_margin * options_.largest_eigenvalues[depth()];
         } else if (settings_.symmetric && !settings_.careful && !level.solver) {
             const Buffer<T> first(device_, rows);
             const Buffer<T> second(device_, rows);
-            const double estimate = estimate_largest_eigenvalue(
-                context_.builder(), level.matrix, inverse, first.data(), second.data());
+            const double estimate =
+                estimate_largest_eigenvalue(context().builder(), level.matrix, level.ghosts.get(),
+                                            inverse, first.data(), second.data());
             bound = estimate > 0 ? std::min(bound, eigenvalue_margin * estimate) : bound;
         }
         bound = bound > 0 ? bound : 1;
         level.weights = smoothing_weights(options_, degree(), bound);
         if (options_.smoother == Smoother::sgs && !level.solver) {
             level.gauss_seidel = std::make_unique<sparse::GaussSeidel<T>>(
-                context_, sparse::download(device_, matrix_).view());
+                context(),
+                sparse::download(device_, sparse::SplitRows(device_, matrix_, rows).own).view());
         }
         return bound;
     }
@@ -156,7 +185,7 @@ private:
         }
         constexpr int long_row = 20;
         if (depth() == 0) {
-            return matrix_.nonzeros > Offset{long_row} * matrix_.rows ? 1 : 2;
+            return fine_nonzeros_ > static_cast<double>(long_row * total_rows()) ? 1 : 2;
         }
         return depth() == 1 ? 2 : 3;
     }
@@ -169,10 +198,11 @@ private:
         const double strong_fraction = depth() == 0 ? 0.27 : 0.1;
         NodeGraph graph(device_, matrix_, near_nullspace_.block, strong_fraction);
         const Aggregates aggregates = graph.aggregate();
-        const double coarse_rows = 1.0 * aggregates.count * near_nullspace_.modes;
-        if (coarse_rows > 0 && coarse_rows < 0.8 * matrix_.rows && depth() + 1 < most_levels) {
+        const GlobalIndex coarse_rows =
+            sharing_.comm.sum(GlobalIndex{aggregates.count}) * near_nullspace_.modes;
+        if (coarse_rows > 0 && 5 * coarse_rows < 4 * total_rows() && depth() + 1 < most_levels) {
             const bool smoothed = settings_.symmetric || !settings_.careful;
-            return Transfer(device_, matrix_, graph, aggregates, near_nullspace_,
+            return Transfer(device_, matrix_, sharing_, graph, aggregates, near_nullspace_,
                             smoothed ? 4.0 / 3 / bound : 0);
         }
         if (coarse_rows > 0) {
@@ -181,13 +211,14 @@ private:
         return std::nullopt;
     }
 
-    sparse::Context context_;
+    device::Executor& target_;
     device::Executor& device_;  ///< The builder.
     const Settings& settings_;
     const MultigridOptions& options_;
     double fine_nonzeros_;
     std::vector<Level<T>> levels_;
     kernels::Csr matrix_;
+    sparse::Sharing sharing_;
     NearNullspace near_nullspace_;
     sparse::DeviceCsr coarse_matrix_;
     Buffer<double> coarse_modes_;
@@ -196,15 +227,17 @@ private:
 }  // namespace
 
 template <class T>
-std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      const kernels::Sliced<T>& sliced, const Settings& settings) {
-    return Builder<T>(context, matrix, settings).build(sliced);
+std::vector<Level<T>> build_hierarchy(const sparse::Context& context, const kernels::Csr& matrix,
+                                      const sparse::Sharing& sharing, Level<T> finest,
+                                      const Settings& settings) {
+    return Builder<T>(context, matrix, sharing, settings).build(std::move(finest));
 }
 
-template std::vector<Level<float>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                   const kernels::Sliced<float>&, const Settings&);
-template std::vector<Level<double>> build_hierarchy(sparse::Context, const kernels::Csr&,
-                                                    const kernels::Sliced<double>&,
+template std::vector<Level<float>> build_hierarchy(const sparse::Context&, const kernels::Csr&,
+                                                   const sparse::Sharing&, Level<float>,
+                                                   const Settings&);
+template std::vector<Level<double>> build_hierarchy(const sparse::Context&, const kernels::Csr&,
+                                                    const sparse::Sharing&, Level<double>,
                                                     const Settings&);
 
 }  // namespace wavelane::multigrid

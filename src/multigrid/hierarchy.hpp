@@ -16,10 +16,11 @@ struct Settings {
     NearNullspace near_nullspace;
 };
 
-/// Sets up smoothed aggregation, or the levels that the options give. The matrix comes in both
-/// formats, on the builder; the levels end on the device, all but the finest one's matrix.
+/// Sets up smoothed aggregation, or the levels that the options give. The matrix comes on the
+/// builder, whole and as `finest`; the levels end on the device, all but the finest one's slices.
 template <class T>
-std::vector<Level<T>> build_hierarchy(sparse::Context context, const kernels::Csr& matrix,
-                                      const kernels::Sliced<T>& sliced, const Settings& settings);
+std::vector<Level<T>> build_hierarchy(const sparse::Context& context, const kernels::Csr& matrix,
+                                      const sparse::Sharing& sharing, Level<T> finest,
+                                      const Settings& settings);
 
 }  // namespace wavelane::multigrid

@@ -5,6 +5,8 @@
 
 #include "kernels/sparse/cycle.hpp"
 #include "multigrid/coarse_solver.hpp"
+#include "multigrid/handover.hpp"
+#include "multigrid/transfer.hpp"
 #include "sparse/gauss_seidel.hpp"
 #include "sparse/sliced_matrix.hpp"
 
@@ -17,11 +19,15 @@ struct TransposedRestriction {
     double largest_column = 0;
 };
 
-/// One level of a hierarchy. The last has no transfers, and is smoothed if it has no solver.
+/// A rank's part of one level. The coarsest has no transfers, and is smoothed if it has no solver.
+/// A rank's levels end early where it hands its coarse rows over.
 template <class T>
 struct Level {
     sparse::SlicedMatrix<T> storage;  ///< Empty on the finest level, whose matrix is borrowed.
-    kernels::Sliced<T> matrix{};
+    kernels::Sliced<T> matrix{};      ///< The rank's own columns, as with the transfers.
+    std::shared_ptr<sparse::GhostBlock> ghosts;
+    TransferGhosts transfer_ghosts;
+    std::optional<Handover> handover;  ///< Of the next level.
     sparse::SlicedMatrix<float> prolongator;
     sparse::SlicedMatrix<float> restriction;  ///< Empty if `transposed` is not.
     TransposedRestriction transposed;
@@ -37,6 +43,9 @@ struct Level {
             storage.move_to(device);
             matrix = storage.view();
         }
+        if (ghosts) {
+            ghosts->move_to(device);
+        }
         prolongator.move_to(device);
         restriction.move_to(device);
         inverse_diagonal.move_to(device);
@@ -44,7 +53,12 @@ struct Level {
 
     /// With the three vectors that a cycle keeps for it.
     [[nodiscard]] Offset bytes() const {
-        return (matrix.slices != nullptr ? matrix.bytes : 0) + prolongator.bytes() +
+        Offset ghost_bytes = 0;
+        for (const auto& block :
+             {ghosts, transfer_ghosts.prolongator, transfer_ghosts.restriction}) {
+            ghost_bytes += block ? block->bytes() : 0;
+        }
+        return ghost_bytes + (matrix.slices != nullptr ? matrix.bytes : 0) + prolongator.bytes() +
                restriction.bytes() + transposed.sums.bytes() + 4 * inverse_diagonal.bytes() +
                (solver ? solver->bytes() : 0) + (gauss_seidel ? gauss_seidel->bytes() : 0);
     }

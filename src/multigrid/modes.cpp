@@ -35,7 +35,7 @@ Vectors translations(Index rows, int block, int count) {
 }
 
 /// Nodes have a displacement along each axis and then, for beams and shells, the rotations.
-Vectors rigid_body_modes(const Vectors& coordinates, int block) {
+Vectors rigid_body_modes(const comm::Communicator& comm, const Vectors& coordinates, int block) {
     const int axes = coordinates.count;
     const int rotations = axes == 2 ? 1 : 3;
     Vectors modes = translations(coordinates.rows * block, block, axes + rotations);
@@ -45,7 +45,8 @@ Vectors rigid_body_modes(const Vectors& coordinates, int block) {
         for (const int side : {1, 2}) {
             // Turning about the centroid keeps the modes far from the translations.
             const std::span<const double> lever = coordinates.column((about + 3 - side) % 3);
-            const double centre = std::reduce(lever.begin(), lever.end()) / coordinates.rows;
+            const double centre = comm.sum(std::reduce(lever.begin(), lever.end())) /
+                                  comm.sum(1.0 * coordinates.rows);
             for (Index node = 0; node < coordinates.rows; ++node) {
                 mode[node * block + (about + side) % 3] = (2 * side - 3) * (lever[node] - centre);
             }
@@ -54,12 +55,18 @@ Vectors rigid_body_modes(const Vectors& coordinates, int block) {
     return modes;
 }
 
-HostModes from_coordinates(Vectors coordinates, int block, Index rows,
-                           std::vector<std::string>& warnings) {
-    check_values(coordinates, "the table of coordinates");
+bool is_constant(const comm::Communicator& comm, std::span<const double> values) {
+    const auto [low, high] = std::minmax_element(values.begin(), values.end());
+    const double lowest = comm.smallest(*low);
+    return lowest == comm.largest(*high);
+}
+
+HostModes from_coordinates(const comm::Communicator& comm, Vectors coordinates, int block,
+                           Index rows, std::vector<std::string>& warnings) {
+    comm.together([&] { check_values(coordinates, "the table of coordinates"); });
     // Meshers write a plane mesh with a third coordinate that never changes.
     if (coordinates.count == 3 && 2 * Offset{coordinates.rows} == rows &&
-        std::ranges::count(coordinates.column(2), coordinates.column(2)[0]) == coordinates.rows) {
+        is_constant(comm, coordinates.column(2))) {
         coordinates.count = 2;
     }
     const int axes = coordinates.count;
@@ -73,35 +80,33 @@ HostModes from_coordinates(Vectors coordinates, int block, Index rows,
         throw InputError(fmt::format(
             "the coordinates of {} nodes do not fit {} rows; list only the nodes that are in the "
             "matrix, each with {} or {} unknowns",
-            coordinates.rows, rows, axes, rigid_motions));
+            comm.sum(GlobalIndex{coordinates.rows}), comm.sum(GlobalIndex{rows}), axes,
+            rigid_motions));
     }
     if (block == 1) {
         warnings.emplace_back("the coordinates are not used, since a node has only one unknown");
         return {};
     }
-    return {block, rigid_body_modes(coordinates, block)};
+    return {block, rigid_body_modes(comm, coordinates, block)};
 }
 
-HostModes from_vectors(Vectors modes, int block, Index rows) {
-    check_values(modes, "the near-null space");
+HostModes from_vectors(const comm::Communicator& comm, Vectors modes, int block, Index rows) {
+    comm.together([&] { check_values(modes, "the near-null space"); });
     if (modes.rows != rows || modes.count > kernels::max_modes) {
         throw InputError(fmt::format(
             "the near-null space has {} vectors of length {}; give at most {} of length {}",
-            modes.count, modes.rows, kernels::max_modes, rows));
+            modes.count, comm.sum(GlobalIndex{modes.rows}), kernels::max_modes,
+            comm.sum(GlobalIndex{rows})));
     }
-    if (block == 0) {
-        const int elastic = modes.count == 6 ? 3 : 2;
-        block = (modes.count == 6 || modes.count == 3) && rows % elastic == 0 ? elastic : 1;
-    }
-    return {block, std::move(modes)};
+    return {block > 0 ? block : block_for_modes(modes.count, rows), std::move(modes)};
 }
 
 /// The scale of a mode does not matter, and its squares must neither overflow nor vanish.
-void normalize(Vectors& modes) {
+void normalize(const comm::Communicator& comm, Vectors& modes) {
     for (Index k = 0; k < modes.count; ++k) {
         const std::span<double> mode = modes.column(k);
         const auto [low, high] = std::minmax_element(mode.begin(), mode.end());
-        const double scale = sparse::unit_scale(std::max(-*low, *high));
+        const double scale = sparse::unit_scale(comm.largest(std::max(-*low, *high)));
         for (double& value : mode) {
             value *= scale;
         }
@@ -110,26 +115,37 @@ void normalize(Vectors& modes) {
 
 }  // namespace
 
-HostModes take_modes(MultigridOptions& options, Index rows, std::vector<std::string>& warnings) {
-    const int block = options.block_size;
+int block_for_modes(Index count, GlobalIndex rows) {
+    const int elastic = count == 6 ? 3 : 2;
+    return (count == 6 || count == 3) && rows % elastic == 0 ? elastic : 1;
+}
+
+void check_block_size(int block, GlobalIndex rows) {
     if (block < 0 || block > kernels::max_block_size || (block > 0 && rows % block != 0)) {
         throw InputError(
             fmt::format("the block size is {}; it must divide the {} rows, and be at "
                         "most {}",
                         block, rows, kernels::max_block_size));
     }
+}
+
+HostModes take_modes(const comm::Communicator& comm, MultigridOptions& options, Index rows,
+                     std::vector<std::string>& warnings) {
+    const int block = options.block_size;
+    check_block_size(block, rows);
     HostModes result;
     if (!options.near_nullspace.empty() && !options.coordinates.empty()) {
         throw InputError("there are both a near-null space and coordinates; give only one");
     }
     if (!options.near_nullspace.empty()) {
-        result = from_vectors(std::exchange(options.near_nullspace, {}), block, rows);
+        result = from_vectors(comm, std::exchange(options.near_nullspace, {}), block, rows);
     } else if (!options.coordinates.empty()) {
-        result = from_coordinates(std::exchange(options.coordinates, {}), block, rows, warnings);
+        result =
+            from_coordinates(comm, std::exchange(options.coordinates, {}), block, rows, warnings);
     } else if (block > 1) {
         result = {block, translations(rows, block, block)};
     }
-    normalize(result.modes);
+    normalize(comm, result.modes);
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "kernels/sparse/lanczos.hpp"
+#include "sparse/operator.hpp"
 
 namespace wavelane::multigrid {
 namespace {
@@ -32,8 +33,9 @@ double top_ritz_value(const double* norms, const double* energies) {
 }  // namespace
 
 template <class T>
-double estimate_largest_eigenvalue(sparse::Context context, const kernels::Sliced<T>& matrix,
-                                   const T* inverse_diagonal, T* first, T* second) {
+double estimate_largest_eigenvalue(const sparse::Context& context, const kernels::Sliced<T>& matrix,
+                                   sparse::GhostBlock* ghosts, const T* inverse_diagonal, T* first,
+                                   T* second) {
     device::Executor& device = context.device;
     const device::Buffer<double> scalars(device, 2 * lanczos_steps);
     double* norms = scalars.data();
@@ -42,8 +44,10 @@ double estimate_largest_eigenvalue(sparse::Context context, const kernels::Slice
                   kernels::LanczosStart<T>{{}, inverse_diagonal, first, second, norms});
     for (int step = 0; step < lanczos_steps; ++step) {
         context.sum(norms + step);
-        device.launch(kernels::LanczosMultiply<T>{matrix, first, inverse_diagonal, norms, step,
-                                                  second, energies + step});
+        sparse::launch_product(context,
+                               kernels::LanczosMultiply<T>{matrix, first, inverse_diagonal, norms,
+                                                           step, second, energies + step},
+                               ghosts);
         context.sum(energies + step);
         if (step + 1 < lanczos_steps) {
             device.launch(matrix.rows, kernels::LanczosOrthogonalize<T>{{},
@@ -60,10 +64,10 @@ double estimate_largest_eigenvalue(sparse::Context context, const kernels::Slice
     return top_ritz_value(host.data(), host.data() + lanczos_steps);
 }
 
-template double estimate_largest_eigenvalue(sparse::Context, const kernels::Sliced<float>&,
-                                            const float*, float*, float*);
-template double estimate_largest_eigenvalue(sparse::Context, const kernels::Sliced<double>&,
-                                            const double*, double*, double*);
+template double estimate_largest_eigenvalue(const sparse::Context&, const kernels::Sliced<float>&,
+                                            sparse::GhostBlock*, const float*, float*, float*);
+template double estimate_largest_eigenvalue(const sparse::Context&, const kernels::Sliced<double>&,
+                                            sparse::GhostBlock*, const double*, double*, double*);
 
 /// The weights are the reciprocal roots of the smoother's polynomial, taken from the two ends in
 /// turn so that no run of steps amplifies rounding errors.

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "kernels/sparse/sliced.hpp"
-#include "sparse/context.hpp"
+#include "sparse/ghost_block.hpp"
 #include "wavelane/solver.hpp"
 
 namespace wavelane::multigrid {
@@ -18,8 +18,9 @@ inline bool uses_first_kind(const MultigridOptions& options) {
 /// The largest eigenvalue of D⁻¹A as a few Lanczos steps see it, which is from below.
 /// A must be symmetric. `first` and `second` are work vectors.
 template <class T>
-double estimate_largest_eigenvalue(sparse::Context context, const kernels::Sliced<T>& matrix,
-                                   const T* inverse_diagonal, T* first, T* second);
+double estimate_largest_eigenvalue(const sparse::Context& context, const kernels::Sliced<T>& matrix,
+                                   sparse::GhostBlock* ghosts, const T* inverse_diagonal, T* first,
+                                   T* second);
 
 /// The weights of a smoother's steps, given an upper bound on the eigenvalues of D⁻¹A.
 std::vector<double> smoothing_weights(const MultigridOptions& options, int degree, double bound);

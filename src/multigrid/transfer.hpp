@@ -2,6 +2,8 @@
 
 #include "kernels/sparse/block_prolongator.hpp"
 #include "multigrid/aggregation.hpp"
+#include "multigrid/border.hpp"
+#include "sparse/ghost_block.hpp"
 
 namespace wavelane::multigrid {
 
@@ -12,16 +14,30 @@ struct NearNullspace {
     const double* values = nullptr;  ///< On the device. Null stands for the constant vector.
 };
 
-/// The prolongator between two levels, in the form that the set-up works with.
+/// The entries of P and of Pᵀ that join a rank to others. Null on one process.
+struct TransferGhosts {
+    std::shared_ptr<sparse::GhostBlock> prolongator;
+    std::shared_ptr<sparse::GhostBlock> restriction;
+};
+
+/// The prolongator between two levels, in the form that the set-up works with. Its calls are
+/// collective, and the sharing must outlive it.
 class Transfer {
 public:
     /// `omega` weighs the prolongator's smoothing step, and 0 leaves the step out.
-    Transfer(device::Executor& device, const kernels::Csr& matrix, const NodeGraph& graph,
-             const Aggregates& aggregates, const NearNullspace& fine, double omega);
+    Transfer(device::Executor& device, const kernels::Csr& matrix, const sparse::Sharing& sharing,
+             const NodeGraph& graph, const Aggregates& aggregates, const NearNullspace& fine,
+             double omega);
+
+    /// PᵀAP.
+    [[nodiscard]] SharedMatrix coarsen(const kernels::Csr& matrix) const;
+
+    /// After `coarsen`. Takes the entries that reach other ranks out of the prolongator, and puts
+    /// them on `target`.
+    TransferGhosts split_off_ghosts(device::Executor& target);
 
     [[nodiscard]] kernels::Prolongator prolongator() const;
     [[nodiscard]] kernels::Restriction restriction() const;
-    [[nodiscard]] Index coarse_rows() const { return aggregates_ * modes_; }
 
     /// The next level's near-null space; empty for the constant vector.
     Buffer<double> take_coarse_modes() { return std::move(coarse_modes_); }
@@ -32,17 +48,19 @@ public:
         support_offsets_ = {};
     }
 
-    /// PᵀAP.
-    [[nodiscard]] sparse::DeviceCsr coarsen(const kernels::Csr& matrix) const;
-
 private:
     void transpose();
     void apply_modes(const kernels::Csr& matrix, const Aggregates& aggregates,
                      const NearNullspace& fine, double omega);
+    /// Modes of `length` rows in place of `old_length`, cut short or with room at the end.
+    [[nodiscard]] Buffer<double> resized(const double* modes, Offset old_length,
+                                         Offset length) const;
 
     device::Executor& device_;
+    const sparse::Sharing& sharing_;
     Index nodes_;
-    Index aggregates_;
+    Index own_aggregates_;
+    Border border_;
     int block_ = 1;
     int modes_ = 1;
     Buffer<kernels::Sources> sources_;

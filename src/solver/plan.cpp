@@ -17,7 +17,7 @@ public:
     Planner(const sparse::SystemMatrix& matrix, const SolverOptions& options, bool has_modes,
             const device::Traits& traits)
         : matrix_(matrix),
-          traits_(traits),
+          busy_lanes_(matrix.sharing().comm.sum(Offset{traits.busy_lanes})),
           options_(options),
           has_modes_(has_modes),
           storage_(matrix.suits_float() ? options.multigrid.precision : Precision::full),
@@ -63,25 +63,25 @@ private:
 
     /// The limits here come from timing every method on public and generated matrices.
     void add_quick_starts() {
-        const kernels::Findings& found = matrix_.findings();
-        const Index rows = matrix_.rows();
-        const auto nonzeros = static_cast<double>(matrix_.nonzeros());
+        const kernels::WholeFindings& found = matrix_.findings();
+        const auto rows = static_cast<double>(matrix_.total_rows());
+        const auto nonzeros = static_cast<double>(matrix_.total_nonzeros());
         const bool may_factor = !matrix_.annihilates_constants() && found.empty_rows == 0;
-        const bool like_structure = 4 * Offset{found.opposing_rows} > rows;
+        const bool like_structure = 4 * found.opposing_rows > matrix_.total_rows();
         if (!looks_definite()) {
             if (may_factor && (!fault_.empty() || matrix_.triangular() || rows <= 400)) {
                 add_direct(quick_flops, character());
             }
             return;
         }
-        if (may_factor && traits_.busy_lanes == 0 && rows <= 20'000 &&
+        if (may_factor && busy_lanes_ == 0 && rows <= 20'000 &&
             nonzeros <= (like_structure ? 6.5 : 4.5) * rows) {
             add_direct(30 * nonzeros, "the system is small, and so are its factors");
         }
         // Jacobi-CG needs about two iterations for each step across the mesh, and a multigrid
         // solve costs as much as 100 of them, or 220 on a GPU that the problem cannot fill.
-        const bool underused = 2 * Offset{rows} < traits_.busy_lanes;
-        const double steps_across = 1.0 * rows / std::max<Offset>(found.bandwidth, 1);
+        const bool underused = 2 * matrix_.total_rows() < busy_lanes_;
+        const double steps_across = rows / std::max(static_cast<double>(found.bandwidth), 1.0);
         const bool smooth_and_banded =
             steps_across >= 8 && found.largest_diagonal <= 20 * found.smallest_diagonal;
         if (like_structure && nonzeros <= 2e6) {
@@ -172,7 +172,7 @@ private:
     }
 
     const sparse::SystemMatrix& matrix_;
-    const device::Traits& traits_;
+    Offset busy_lanes_;  ///< Of all ranks.
     const SolverOptions& options_;
     bool has_modes_;
     Precision storage_;
@@ -210,7 +210,7 @@ std::vector<std::string> warnings_about(const sparse::SystemMatrix& matrix,
         warnings.emplace_back(
             "the columns of a row do not ascend, so the matrix was copied and sorted");
     }
-    if (matrix.renumbering()) {
+    if (matrix.was_renumbered()) {
         warnings.emplace_back(
             "neighbours have distant numbers, so a renumbered copy of the matrix was made");
     }

@@ -24,12 +24,15 @@ bool may_renumber(const SolverOptions& options) {
 
 }  // namespace
 
-Strategy::Strategy(sparse::Context context, const CsrView& matrix, SolverOptions options)
+Strategy::Strategy(const sparse::Context& context, const CsrView& matrix, SolverOptions options,
+                   const sparse::Sharing* sharing)
     : context_(context),
-      matrix_(context, matrix, may_renumber(options)),
+      matrix_(context, matrix, may_renumber(options), sharing),
       options_(checked(std::move(options), matrix_.rows())),
-      workshop_(context, matrix_, options_.multigrid,
-                multigrid::take_modes(options_.multigrid, matrix_.rows(), mode_warnings_)) {}
+      workshop_(
+          context, matrix_, options_.multigrid,
+          multigrid::take_modes(context.comm, options_.multigrid, matrix_.rows(), mode_warnings_)) {
+}
 
 void Strategy::set_up(const device::Stopwatch& watch) {
     const std::vector<Attempt> old_plan = std::exchange(
@@ -119,7 +122,8 @@ sparse::MethodLimits Strategy::method_limits() {
         const std::size_t direct = later_direct();
         return iterations > worth_ordering && direct < plan_.size() &&
                workshop_.affords(plan_[direct]) &&
-               workshop_.analysis().flops() < flops_per_entry * iterations * matrix_.nonzeros();
+               workshop_.analysis().flops() <
+                   flops_per_entry * iterations * static_cast<double>(matrix_.total_nonzeros());
     };
     return {.patience = patience, .should_abandon = factoring_is_quicker};
 }

@@ -14,7 +14,9 @@ namespace wavelane::solver {
 class Strategy {
 public:
     /// Sets nothing up yet: `set_up` follows.
-    Strategy(sparse::Context context, const CsrView& matrix, SolverOptions options);
+    /// On several ranks, the matrix is this rank's rows in the sharing's local numbering.
+    Strategy(const sparse::Context& context, const CsrView& matrix, SolverOptions options,
+             const sparse::Sharing* sharing = nullptr);
 
     /// Plans for the matrix's present values. `watch` has run since before they were uploaded.
     void set_up(const device::Stopwatch& watch);

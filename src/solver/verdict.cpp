@@ -8,7 +8,7 @@ namespace {
 const std::string asymmetry_fault = "CG needs a symmetric matrix, and this one is not";
 
 std::string why_no_progress(const sparse::SystemMatrix& matrix) {
-    if (const Index empty = matrix.findings().empty_rows; empty > 0) {
+    if (const GlobalIndex empty = matrix.findings().empty_rows; empty > 0) {
         return fmt::format("the matrix is singular, since {} of its rows are zero", empty);
     }
     if (matrix.annihilates_constants()) {

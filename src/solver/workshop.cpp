@@ -11,13 +11,38 @@ namespace wavelane::solver {
 namespace {
 
 template <int Width>
-WideMachinery make_wide(sparse::Context context, const kernels::Sliced<float>& matrix,
+WideMachinery make_wide(const sparse::Context& context, const FineMatrix<float>& fine,
                         const std::vector<multigrid::Level<float>>& levels) {
-    WideMachinery wide{Width,
-                       std::make_unique<sparse::MatrixOperator<float, Width>>(context, matrix),
-                       std::make_unique<multigrid::Cycle<float, Width>>(context, levels)};
+    const kernels::Sliced<float> matrix = fine.exact();
+    WideMachinery wide{
+        Width,
+        std::make_unique<sparse::MatrixOperator<float, Width>>(context, matrix, fine.ghosts()),
+        std::make_unique<multigrid::Cycle<float, Width>>(context, levels)};
     wide.iteration = make_cg(context, matrix.rows * Width, *wide.matrix, *wide.preconditioner);
     return wide;
+}
+
+/// Each level summed over the ranks that have it.
+template <class T>
+std::vector<LevelReport> report_levels(const comm::Communicator& comm,
+                                       const std::vector<multigrid::Level<T>>& levels) {
+    constexpr std::size_t fields = 4;
+    std::vector<std::int64_t> sums;
+    for (const multigrid::Level<T>& level : levels) {
+        const Offset ghost_entries = level.ghosts ? level.ghosts->nonzeros() : 0;
+        // A matrix that is multiplied in place counts these already.
+        sums.insert(sums.end(),
+                    {level.matrix.rows,
+                     level.matrix.nonzeros + (level.matrix.slices != nullptr ? ghost_entries : 0),
+                     level.bytes(), 1});
+    }
+    sums.resize(comm.largest(sums.size()));
+    comm.reduce(sums);
+    std::vector<LevelReport> reports;
+    for (std::size_t k = 0; k < sums.size(); k += fields) {
+        reports.push_back({sums[k], sums[k + 1], sums[k + 2], static_cast<int>(sums[k + 3])});
+    }
+    return reports;
 }
 
 }  // namespace
@@ -26,9 +51,26 @@ Workshop::Workshop(sparse::Context context, const sparse::SystemMatrix& matrix,
                    const MultigridOptions& options, multigrid::HostModes modes)
     : context_(context), matrix_(matrix), options_(options), modes_(std::move(modes)) {}
 
-const sparse::DirectAnalysis& Workshop::analysis() {
+CsrView Workshop::whole_matrix(CsrMatrix& storage) const {
+    if (context_.comm.alone()) {
+        return matrix_.host();
+    }
+    storage =
+        sparse::gather_matrix(context_.device.builder(), matrix_.for_setup(), matrix_.sharing());
+    return storage.view();
+}
+
+bool Workshop::all_run_setup() const {
+    return context_.comm.smallest(context_.device.traits().runs_setup);
+}
+
+const sparse::SharedAnalysis& Workshop::analysis() {
     if (!analysis_) {
-        analysis_.emplace(matrix_.host());
+        CsrMatrix storage;
+        const bool fits =
+            context_.comm.alone() || matrix_.total_nonzeros() <= sparse::most_gathered_entries;
+        analysis_ = fits ? sparse::SharedAnalysis(context_.comm, whole_matrix(storage))
+                         : sparse::SharedAnalysis();
     }
     return *analysis_;
 }
@@ -58,12 +100,12 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
             has_modes() ? multigrid::NearNullspace{modes_.block, modes_.modes.count, modes.data()}
                         : multigrid::NearNullspace{}};
         auto& levels = stock.levels;
-        levels = multigrid::build_hierarchy(context_, csr, stock.matrix->rounded(), settings);
+        levels = multigrid::build_hierarchy<T>(
+            context_, csr, matrix_.sharing(),
+            {.matrix = stock.matrix->rounded(), .ghosts = stock.matrix->ghosts()}, settings);
         stock.matrix->install();
         levels.front().matrix = stock.matrix->rounded();
-        for (const multigrid::Level<T>& level : levels) {
-            machinery.levels.push_back({level.matrix.rows, level.matrix.nonzeros, level.bytes()});
-        }
+        machinery.levels = report_levels(context_.comm, levels);
         machinery.preconditioner = std::make_unique<multigrid::Cycle<T>>(context_, levels);
     } else if (attempt.preconditioner == Preconditioner::jacobi) {
         machinery.preconditioner = std::make_unique<sparse::Jacobi>(context_, csr);
@@ -71,7 +113,8 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
         machinery.preconditioner = std::make_unique<sparse::Identity>(context_, csr.rows);
     }
     stock.matrix->install();
-    machinery.matrix = std::make_unique<sparse::MatrixOperator<T>>(context_, stock.matrix->exact());
+    machinery.matrix = std::make_unique<sparse::MatrixOperator<T>>(context_, stock.matrix->exact(),
+                                                                   stock.matrix->ghosts());
 }
 
 /// The coarse levels still serve if the diagonal, and the energy of the smoothest vector, have all
@@ -87,7 +130,7 @@ bool Workshop::refresh_finest(Machinery& machinery) {
         stock.inverse_diagonal = std::exchange(level.inverse_diagonal, {device, csr.rows});
     }
     device.reduce(csr.rows, kernels::InvertDiagonal<T>{{}, csr, 0, level.inverse_diagonal.data()});
-    kernels::Range growth = device.reduce(
+    kernels::Range growth = context_.reduce(
         csr.rows,
         kernels::DiagonalGrowth<T>{stock.inverse_diagonal.data(), level.inverse_diagonal.data()});
     if (!matrix_.annihilates_constants()) {
@@ -99,15 +142,16 @@ bool Workshop::refresh_finest(Machinery& machinery) {
     }
     stock.matrix->fill();
     level.matrix = stock.matrix->rounded();
+    level.ghosts = stock.matrix->ghosts();
     level.correction_gain = 1 / std::sqrt(growth.low * growth.high);
     machinery.matrix = {};
-    machinery.matrix = std::make_unique<sparse::MatrixOperator<T>>(context_, stock.matrix->exact());
+    machinery.matrix = std::make_unique<sparse::MatrixOperator<T>>(context_, stock.matrix->exact(),
+                                                                   stock.matrix->ghosts());
     return true;
 }
 
 bool Workshop::refresh(const Attempt& attempt, Machinery& machinery) {
-    if (machinery.levels.size() < 2 || options_.smoother == Smoother::sgs ||
-        !context_.device.traits().runs_setup) {
+    if (machinery.levels.size() < 2 || options_.smoother == Smoother::sgs || !all_run_setup()) {
         return false;
     }
     machinery.iteration = {};
@@ -124,16 +168,17 @@ bool Workshop::widen(const Attempt& attempt, Machinery& machinery, int count) {
     constexpr int widest = kernels::widest_batch;
     const int width = count > widest / 2 ? widest : widest / 2;
     const auto& stock = std::get<Stock<float>>(stock_);
-    if (attempt.method != Method::cg || stock.levels.empty() || !stock.matrix ||
-        !can_be_wide(stock.levels) || !context_.device.traits().runs_setup ||
-        Offset{matrix_.rows()} * width > max_rows) {
+    const bool can = attempt.method == Method::cg && !stock.levels.empty() && stock.matrix &&
+                     can_be_wide(stock.levels) &&
+                     Offset{matrix_.scaled().width()} * width <= max_rows;
+    if (!context_.comm.smallest(can) || !all_run_setup()) {
         return false;
     }
     if (machinery.wide.width != width) {
         machinery.wide = {};
         machinery.wide = width == widest
-                             ? make_wide<widest>(context_, stock.matrix->exact(), stock.levels)
-                             : make_wide<widest / 2>(context_, stock.matrix->exact(), stock.levels);
+                             ? make_wide<widest>(context_, *stock.matrix, stock.levels)
+                             : make_wide<widest / 2>(context_, *stock.matrix, stock.levels);
     }
     return true;
 }
@@ -153,8 +198,11 @@ Machinery Workshop::build(const Attempt& attempt) {
     Machinery machinery;
     const Index rows = matrix_.rows();
     if (attempt.method == Method::direct) {
+        CsrMatrix storage;
+        const sparse::SharedAnalysis& ordering = analysis();
         machinery.preconditioner =
-            analysis().invert(context_, matrix_.host(), matrix_.scaled().scale);
+            ordering.invert(context_, matrix_.sharing().ownership, whole_matrix(storage),
+                            context_.comm.alone() ? matrix_.scaled().scale : 1);
         if (machinery.preconditioner) {
             machinery.iteration = make_single_step(context_, rows, *machinery.preconditioner);
         } else {

@@ -10,8 +10,8 @@
 #include "multigrid/modes.hpp"
 #include "solver/fine_matrix.hpp"
 #include "solver/plan.hpp"
-#include "sparse/direct.hpp"
 #include "sparse/iteration.hpp"
+#include "sparse/shared_direct.hpp"
 
 namespace wavelane::solver {
 
@@ -42,7 +42,7 @@ public:
              const MultigridOptions& options, multigrid::HostModes modes);
 
     [[nodiscard]] bool has_modes() const { return !modes_.modes.empty(); }
-    const sparse::DirectAnalysis& analysis();
+    const sparse::SharedAnalysis& analysis();
     /// False for a direct solve that exceeds its limit.
     bool affords(const Attempt& attempt);
 
@@ -60,6 +60,9 @@ private:
     void build_operators(const Attempt& attempt, Machinery& machinery);
     template <class T>
     bool refresh_finest(Machinery& machinery);
+    /// On several ranks, only the first gets it, in `storage`, and its scale is multiplied in.
+    CsrView whole_matrix(CsrMatrix& storage) const;
+    [[nodiscard]] bool all_run_setup() const;
     void add_iteration(const Attempt& attempt, Machinery& machinery) const;
 
     /// What the operators of one precision work on.
@@ -77,7 +80,7 @@ private:
     multigrid::HostModes modes_;
     std::tuple<Stock<float>, Stock<double>> stock_;
 
-    std::optional<sparse::DirectAnalysis> analysis_;
+    std::optional<sparse::SharedAnalysis> analysis_;
 };
 
 }  // namespace wavelane::solver

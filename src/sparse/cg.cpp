@@ -1,5 +1,8 @@
 #include "kernels/sparse/cg.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "sparse/iteration.hpp"
 
 namespace wavelane::sparse {
@@ -16,7 +19,17 @@ public:
           step_(context.record([this] { iterate(); })) {}
 
     PassResult run(const Pass& pass) override {
-        const PassResult result = drive(pass, [this](int /*iteration*/) { step_(); });
+        z_.reset();
+        Pass watched = pass;
+        double last = pass.start;
+        look_ahead_ = false;
+        watched.observe = [&](double residual) {
+            const double rate = std::min(residual / last, 1.0);
+            look_ahead_ = !context().comm.alone() && residual * rate * rate > pass.target;
+            last = residual;
+            return pass.observe(residual);
+        };
+        const PassResult result = drive(watched, [this](int /*iteration*/) { step_(); });
         context().device.launch(
             rows(), kernels::CgFinish{scalars_.data(), direction_.data(), correction()});
         return result;
@@ -24,19 +37,27 @@ public:
 
 private:
     /// Beside the two operators, this moves 60 bytes a row if z is float.
+    /// Unless it is likely to be the last, an iteration on several ranks also applies the
+    /// preconditioner for the next, so that r·r and r·z share one reduction.
     void iterate() {
         device::Executor& device = context().device;
         kernels::CgScalars* scalars = scalars_.data();
         double* p = direction_.data();
 
-        const kernels::AnyVector z = preconditioner_.apply(residual(), &scalars->rz);
-        context().sum(&scalars->rz);
-        device.launch(rows(), kernels::CgDirection{progress(), scalars, z, p, correction()});
+        if (!z_) {
+            z_ = preconditioner_.apply(residual(), &scalars->rz);
+            context().sum(&scalars->rz);
+        }
+        device.launch(rows(), kernels::CgDirection{progress(), scalars, *z_, p, correction()});
+        z_.reset();
         const kernels::AnyVector q = matrix_.apply(p, &scalars->pq);
         context().sum(&scalars->pq);
         device.launch(rows(),
                       kernels::CgUpdate{{}, progress(), scalars, q, residual(), &scalars->rr});
-        context().sum(&scalars->rr);
+        if (look_ahead_) {
+            z_ = preconditioner_.apply(residual(), &scalars->next_rz);
+        }
+        context().sum(&scalars->rr, look_ahead_ ? 2 : 1);
         device.launch(1, kernels::CgAdvance{progress(), scalars});
     }
 
@@ -44,6 +65,8 @@ private:
     Operator& preconditioner_;
     Buffer<double> direction_;
     Buffer<kernels::CgScalars> scalars_;
+    std::optional<kernels::AnyVector> z_;
+    bool look_ahead_ = false;
     std::function<void()> step_;
 };
 

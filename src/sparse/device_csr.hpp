@@ -12,6 +12,7 @@ struct DeviceCsr {
     Buffer<Index> columns;
     Buffer<double> values;
     Offset nonzeros = 0;
+    Index ghosts = 0;
 
     /// Takes a count for each row and one spare place, and makes room for the entries.
     static DeviceCsr from_counts(device::Executor& device, Buffer<Offset> counts) {
@@ -27,12 +28,21 @@ struct DeviceCsr {
                 host.nonzeros()};
     }
 
+    /// For rows that are in order.
+    [[nodiscard]] CsrView as_given(bool on_device) const {
+        const auto entries = static_cast<std::size_t>(nonzeros);
+        return {{offsets.data(), static_cast<std::size_t>(offsets.size())},
+                {columns.data(), entries},
+                {values.data(), entries},
+                on_device};
+    }
+
     [[nodiscard]] kernels::Csr view(double scale = 1) const {
         const bool in_order = ends.size() == 0;
         return {offsets.data(), in_order ? offsets.data() + 1 : ends.data(),
                 columns.data(), values.data(),
                 nonzeros,       static_cast<Index>(offsets.size() - (in_order ? 1 : 0)),
-                scale};
+                scale,          ghosts};
     }
 };
 

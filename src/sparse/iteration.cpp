@@ -52,8 +52,10 @@ PassResult Iteration::drive(const Pass& pass, const std::function<void(int)>& st
     double residual = pass.start;
     while (result.stop == Stop::running && !result.interrupted &&
            result.iterations < pass.max_iterations) {
-        const int wanted =
-            device.traits().shares_host_memory ? 1 : next_batch(pass, result.iterations, residual);
+        // Several ranks wait for their devices at every reduction anyway.
+        const int wanted = device.traits().shares_host_memory || !context_.comm.alone()
+                               ? 1
+                               : next_batch(pass, result.iterations, residual);
         const int end =
             result.iterations + std::min(wanted, pass.max_iterations - result.iterations);
         for (int iteration = result.iterations; iteration < end; ++iteration) {

@@ -2,7 +2,7 @@
 
 #include "kernels/sparse/inspect.hpp"
 #include "kernels/sparse/wide.hpp"
-#include "sparse/context.hpp"
+#include "sparse/ghost_block.hpp"
 
 namespace wavelane::sparse {
 
@@ -12,7 +12,7 @@ public:
     virtual ~Operator() = default;
 
     /// Returns y = op(x), valid until the next call, and leaves this process's share of x·y in
-    /// the device scalar `dot`. It only launches kernels, so it can be recorded.
+    /// the device scalar `dot`. On one process it only launches kernels, so it can be recorded.
     virtual kernels::AnyVector apply(const double* x, double* dot) = 0;
 };
 
@@ -45,20 +45,48 @@ void launch_product(const Context& context, const Kernel& kernel) {
     }
 }
 
+/// The same for a matrix that goes on in other ranks' columns, unless `ghosts` is null.
+template <class Kernel>
+void launch_product(const Context& context, Kernel kernel, GhostBlock* ghosts) {
+    if (ghosts == nullptr) {
+        launch_product(context, kernel);
+        return;
+    }
+    double* dot = nullptr;
+    if constexpr (kernels::sums_rows<Kernel>) {
+        dot = kernel.result;
+    }
+    ghosts->multiply(kernel.x, Kernel::Vectors::width, kernel.ghost_target(), dot,
+                     [&]([[maybe_unused]] double* own_dot) {
+                         if constexpr (kernels::sums_rows<Kernel>) {
+                             kernel.result = own_dot;
+                         }
+                         if (kernel.matrix.rows > 0) {
+                             launch_product(context, kernel);
+                         }
+                     });
+}
+
 template <class Stored, int Width = 1>
 class MatrixOperator final : public Operator {
 public:
-    MatrixOperator(Context context, const kernels::Sliced<Stored>& matrix)
-        : context_(context), matrix_(matrix), y_(context.device, Offset{matrix.rows} * Width) {}
+    MatrixOperator(Context context, const kernels::Sliced<Stored>& matrix,
+                   std::shared_ptr<GhostBlock> ghosts = {})
+        : context_(context),
+          matrix_(matrix),
+          ghosts_(std::move(ghosts)),
+          y_(context.device, Offset{matrix.rows} * Width) {}
 
     kernels::AnyVector apply(const double* x, double* dot) override {
-        launch_product(context_, kernels::Multiply<Stored, Width>{matrix_, x, y_.data(), dot});
+        launch_product(context_, kernels::Multiply<Stored, Width>{matrix_, x, y_.data(), dot},
+                       ghosts_.get());
         return y_.data();
     }
 
 private:
     Context context_;
     kernels::Sliced<Stored> matrix_;
+    std::shared_ptr<GhostBlock> ghosts_;
     Buffer<double> y_;
 };
 

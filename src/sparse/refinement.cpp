@@ -71,7 +71,7 @@ private:
 Refinement::Refinement(Context context, const SystemMatrix& matrix, const TrueResidual& residual,
                        RefinementLimits limits, double* x, double* scratch)
     : context_(context), matrix_(matrix), residual_(residual), limits_(std::move(limits)), x_(x) {
-    const double largest = context.device.reduce(matrix.rows(), kernels::LargestMagnitude{{}, x});
+    const double largest = context.reduce(matrix.rows(), kernels::LargestMagnitude{{}, x});
     if (std::isinf(largest)) {
         throw InputError("the starting guess has a value that is not finite; fill it with zeros");
     }

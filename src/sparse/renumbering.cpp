@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/sparse/permute.hpp"
 
@@ -50,7 +51,7 @@ void breadth_first(const CsrView& matrix, Index* order, Index* places) {
     Index found = 0;
     const auto visit = [&](Index row) {
         const std::uint64_t bit = std::uint64_t{1} << (row & 63);
-        if ((seen[row >> 6] & bit) == 0) {
+        if (row < rows && (seen[row >> 6] & bit) == 0) {
             seen[row >> 6] |= bit;
             order[found++] = row;
         }
@@ -71,8 +72,8 @@ void breadth_first(const CsrView& matrix, Index* order, Index* places) {
 
 }  // namespace
 
-std::optional<Renumbering> Renumbering::if_it_pays(device::Executor& device,
-                                                   const CsrView& matrix) {
+std::optional<Renumbering> Renumbering::if_it_pays(device::Executor& device, const CsrView& matrix,
+                                                   Index ghosts) {
     // Below this, the vectors stay in a core's own cache whatever the order.
     constexpr Index fewest_rows = 100'000;
     const Index rows = matrix.rows();
@@ -86,9 +87,10 @@ std::optional<Renumbering> Renumbering::if_it_pays(device::Executor& device,
     }
     Renumbering result;
     result.order_ = {device, rows};
-    result.places_ = {device, rows};
+    result.places_ = {device, Offset{rows} + ghosts};
     Index* order = result.order_.data();
     Index* places = result.places_.data();
+    std::iota(places + rows, places + rows + ghosts, rows);
     breadth_first(matrix, order, places);
     if (scattered_share(
             matrix, [order](Index i) { return order[i]; },
@@ -111,13 +113,6 @@ void Renumbering::fill(device::Executor& device, const CsrView& matrix) {
     device.launch(old.rows,
                   kernels::PermuteRows{old, order_.data(), places_.data(), matrix_.offsets.data(),
                                        matrix_.columns.data(), matrix_.values.data()});
-}
-
-CsrView Renumbering::view() const {
-    const auto entries = static_cast<std::size_t>(matrix_.nonzeros);
-    return {{matrix_.offsets.data(), static_cast<std::size_t>(matrix_.offsets.size())},
-            {matrix_.columns.data(), entries},
-            {matrix_.values.data(), entries}};
 }
 
 void Renumbering::to_new(device::Executor& device, const double* from, double* to) const {

@@ -12,12 +12,14 @@ namespace wavelane::sparse {
 class Renumbering {
 public:
     /// Nothing if the matrix is small or well numbered, or no numbering would do much better.
-    /// Its rows must be sorted.
-    static std::optional<Renumbering> if_it_pays(device::Executor& device, const CsrView& matrix);
+    /// Its rows must be sorted. Its ghost columns keep their numbers.
+    static std::optional<Renumbering> if_it_pays(device::Executor& device, const CsrView& matrix,
+                                                 Index ghosts = 0);
 
     /// Takes the values of a matrix with the first one's pattern.
     void fill(device::Executor& device, const CsrView& matrix);
-    [[nodiscard]] CsrView view() const;
+    [[nodiscard]] CsrView view() const { return matrix_.as_given(false); }
+    [[nodiscard]] const Index* places() const { return places_.data(); }
     [[nodiscard]] Index old_row(Index row) const { return order_.data()[row]; }
 
     void to_new(device::Executor& device, const double* from, double* to) const;

@@ -25,7 +25,8 @@ void check_sizes(const CsrView& matrix) {
     }
 }
 
-std::string fault_of_row(const CsrView& matrix, Index row) {
+std::string fault_of_row(const CsrView& matrix, Index row, const Sharing& sharing) {
+    const Index columns = matrix.rows() + sharing.pattern.ghosts;
     const Offset first = matrix.row_offsets[row];
     const Offset end = matrix.row_offsets[row + 1];
     if (first < 0 || end < first || end > matrix.nonzeros()) {
@@ -34,13 +35,13 @@ std::string fault_of_row(const CsrView& matrix, Index row) {
     }
     for (Offset entry = first; entry < end; ++entry) {
         const Index column = matrix.columns[entry];
-        if (column < 0 || column >= matrix.rows()) {
+        if (column < 0 || column >= columns) {
             return fmt::format("has column {}; a square matrix of this size has 0 to {}", column,
-                               matrix.rows() - 1);
+                               columns - 1);
         }
         if (!std::isfinite(matrix.values[entry])) {
             return fmt::format("has {} in column {}; values must be finite", matrix.values[entry],
-                               column);
+                               sharing.global(column));
         }
     }
     return "has values whose sum overflows; scale the matrix down";
@@ -79,8 +80,11 @@ double unit_scale(double magnitude) {
     return magnitude > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(magnitude), -widest, widest)) : 1;
 }
 
-SystemMatrix::SystemMatrix(Context context, const CsrView& matrix, bool may_renumber)
-    : context_(context), given_(matrix) {
+SystemMatrix::SystemMatrix(const Context& context, const CsrView& matrix, bool may_renumber,
+                           const Sharing* sharing)
+    : context_(context),
+      given_(matrix),
+      sharing_(sharing != nullptr ? *sharing : Sharing(matrix.rows())) {
     check_sizes(matrix);
     check_ends();
     upload(true);
@@ -92,8 +96,12 @@ SystemMatrix::SystemMatrix(Context context, const CsrView& matrix, bool may_renu
     }
     // A GPU has solved the system by the time that the host has renumbered it.
     if (may_renumber && context.device.traits().multiplies_in_place) {
-        renumbering_ = Renumbering::if_it_pays(context.device, in_order());
+        renumbering_ = Renumbering::if_it_pays(context.device, in_order(), sharing_.pattern.ghosts);
         upload(true);
+    }
+    was_renumbered_ = context.comm.largest(renumbering_.has_value());
+    if (was_renumbered_) {
+        sharing_.renumber(renumbering_ ? renumbering_->places() : nullptr);
     }
 }
 
@@ -171,15 +179,23 @@ void SystemMatrix::upload(bool with_pattern) {
 }
 
 void SystemMatrix::inspect() {
+    device::Executor& builder = context_.device.builder();
+    const Buffer<GlobalIndex> ghosts(builder, sharing_.ghosts);
     const kernels::Findings found =
-        context_.device.builder().reduce(rows(), kernels::Inspect{for_setup()});
-    if (found.first_malformed_row != kernels::Findings::none) {
-        const Index row = renumbering_ ? renumbering_->old_row(found.first_malformed_row)
-                                       : found.first_malformed_row;
-        throw InputError(fmt::format("row {} of the matrix, counted from 0, {}", row,
-                                     fault_of_row(given_on_host(), row)));
+        builder.reduce(rows(), kernels::Inspect{for_setup(), sharing_.first(), ghosts.data()});
+    context_.comm.together([&] {
+        if (const Index bad = found.first_malformed_row; bad != kernels::Findings::none) {
+            const Index row = renumbering_ ? renumbering_->old_row(bad) : bad;
+            throw InputError(fmt::format("row {} of the matrix, counted from 0, {}",
+                                         sharing_.first() + row,
+                                         fault_of_row(given_on_host(), row, sharing_)));
+        }
+    });
+    findings_ = {};
+    for (const kernels::Findings& part : context_.comm.all_gather(found)) {
+        findings_ = kernels::joined(findings_, part);
     }
-    findings_ = found;
+    total_nonzeros_ = context_.comm.sum(nonzeros());
 }
 
 kernels::Csr SystemMatrix::scaled() const {
@@ -190,7 +206,8 @@ kernels::Csr SystemMatrix::scaled() const {
             values_.data(),
             nonzeros(),
             rows(),
-            sign * unit_scale(findings_.largest_row)};
+            sign * unit_scale(findings_.largest_row),
+            sharing_.pattern.ghosts};
 }
 
 kernels::Csr SystemMatrix::for_setup() const {
@@ -207,7 +224,7 @@ kernels::Csr SystemMatrix::for_setup() const {
 bool SystemMatrix::symmetric() const {
     // The probe's expected size is ‖A − Aᵀ‖ in the Frobenius norm, and the bound a part of ‖A‖.
     constexpr double rounding = 1e-7;
-    const auto entries = static_cast<double>(std::max<Offset>(nonzeros(), 1));
+    const auto entries = static_cast<double>(std::max<Offset>(total_nonzeros_, 1));
     return std::fabs(findings_.asymmetry_probe) <=
            rounding * findings_.couplings / std::sqrt(entries);
 }
@@ -216,8 +233,8 @@ bool SystemMatrix::triangular() const {
     return (findings_.rows_reaching_left == 0) != (findings_.rows_reaching_right == 0);
 }
 
-Index SystemMatrix::zero_diagonals() const {
-    return rows() - findings_.positive_diagonals - findings_.negative_diagonals;
+GlobalIndex SystemMatrix::zero_diagonals() const {
+    return total_rows() - findings_.positive_diagonals - findings_.negative_diagonals;
 }
 
 std::string SystemMatrix::diagonal_fault() const {

@@ -6,6 +6,7 @@
 
 #include "kernels/sparse/inspect.hpp"
 #include "sparse/renumbering.hpp"
+#include "sparse/sharing.hpp"
 
 namespace wavelane::sparse {
 
@@ -13,13 +14,18 @@ namespace wavelane::sparse {
 class SystemMatrix {
 public:
     /// Throws InputError if the arrays do not form a square matrix of finite values.
-    SystemMatrix(Context context, const CsrView& matrix, bool may_renumber = false);
+    /// On several ranks they are this rank's rows, in the sharing's local numbering.
+    SystemMatrix(const Context& context, const CsrView& matrix, bool may_renumber = false,
+                 const Sharing* sharing = nullptr);
 
     /// Throws InputError, and keeps the old array, if `values` does not fit.
     void update_values(std::span<const double> values);
 
     [[nodiscard]] Index rows() const { return given_.rows(); }
     [[nodiscard]] Offset nonzeros() const { return used().nonzeros(); }
+    [[nodiscard]] GlobalIndex total_rows() const { return sharing_.ownership.total(); }
+    [[nodiscard]] Offset total_nonzeros() const { return total_nonzeros_; }
+    [[nodiscard]] const Sharing& sharing() const { return sharing_; }
     /// With ascending columns and no repeats. A matrix that came on the device is copied for this.
     [[nodiscard]] CsrView host() const;
     /// If there is one, every form of the matrix here is in the new numbering.
@@ -29,15 +35,17 @@ public:
     [[nodiscard]] kernels::Csr scaled() const;
     /// The same on the device's builder.
     [[nodiscard]] kernels::Csr for_setup() const;
-    [[nodiscard]] const kernels::Findings& findings() const { return findings_; }
+    /// These, and all that follows, are of the whole matrix.
+    [[nodiscard]] const kernels::WholeFindings& findings() const { return findings_; }
     [[nodiscard]] bool was_sorted_on_host() const { return sorted_.has_value(); }
+    [[nodiscard]] bool was_renumbered() const { return was_renumbered_; }
     /// Of the constructor or of the last update.
     [[nodiscard]] double upload_seconds() const { return upload_seconds_; }
 
     /// To rounding, by a pseudo-random probe.
     [[nodiscard]] bool symmetric() const;
     [[nodiscard]] bool triangular() const;
-    [[nodiscard]] Index zero_diagonals() const;
+    [[nodiscard]] GlobalIndex zero_diagonals() const;
     /// What about the diagonal shows that the matrix is indefinite; empty if nothing does.
     [[nodiscard]] std::string diagonal_fault() const;
     /// Every row and column adds up to zero, as in a pure Neumann problem.
@@ -61,7 +69,10 @@ private:
     device::Mirror<const Offset> offsets_;
     device::Mirror<const Index> columns_;
     device::Mirror<const double> values_;
-    kernels::Findings findings_;
+    Sharing sharing_;
+    kernels::WholeFindings findings_;
+    Offset total_nonzeros_ = 0;
+    bool was_renumbered_ = false;
     double upload_seconds_ = 0;
 };
 

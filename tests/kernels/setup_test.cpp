@@ -39,7 +39,8 @@ protected:
         multigrid::NodeGraph graph(executor(), csr.view(), block, strong_fraction);
         const multigrid::Aggregates aggregates = graph.aggregate();
         const int k = std::max(modes.count, 1);
-        multigrid::Transfer transfer(executor(), csr.view(), graph, aggregates,
+        const sparse::Sharing alone(matrix.rows());
+        multigrid::Transfer transfer(executor(), csr.view(), alone, graph, aggregates,
                                      {block, k, modes.empty() ? nullptr : stored_modes.data()},
                                      omega);
 
@@ -55,7 +56,7 @@ protected:
             }
         }
         return {get(aggregates.of_node), aggregates.count, rows,
-                sparse::download(executor(), transfer.coarsen(csr.view()).view()),
+                sparse::download(executor(), transfer.coarsen(csr.view()).matrix.view()),
                 get(transfer.take_coarse_modes())};
     }
 
@@ -117,8 +118,8 @@ TEST_P(SetupStages, EstimateTheLargestEigenvalueFromJustBelow) {
     const auto estimate = [&]<class T>(T) {
         const auto sliced = sparse::to_sliced<T>(executor(), csr.view(), n, n);
         return multigrid::estimate_largest_eigenvalue(
-            context(), sliced.view(), put<T>(Vector(n, 0.25)).data(), put<T>(Vector(n)).data(),
-            put<T>(Vector(n)).data());
+            context(), sliced.view(), nullptr, put<T>(Vector(n, 0.25)).data(),
+            put<T>(Vector(n)).data(), put<T>(Vector(n)).data());
     };
     const double exact = 1 + std::cos(std::numbers::pi / 38);
     EXPECT_LE(estimate(0.0), exact);

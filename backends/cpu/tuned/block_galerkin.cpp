@@ -71,7 +71,7 @@ public:
     explicit AggregateProduct(const kernels::GalerkinProduct& kernel)
         : kernel_(kernel),
           p_(kernel.restriction.prolongator),
-          left_(kernel.matrix.rows, modes()),
+          left_(kernel.matrix.width(), modes()),
           whole_(kernel.coarse_rows / modes(), modes() * modes()) {}
 
     void operator()(Index aggregate) {

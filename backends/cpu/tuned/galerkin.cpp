@@ -42,7 +42,7 @@ class RowProduct {
 public:
     explicit RowProduct(const kernels::GalerkinProduct& kernel)
         : kernel_(kernel),
-          left_sums_(make_zeroed<double>(kernel.matrix.rows)),
+          left_sums_(make_zeroed<double>(kernel.matrix.width())),
           whole_sums_(make_zeroed<double>(Offset{kernel.coarse_rows} + 1)) {
         // Unused sources add zero under key −1, which this keeps off the list.
         *whole_sums_ = 1;

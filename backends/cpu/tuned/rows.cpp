@@ -95,6 +95,8 @@ HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index en
     for (Index i = first - first % 3; i < end; i += 3) {
         const kernels::Csr::Row row = matrix.row(i);
         const bool last = matrix.ends[i + 2] == matrix.nonzeros;
+        // Ghost entries may lie between the rows.
+        const Offset stride = matrix.offsets[i + 1] - matrix.offsets[i];
         Four totals[3] = {};
         for (Index k = 0; k < row.length && !last; k += 3) {
             const Real* near = x + row.columns[k];
@@ -102,7 +104,7 @@ HWY_INLINE void sum_block_rows(const kernels::Csr& matrix, Index first, Index en
             fetch_ahead<9>(row.values + 3 * k);
             const Four factors{near[0], near[1], near[2], 0};
             for (int r = 0; r < 3; ++r) {
-                const double* values = row.values + r * row.length + k;
+                const double* values = row.values + r * stride + k;
 
                 totals[r] += *reinterpret_cast<const Four*>(values) * factors;
             }

@@ -14,6 +14,7 @@ struct CgScalars {
     double rz = 0;
     double pq = 0;
     double rr = 0;
+    double next_rz = 0;  ///< Follows rr, so that one reduction can take both.
     double previous_rz = 0;
     double pending_alpha = 0;  ///< x still lacks this multiple of p.
 };
@@ -92,6 +93,7 @@ struct CgAdvance {
         } else {
             scalars->pending_alpha = scalars->rz / scalars->pq;
             scalars->previous_rz = scalars->rz;
+            scalars->rz = scalars->next_rz;
             progress->record(std::sqrt(scalars->rr));
         }
     }

@@ -13,6 +13,9 @@ struct Csr {
     Offset nonzeros;
     Index rows;
     double scale = 1;
+    Index ghosts = 0;  ///< Columns after the last row's, which belong to other ranks.
+
+    [[nodiscard]] HOST_DEVICE Index width() const { return rows + ghosts; }
 
     struct Row {
         const Index* columns;

@@ -5,6 +5,7 @@
 // `Width` is the count of interleaved vectors.
 
 #include "kernels/sparse/batch.hpp"
+#include "kernels/sparse/ghost_product.hpp"
 #include "kernels/sparse/sliced.hpp"
 
 namespace wavelane::kernels {
@@ -21,6 +22,9 @@ struct FirstStep {
         const auto step = weight * inverse_diagonal[row] * rhs;
         Vectors::at(b, row, part) = rhs;
         Vectors::at(x, row, part) = step;
+    }
+    [[nodiscard]] GhostTarget<T> ghost_target() const {
+        return {.plain = b, .stepped = x, .weight = weight, .inverse_diagonal = inverse_diagonal};
     }
 };
 
@@ -68,6 +72,12 @@ struct Smooth {
     HOST_DEVICE void finish(Index row, Part sum, int part = 0) const {
         Vectors::at(y, row, part) = step(row, sum, part);
     }
+    [[nodiscard]] GhostTarget<T> ghost_target() const {
+        return {.stepped = y,
+                .weight = -weight,
+                .inverse_diagonal = inverse_diagonal,
+                .dot_with_step = b};
+    }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<T>(3, 4); }
 };
 
@@ -101,6 +111,7 @@ struct CycleResidual {
     HOST_DEVICE void finish(Index row, typename Vectors::Part sum, int part = 0) const {
         Vectors::at(r, row, part) = Vectors::at(b, row, part) - sum;
     }
+    [[nodiscard]] GhostTarget<T> ghost_target() const { return {.plain = r, .gain = -1}; }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<T>(2, 1); }
 };
 
@@ -117,6 +128,7 @@ struct Restrict {
     HOST_DEVICE void finish(Index row, typename Vectors::Part sum, int part = 0) const {
         coarse.take(row, sum, part);
     }
+    [[nodiscard]] GhostTarget<T> ghost_target() const { return coarse.ghost_target(); }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<T>(3, 2); }
 };
 
@@ -134,6 +146,7 @@ struct Prolong {
     HOST_DEVICE void finish(Index row, typename Vectors::Part sum, int part = 0) const {
         Vectors::at(fine, row, part) = Vectors::at(fine, row, part) + gain * sum;
     }
+    [[nodiscard]] GhostTarget<T> ghost_target() const { return {.plain = fine, .gain = gain}; }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<T>(2, 1); }
 };
 

@@ -9,19 +9,20 @@
 namespace wavelane::kernels {
 
 /// What one pass over a matrix finds out.
-struct Findings {
+template <class Count>
+struct BasicFindings {
     static constexpr Index none = INT32_MAX;
 
     Index first_malformed_row = none;  ///< Offsets or columns out of range, or a value not finite.
     Index first_unsorted_row = none;
-    Index positive_diagonals = 0;
-    Index negative_diagonals = 0;
-    Index empty_rows = 0;
-    Index unbalanced_rows = 0;  ///< Rows whose entries do not add up to zero.
-    Index inexact_rows = 0;     ///< Rows with a value that has more digits than a float.
-    Index rows_reaching_left = 0;
-    Index rows_reaching_right = 0;
-    Index opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
+    Count positive_diagonals = 0;
+    Count negative_diagonals = 0;
+    Count empty_rows = 0;
+    Count unbalanced_rows = 0;  ///< Rows whose entries do not add up to zero.
+    Count inexact_rows = 0;     ///< Rows with a value that has more digits than a float.
+    Count rows_reaching_left = 0;
+    Count rows_reaching_right = 0;
+    Count opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
     Offset bandwidth = 0;     ///< The furthest that a row reaches to the right.
     double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
     double largest_diagonal = 0;
@@ -32,34 +33,43 @@ struct Findings {
     double asymmetry_probe = 0;  ///< Σ a_ij w_ij for pseudo-random w_ij = −w_ji.
 };
 
+using Findings = BasicFindings<Index>;
+/// Of all ranks.
+using WholeFindings = BasicFindings<GlobalIndex>;
+
+template <class Count>
+HOST_DEVICE BasicFindings<Count> joined(const BasicFindings<Count>& a, const Findings& b) {
+    return {smaller(a.first_malformed_row, b.first_malformed_row),
+            smaller(a.first_unsorted_row, b.first_unsorted_row),
+            a.positive_diagonals + b.positive_diagonals,
+            a.negative_diagonals + b.negative_diagonals,
+            a.empty_rows + b.empty_rows,
+            a.unbalanced_rows + b.unbalanced_rows,
+            a.inexact_rows + b.inexact_rows,
+            a.rows_reaching_left + b.rows_reaching_left,
+            a.rows_reaching_right + b.rows_reaching_right,
+            a.opposing_rows + b.opposing_rows,
+            larger(a.bandwidth, b.bandwidth),
+            smaller(a.smallest_diagonal, b.smallest_diagonal),
+            larger(a.largest_diagonal, b.largest_diagonal),
+            larger(a.largest_row, b.largest_row),
+            larger(a.largest_ratio, b.largest_ratio),
+            a.total + b.total,
+            a.couplings + b.couplings,
+            a.asymmetry_probe + b.asymmetry_probe};
+}
+
 /// Checks a caller's arrays, reading nothing outside them, and gathers what `auto` decides by.
 struct Inspect {
     static constexpr const char* name = "inspect";
     static constexpr Shape shape = Shape::reduction;
     using Value = Findings;
     Csr matrix;
-    Findings* result;
+    GlobalIndex first_row = 0;
+    const GlobalIndex* ghosts = nullptr;  ///< The global numbers of the ghost columns.
+    Findings* result = nullptr;
 
-    HOST_DEVICE static Findings join(const Findings& a, const Findings& b) {
-        return {smaller(a.first_malformed_row, b.first_malformed_row),
-                smaller(a.first_unsorted_row, b.first_unsorted_row),
-                a.positive_diagonals + b.positive_diagonals,
-                a.negative_diagonals + b.negative_diagonals,
-                a.empty_rows + b.empty_rows,
-                a.unbalanced_rows + b.unbalanced_rows,
-                a.inexact_rows + b.inexact_rows,
-                a.rows_reaching_left + b.rows_reaching_left,
-                a.rows_reaching_right + b.rows_reaching_right,
-                a.opposing_rows + b.opposing_rows,
-                larger(a.bandwidth, b.bandwidth),
-                smaller(a.smallest_diagonal, b.smallest_diagonal),
-                larger(a.largest_diagonal, b.largest_diagonal),
-                larger(a.largest_row, b.largest_row),
-                larger(a.largest_ratio, b.largest_ratio),
-                a.total + b.total,
-                a.couplings + b.couplings,
-                a.asymmetry_probe + b.asymmetry_probe};
-    }
+    HOST_DEVICE static Findings join(const Findings& a, const Findings& b) { return joined(a, b); }
 
     HOST_DEVICE Findings operator()(Index i) const {
         Findings found;
@@ -70,6 +80,7 @@ struct Inspect {
             return found;
         }
         constexpr std::uint64_t beyond_float = (std::uint64_t{1} << 29U) - 1;
+        const GlobalIndex row = first_row + i;
         std::uint64_t bits = 0;
         std::uint32_t highest = 0;
         Index previous = -1;
@@ -86,22 +97,24 @@ struct Inspect {
             previous = j;
             bits |= std::bit_cast<std::uint64_t>(value);
             sum += value;
-            if (j < i) {
+            const GlobalIndex column = global(j);
+            if (column < row) {
                 left += std::fabs(value);
-                found.asymmetry_probe += value * pair_weight(j, i);
-            } else if (j > i) {
+                found.asymmetry_probe += value * pair_weight(column, row);
+            } else if (column > row) {
                 right += std::fabs(value);
-                found.asymmetry_probe -= value * pair_weight(i, j);
+                found.asymmetry_probe -= value * pair_weight(row, column);
+                found.bandwidth = larger(found.bandwidth, column - row);
             } else {
                 diagonal = value;
             }
         }
-        found.bandwidth = previous > i ? previous - i : 0;
+
         found.total = sum;
         found.couplings = left + right;
         found.largest_diagonal = std::fabs(diagonal);
         found.largest_row = found.couplings + found.largest_diagonal;
-        if (highest >= static_cast<std::uint32_t>(matrix.rows) ||
+        if (highest >= static_cast<std::uint32_t>(matrix.width()) ||
             !std::isfinite(found.largest_row)) {
             found.first_malformed_row = i;
         }
@@ -120,7 +133,12 @@ struct Inspect {
         return found;
     }
 
-    HOST_DEVICE static double pair_weight(Index low, Index high) {
+    [[nodiscard]] HOST_DEVICE GlobalIndex global(Index column) const {
+        const std::uint32_t ghost = static_cast<std::uint32_t>(column) - matrix.rows;
+        return ghost < static_cast<std::uint32_t>(matrix.ghosts) ? ghosts[ghost]
+                                                                 : first_row + column;
+    }
+    HOST_DEVICE static double pair_weight(GlobalIndex low, GlobalIndex high) {
         return noise(static_cast<std::uint32_t>(low) * 0x2545F491U +
                      static_cast<std::uint32_t>(high));
     }
@@ -136,7 +154,9 @@ struct CountPartialBlocks : Summing {
     HOST_DEVICE double operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
         const Csr::Row first = matrix.row(i - i % 3);
-        if (row.length != first.length || row.length % 3 != 0) {
+        const Offset* starts = matrix.offsets + (i - i % 3);
+        if (row.length != first.length || row.length % 3 != 0 ||
+            starts[2] - starts[1] != starts[1] - starts[0]) {
             return 1;
         }
         Index misfits = 0;

@@ -32,6 +32,7 @@ struct LanczosMultiply {
     static constexpr const char* name = "lanczos-multiply";
     static constexpr Shape shape = Shape::rows;
     using Real = T;
+    using Vectors = Batch<T, 1>;
     Sliced<T> matrix;
     const T* x;
     const T* inverse_diagonal;
@@ -51,6 +52,9 @@ struct LanczosMultiply {
         const double energy = x[row] * sum;
         previous[row] = inverse_diagonal[row] * sum - gamma * previous[row];
         return energy;
+    }
+    [[nodiscard]] GhostTarget<T> ghost_target() const {
+        return {.stepped = previous, .inverse_diagonal = inverse_diagonal, .dot_with_sum = x};
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<T>(3, 5); }
 };

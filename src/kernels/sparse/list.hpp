@@ -4,6 +4,7 @@
 #include "kernels/sparse/aggregation.hpp"
 #include "kernels/sparse/blas.hpp"
 #include "kernels/sparse/block_prolongator.hpp"
+#include "kernels/sparse/border.hpp"
 #include "kernels/sparse/cg.hpp"
 #include "kernels/sparse/cycle.hpp"
 #include "kernels/sparse/galerkin.hpp"
@@ -29,7 +30,7 @@ template <class T>
 using PrecisionKernels =
     List<Multiply<T>, Convert<T>, EnterCycle<T>, Smooth<T>, SmoothAndDot<T>, CycleResidual<T>,
          Restrict<T>, ScatterTransposed<T>, FinishTransposed<T>, Prolong<T>, DenseSolve<T>,
-         GaussSeidelSweep<T>, PackHalo<T>>;
+         GaussSeidelSweep<T>, PackHalo<T>, AddGhostProducts<T>>;
 
 using SolveKernels =
     decltype(PrecisionKernels<float>{} + PrecisionKernels<double>{} +
@@ -56,14 +57,21 @@ template <class T>
 using SmootherSetupKernels = List<InvertDiagonal<T>, DiagonalGrowth<T>, LanczosStart<T>,
                                   LanczosMultiply<T>, LanczosOrthogonalize<T>>;
 
+template <class Rows>
+using GhostKernels = List<CountGhostEntries<Rows>, ListGhostEntries<Rows>>;
+
+using BorderKernels =
+    decltype(GhostKernels<GlobalRows>{} + GhostKernels<Csr>{} + GhostKernels<Prolongator>{} +
+             List<TrimRows, LocalizeRows, AddRows, DropGhostSources, PackHalo<Index>>{});
+
 using SetupKernels = decltype(
-    SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} +
-    SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
+    BorderKernels{} + SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} +
+    SlicingKernels<Restriction>{} + SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
     List<Inspect, PermuteRows, GatherVector, FillSlices<Csr, double>, SizeSlices, PlaceSlices,
          CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots,
          SpreadPriority, ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
          OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
-         LargestWeight, GalerkinProduct, CountPartialBlocks, PackHalo<Index>>{});
+         LargestWeight, GalerkinProduct, CountPartialBlocks>{});
 
 template <>
 struct KernelsOf<Module::sparse> : decltype(SolveKernels{} + SetupKernels{} + WideKernels{}) {};

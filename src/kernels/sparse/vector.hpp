@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/sparse/batch.hpp"
+#include "kernels/sparse/ghost_product.hpp"
 #include "kernels/sparse/sliced.hpp"
 
 namespace wavelane::kernels {
@@ -54,6 +55,9 @@ struct Multiply {
         const double share = inner(Vectors::at(x, row, part), sum);
         Vectors::at(y, row, part) = sum;
         return share;
+    }
+    [[nodiscard]] GhostTarget<double> ghost_target() const {
+        return {.plain = y, .dot_with_sum = x};
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.template product<double>(1, 2); }
 };

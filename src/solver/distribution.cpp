@@ -1,0 +1,240 @@
+#include "solver/distribution.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+
+#include "multigrid/handover.hpp"
+#include "multigrid/modes.hpp"
+#include "sparse/repartition.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::solver {
+namespace {
+
+void check_offsets(const LocalRowsView& rows, int rank) {
+    const std::span<const Offset> offsets = rows.row_offsets;
+    if (offsets.size() > std::size_t{max_rows} + 1) {
+        throw InputError(fmt::format("rank {} has more than the limit of {} rows", rank, max_rows));
+    }
+    if (rows.columns.size() != rows.values.size()) {
+        throw InputError(fmt::format("rank {} has {} columns for its {} values; give one each",
+                                     rank, rows.columns.size(), rows.values.size()));
+    }
+    const bool ends_fit = offsets.empty()
+                              ? rows.values.empty()
+                              : offsets.front() == 0 && offsets.back() == rows.nonzeros();
+    if (!ends_fit || !std::is_sorted(offsets.begin(), offsets.end())) {
+        throw InputError(
+            fmt::format("the row offsets of rank {} must ascend from 0 to its {} values", rank,
+                        rows.nonzeros()));
+    }
+}
+
+/// For rows that are about to lose their numbers. Others are checked on the device.
+void check_entries(const LocalRowsView& rows, GlobalIndex first, GlobalIndex total) {
+    for (Index row = 0; row < rows.rows(); ++row) {
+        for (Offset entry = rows.row_offsets[row]; entry < rows.row_offsets[row + 1]; ++entry) {
+            const GlobalIndex column = rows.columns[entry];
+            if (column < 0 || column >= total || !std::isfinite(rows.values[entry])) {
+                throw InputError(fmt::format(
+                    "row {} of the matrix, counted from 0, has {} in column {}; values must be "
+                    "finite, and columns from 0 to {}",
+                    first + row, rows.values[entry], column, total - 1));
+            }
+        }
+    }
+}
+
+/// The unknowns to a node, after a check that every rank has whole nodes and vectors to match.
+int settle_nodes(const comm::Communicator& comm, MultigridOptions& options, Index rows,
+                 GlobalIndex total) {
+    multigrid::check_block_size(options.block_size, total);
+    const Index modes = comm.largest(options.near_nullspace.count);
+    const Index axes = comm.largest(options.coordinates.count);
+    const GlobalIndex nodes = comm.sum(GlobalIndex{options.coordinates.rows});
+    if (options.block_size == 0 && (modes > 0 || axes > 0)) {
+        options.block_size =
+            modes > 0 ? multigrid::block_for_modes(modes, total)
+                      : static_cast<int>(std::clamp<GlobalIndex>(
+                            total / std::max<GlobalIndex>(nodes, 1), 1, kernels::max_block_size));
+    }
+    const int block = std::max(options.block_size, 1);
+    comm.together([&] {
+        const auto fit = [&](Vectors& vectors, Index count, Index length, std::string_view what) {
+            vectors.count = length == 0 ? count : vectors.count;
+            if (count > 0 && (vectors.count != count || vectors.rows != length ||
+                              std::ssize(vectors.values) != Offset{length} * count)) {
+                throw InputError(fmt::format(
+                    "rank {} has {} of {} × {}; for its {} rows, {} to a node, give {} × {}",
+                    comm.rank(), what, vectors.rows, vectors.count, rows, block, length, count));
+            }
+        };
+        if (rows % block != 0) {
+            throw InputError(fmt::format("rank {} has {} rows; give each rank whole nodes of {}",
+                                         comm.rank(), rows, block));
+        }
+        fit(options.near_nullspace, modes, rows, "a near-null space");
+        fit(options.coordinates, axes, rows / block, "coordinates");
+    });
+    return block;
+}
+
+int count_workers(const comm::Communicator& comm, const SolverOptions& options, GlobalIndex total) {
+    if (comm.largest(options.method == Method::direct ||
+                     !options.multigrid.coarse_levels.empty())) {
+        return 1;
+    }
+    return static_cast<int>(
+        std::clamp<GlobalIndex>(total / multigrid::fewest_rows_for_a_rank, 1, comm.size()));
+}
+
+bool is_even(const comm::Ownership& rows, int ranks) {
+    constexpr double slack = 1.25;
+    const double mean = static_cast<double>(rows.total()) / ranks;
+    for (int rank = 0; rank < ranks; ++rank) {
+        const auto count = static_cast<double>(rows.count(rank));
+        if (count > slack * mean || 2 * count < mean) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Cubes of side m cut 1/m to 2/m of a mesh's entries. Partitioning costs as much as several
+/// solves, so it must promise far better than that.
+bool cuts_badly(double share, double nodes_of_a_rank) {
+    return share > std::max(0.1, 3 / std::cbrt(nodes_of_a_rank));
+}
+
+}  // namespace
+
+void share_input_errors(const comm::Communicator& comm, const std::function<void()>& work) {
+    std::exception_ptr error;
+    try {
+        work();
+    } catch (const InputError&) {
+        error = std::current_exception();
+    }
+    comm.together([&] {
+        if (error) {
+            std::rethrow_exception(error);
+        }
+    });
+}
+
+Distribution::Distribution(const sparse::Context& callers, const LocalRowsView& given,
+                           SolverOptions& options)
+    : comm_(callers.comm), given_rows_(given.rows()), given_nonzeros_(given.nonzeros()) {
+    comm_.together([&] { check_offsets(given, comm_.rank()); });
+    const auto ownership = comm::Ownership::gathered(comm_, given.rows());
+    const GlobalIndex total = ownership.total();
+    if (total == 0) {
+        throw InputError("the matrix has no rows on any rank");
+    }
+    const int block = settle_nodes(comm_, options.multigrid, given.rows(), total);
+    const int workers = count_workers(comm_, options, total);
+    if (total > GlobalIndex{max_rows} * workers) {
+        throw InputError(
+            fmt::format("the matrix has {} rows, and one rank's limit is {}", total, max_rows));
+    }
+
+    LocalRows moved;
+    LocalRowsView rows = given;
+    const auto follow = [&](comm::Migration migration, LocalRows arrived) {
+        moves_.push_back(
+            {std::move(migration), {rows.row_offsets.begin(), rows.row_offsets.end()}});
+        moved = std::move(arrived);
+        rows = moved.view();
+    };
+    if (workers < comm_.size() || !is_even(ownership, workers)) {
+        const auto even = comm::Migration::between(comm_, ownership,
+                                                   comm::Ownership::even(total, workers, block));
+        follow(even, even.forward(rows));
+    }
+    const double cut = workers > 1 ? sparse::cut_share(comm_, rows) : 0;
+    if (cuts_badly(cut, static_cast<double>(total) / block / workers)) {
+        const GlobalIndex first = comm::Ownership::gathered(comm_, rows.rows()).first(comm_.rank());
+        comm_.together([&] { check_entries(rows, first, total); });
+        sparse::Repartition better = sparse::repartition(comm_, rows, block, workers);
+        follow(std::move(better.migration), std::move(better.rows));
+        warnings_.push_back(fmt::format(
+            "the given order puts {:.0f} % of the entries between ranks, so the rows were "
+            "repartitioned",
+            100 * cut));
+    }
+    move_modes(options.multigrid, block);
+
+    const bool works = rows.rows() > 0;
+    some_sit_out_ = !comm_.smallest(works);
+    first_worker_ = comm_.smallest(works ? comm_.rank() : comm_.size());
+    const comm::Communicator team = some_sit_out_ ? comm_.split(works ? 1 : 0) : comm_;
+    share_input_errors(comm_, [&] {
+        if (works) {
+            rows_.emplace(sparse::Context{callers.device.builder(), team}, rows, block);
+        }
+    });
+}
+
+void Distribution::move_modes(MultigridOptions& options, int block) const {
+    if (moves_.empty()) {
+        return;
+    }
+    if (!options.near_nullspace.empty()) {
+        options.near_nullspace = to_workers(std::move(options.near_nullspace));
+    }
+    if (Vectors& nodes = options.coordinates; !nodes.empty()) {
+        Vectors of_rows{given_rows_, nodes.count, {}};
+        for (const double value : nodes.values) {
+            of_rows.values.insert(of_rows.values.end(), block, value);
+        }
+        of_rows = to_workers(std::move(of_rows));
+        nodes = {of_rows.rows / block, of_rows.count, {}};
+        for (std::size_t place = 0; place < of_rows.values.size(); place += block) {
+            nodes.values.push_back(of_rows.values[place]);
+        }
+    }
+}
+
+void Distribution::update_values(std::span<const double> values) {
+    comm_.together([&] {
+        if (std::ssize(values) != given_nonzeros_) {
+            throw InputError(
+                fmt::format("rank {} has {} new values for a pattern of {}; give one each",
+                            comm_.rank(), values.size(), given_nonzeros_));
+        }
+        const auto bad = std::find_if(values.begin(), values.end(),
+                                      [](double value) { return !std::isfinite(value); });
+        if (bad != values.end()) {
+            throw InputError(
+                fmt::format("new value {} of rank {}, counted from 0, is {}; values must be finite",
+                            bad - values.begin(), comm_.rank(), *bad));
+        }
+    });
+    std::vector<double> moved;
+    for (const Move& move : moves_) {
+        moved = move.migration.forward(values, [&](Offset row) { return move.row_offsets[row]; });
+        values = moved;
+    }
+    if (rows_) {
+        rows_->update_values(values);
+    }
+}
+
+Vectors Distribution::to_workers(Vectors vectors) const {
+    for (const Move& move : moves_) {
+        vectors = move.migration.forward(vectors);
+    }
+    return vectors;
+}
+
+Vectors Distribution::to_callers(Vectors vectors) const {
+    for (auto move = moves_.rbegin(); move != moves_.rend(); ++move) {
+        vectors = move->migration.back(vectors);
+    }
+    return vectors;
+}
+
+}  // namespace wavelane::solver

@@ -1,0 +1,182 @@
+#include "solver/system.hpp"
+
+#include <array>
+
+#include "solver/distribution.hpp"
+
+namespace wavelane::solver {
+namespace {
+
+/// Copies a working rank's reports to those that sit out.
+class Messenger {
+public:
+    Messenger(const comm::Communicator& comm, int root) : comm_(comm), root_(root) {}
+
+    void operator()(SetupReport& report) const {
+        plain(report.method, report.preconditioner, report.precision, report.symmetric);
+        comm_.broadcast(report.reason, root_);
+        comm_.broadcast(report.levels, root_);
+        lines(report.warnings);
+    }
+    void operator()(SolveReport& report) const {
+        plain(report.status, report.iterations, report.residual);
+        comm_.broadcast(report.history, root_);
+        comm_.broadcast(report.diagnosis, root_);
+        lines(report.fallbacks);
+    }
+
+private:
+    template <class... Fields>
+    void plain(Fields&... fields) const {
+        const auto copy = [this]<class T>(T& field) {
+            field = comm_.all_gather(std::array{field})[root_].front();
+        };
+        (copy(fields), ...);
+    }
+    void lines(std::vector<std::string>& list) const {
+        list.resize(comm_.largest(list.size()));
+        for (std::string& line : list) {
+            comm_.broadcast(line, root_);
+        }
+    }
+
+    const comm::Communicator& comm_;
+    int root_;
+};
+
+class DistributedSystem final : public System {
+public:
+    DistributedSystem(const sparse::Context& context, const LocalRowsView& given,
+                      SolverOptions options)
+        : context_(context), distribution_(context, given, options) {
+        on_workers([&](const sparse::SharedRows& rows) {
+            placed_.emplace(sparse::Context{context.device, rows.sharing().comm}, rows.view(),
+                            std::move(options), &rows.sharing());
+        });
+        take_report();
+        time_setup(watch_);
+    }
+
+    [[nodiscard]] Index rows() const override { return distribution_.given_rows(); }
+    [[nodiscard]] const SetupReport& report() const override { return report_; }
+    void require(const std::function<void()>& check) const override {
+        context_.comm.together(check);
+    }
+
+    std::vector<SolveReport> solve(std::span<const double> b, std::span<double> x,
+                                   int count) override {
+        const device::Stopwatch watch;
+        std::vector<SolveReport> reports(count);
+        if (distribution_.moves_rows()) {
+            const Vectors moved_b = to_workers(b, count);
+            Vectors moved_x = to_workers(x, count);
+            on_workers([&](const sparse::SharedRows& /*rows*/) {
+                reports = placed_->solve(moved_b.values, moved_x.values, count);
+            });
+            const Vectors answer = distribution_.to_callers(std::move(moved_x));
+            context_.device.copy(x.data(), answer.values.data(), x.size());
+        } else {
+            reports = placed_->solve(b, x, count);
+        }
+        const double seconds = watch.seconds();
+        double others = 0;
+        for (SolveReport& report : reports) {
+            share(report);
+            std::array times{report.transfer_seconds, report.setup_seconds};
+            context_.comm.reduce(times, comm::Join::largest);
+            others += (report.transfer_seconds = times[0]) + (report.setup_seconds = times[1]);
+        }
+        const double solving = std::max(context_.comm.largest(seconds) - others, 0.0);
+        for (SolveReport& report : reports) {
+            report.solve_seconds = solving / count;
+        }
+        take_report();
+        return reports;
+    }
+
+    void update_values(std::span<const double> values) override {
+        const device::Stopwatch watch;
+        distribution_.update_values(values);
+        on_workers(
+            [&](const sparse::SharedRows& rows) { placed_->update_values(rows.view().values); });
+        take_report();
+        time_setup(watch);
+    }
+
+private:
+    void on_workers(const std::function<void(const sparse::SharedRows&)>& work) const {
+        share_input_errors(context_.comm, [&] {
+            if (const sparse::SharedRows* rows = distribution_.rows()) {
+                work(*rows);
+            }
+        });
+    }
+
+    [[nodiscard]] Vectors to_workers(std::span<const double> values, int count) const {
+        return distribution_.to_workers(
+            {rows(), count, device::to_host(context_.device, values.data(), std::ssize(values))});
+    }
+
+    template <class Report>
+    void share(Report& report) const {
+        if (distribution_.some_sit_out()) {
+            Messenger(context_.comm, distribution_.first_worker())(report);
+        }
+    }
+
+    /// All but its times.
+    void take_report() {
+        SetupReport report = placed_ ? placed_->report() : SetupReport{};
+        share(report);
+        const std::vector<std::string>& warnings = distribution_.warnings();
+        report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
+        report.upload_seconds = report_.upload_seconds;
+        report.setup_seconds = report_.setup_seconds;
+        report_ = std::move(report);
+    }
+
+    void time_setup(const device::Stopwatch& watch) {
+        const double upload =
+            placed_ ? placed_->report().upload_seconds + distribution_.rows()->upload_seconds() : 0;
+        report_.upload_seconds = context_.comm.largest(upload);
+        report_.setup_seconds = context_.comm.largest(watch.seconds()) - report_.upload_seconds;
+    }
+
+    device::Stopwatch watch_;
+    sparse::Context context_;
+    Distribution distribution_;
+    std::optional<PlacedSystem> placed_;
+    SetupReport report_;
+};
+
+}  // namespace
+
+/// The vectors share their time equally.
+std::vector<SolveReport> PlacedSystem::solve(std::span<const double> b, std::span<double> x,
+                                             int count) {
+    const device::Stopwatch watch;
+    const device::Mirror<const double> device_b(device_, b);
+    const device::Mirror<double> device_x(device_, x);
+    const double uploaded = watch.seconds();
+    std::vector<SolveReport> reports = strategy_.solve(device_b.data(), device_x.data(), count);
+    device_.wait();
+    const double solved = watch.seconds();
+    device_x.copy_back(device_, x);
+    const double transfer = watch.seconds() - solved + uploaded;
+    double solving = solved - uploaded;
+    for (const SolveReport& report : reports) {
+        solving -= report.setup_seconds;
+    }
+    for (SolveReport& report : reports) {
+        report.solve_seconds = solving / count;
+        report.transfer_seconds = transfer / count;
+    }
+    return reports;
+}
+
+std::unique_ptr<System> distribute(const sparse::Context& context, const LocalRowsView& rows,
+                                   SolverOptions options) {
+    return std::make_unique<DistributedSystem>(context, rows, std::move(options));
+}
+
+}  // namespace wavelane::solver
