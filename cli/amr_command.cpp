@@ -8,6 +8,7 @@
 #include "amr/reports.hpp"
 #include "command.hpp"
 #include "console.hpp"
+#include "job.hpp"
 #include "output_file.hpp"
 #include "spelling.hpp"
 #include "text_output.hpp"
@@ -23,6 +24,7 @@ Examples:
   wavelane amr --num_refine 4 --max_blocks 1400 --num_tsteps 5 --num_objects 1 \
       --object 2 0  0.4 0.5 0.5  0.02 0 0  0.3 0.2 0.3  0 0 0  -o slice.png
   wavelane amr --uniform_refine 1 --num_refine 2 --stencil 27 -o fields.vtk
+  mpirun -np 8 wavelane amr --uniform_refine 1 --num_refine 3 --hilbert
   wavelane amr --device fpga-emu --launch single-task --schedule per-block --host-copies
 
 Exit codes: 0 done, 1 a checksum failed, 2 bad usage, 3 device, memory or output.)";
@@ -59,13 +61,16 @@ Device open_device(const AmrFlags& flags) {
     // A CPU makes about this many updates in the time that a solve spends on a nonzero.
     constexpr double updates_per_nonzero = 300;
     constexpr double most_nonzeros = 1e18;
-    const double work = flags.options.estimate_updates() / updates_per_nonzero;
+    const double work = flags.options.estimate_updates() / updates_per_nonzero / job().size();
     return Device::best_for(static_cast<Offset>(std::min(work, most_nonzeros)),
                             flags.common.device_options);
 }
 
 AmrObserver observer_for(const AmrFlags& flags) {
     AmrObserver observer;
+    if (!speaks()) {
+        return observer;
+    }
     observer.on_step = [&flags](int step, std::span<const AmrBlock> blocks) {
         if (progress_is_shown()) {
             show_progress(
@@ -105,13 +110,13 @@ void write_files(const FinishedAmr& run) {
         write_text_file(yaml_file, yaml_report(run));
     }
     if (flags.wants(AmrReport::text_file)) {
-        write_text_file(text_file, regrid_lines(result) + summary_lines(run));
+        write_text_file(text_file, regrid_lines(run) + summary_lines(run));
     }
 }
 
 std::string text_report(const FinishedAmr& run) {
     const auto& [flags, device, result] = run;
-    return (flags.wants(AmrReport::regrids) ? regrid_lines(result) : "") +
+    return (flags.wants(AmrReport::regrids) ? regrid_lines(run) : "") +
            (flags.wants(AmrReport::summary) ? summary_lines(run) : "") +
            (flags.common.device_options.profile ? profile_table(device.profile()) : "");
 }
@@ -125,7 +130,7 @@ ExitCode simulate(const AmrFlags& flags) {
     const FinishedAmr finished{flags, device, result};
     write_files(finished);
     print_output(flags.common.json ? json_report(finished) : text_report(finished));
-    if (result.failure) {
+    if (result.failure && speaks()) {
         print_error(fmt::format(
             "the checksum failed at {}. It changed by {:.1e} of itself, and "
             "--error_tol allows 1e-{}. The fields are from the end of its batch of stages.",

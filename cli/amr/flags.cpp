@@ -78,7 +78,7 @@ void add_mesh_flags(CLI::App& command, AmrFlags& flags) {
         add_count(command, fmt::format("--init_{}", name), options.roots[axis],
                   fmt::format("Root blocks of a rank along {} (1)", name));
         add_count(command, fmt::format("--np{}", name), options.ranks[axis],
-                  fmt::format("Ranks along {}; one process does their work (1)", name));
+                  fmt::format("Ranks along {} that fix the roots; any number may run (1)", name));
     }
     add_count(command, "--max_blocks", options.max_blocks, "Limit for each rank (500)");
     add_count(command, "--num_refine", options.num_refine, "The finest level (5)", from_zero);
@@ -144,15 +144,37 @@ void add_output_flags(CLI::App& command, AmrFlags& flags) {
               from_zero);
 }
 
+void add_balancing_flags(CLI::App& command, AmrOptions& options) {
+    command.option_defaults()->group("On several ranks");
+    const auto add_balancer = [&](const char* flag, AmrBalancer balancer, const char* help) {
+        command
+            .add_flag_callback(
+                flag, [&options, balancer] { options.balancer = balancer; }, help)
+            ->trigger_on_parse();
+    };
+    add_balancer("--rcb", AmrBalancer::bisection, "Balance by recursive bisection (the default)");
+    add_balancer("--morton", AmrBalancer::morton, "Balance along the Morton curve");
+    add_balancer("--hilbert,--trunc_hilbert", AmrBalancer::hilbert,
+                 "Balance along the Hilbert curve");
+    command.add_flag("--change_dir", options.change_dir,
+                     "Bisect each group across its longest side");
+    add_count(command, "--lb_opt", options.lb_opt,
+              "Balance: 0 never, 1 each regrid, 2 each pass (1)", from_zero);
+    add_count(command, "--inbalance", options.inbalance,
+              "Spread of the blocks to allow, in % of the mean (0)", from_zero);
+    add_count(command, "--limit_move", options.limit_move,
+              "% of the blocks that a balancing may move (0: all)", from_zero);
+    add_count(command, "--comm_vars", options.comm_vars,
+              "Variables in a message (0: as suits the device)", from_zero);
+}
+
 void add_ignored_flags(CLI::App& command) {
-    command.option_defaults()->group("miniAMR's communication (accepted, and without effect)");
-    for (const char* flag :
-         {"--comm_vars", "--code", "--lb_opt", "--inbalance", "--limit_move", "--reorder"}) {
+    command.option_defaults()->group("miniAMR's other tuning (accepted, and without effect)");
+    for (const char* flag : {"--code", "--reorder"}) {
         add_count_for(command, flag, "", from_zero, [](int /*value*/) {});
     }
     for (const char* flag :
-         {"--permute", "--blocking_send", "--send_faces", "--rcb", "--morton", "--hilbert",
-          "--trunc_hilbert", "--change_dir", "--group_blocks", "--break_ties"}) {
+         {"--permute", "--blocking_send", "--send_faces", "--group_blocks", "--break_ties"}) {
         command.add_flag(flag);
     }
 }
@@ -164,6 +186,7 @@ void add_amr_flags(CLI::App& command, AmrFlags& flags) {
     command.option_defaults()->take_last();
     add_mesh_flags(command, flags);
     add_work_flags(command, flags.options);
+    add_balancing_flags(command, flags.options);
     add_output_flags(command, flags);
     add_common_flags(command, flags.common);
     add_ignored_flags(command);

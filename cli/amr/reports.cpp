@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "json_output.hpp"
@@ -25,6 +26,34 @@ std::string checksum_verdict(const FinishedAmr& run) {
     return fmt::format("{} held; the largest change is {:.1e}, and 1e-{} is allowed",
                        format_count(result.checksums), result.largest_change,
                        run.flags.options.error_tol);
+}
+
+std::int64_t block_count(const AmrRegrid& regrid) {
+    return std::accumulate(regrid.blocks.begin(), regrid.blocks.end(), std::int64_t{0});
+}
+
+std::string describe_shares(std::int64_t fewest, std::int64_t most) {
+    return fewest == most
+               ? fmt::format("{} on each rank", format_count(most))
+               : fmt::format("{} to {} on a rank", format_count(fewest), format_count(most));
+}
+
+std::string balance_summary(const FinishedAmr& run) {
+    constexpr std::array methods{"bisection", "Morton curve", "Hilbert curve"};
+    const AmrOptions& options = run.flags.options;
+    std::vector<std::int64_t> shares(run.device.processes().size());
+    for (const int owner : run.result.fields.owners()) {
+        ++shares[owner];
+    }
+    const auto [fewest, most] = std::ranges::minmax(shares);
+    std::int64_t moved = 0;
+    for (const AmrRegrid& regrid : run.result.regrids) {
+        moved += regrid.balance.moved;
+    }
+    return fmt::format(
+        "{}: {} moved, and {} at the end",
+        options.lb_opt == 0 ? "none" : methods.at(static_cast<std::size_t>(options.balancer)),
+        format_count(moved, "block"), describe_shares(fewest, most));
 }
 
 Json checksum_json(const AmrResult& result) {
@@ -57,9 +86,13 @@ Json report_of(const FinishedAmr& run) {
     report["updates_per_second"] = updates_per_second(result);
     report["checksums"] = checksum_json(result);
     report["mesh"] = Json::array();
+    report["balance"] = Json::array();
     for (const AmrRegrid& regrid : result.regrids) {
         report["mesh"].push_back(
             {{"step", regrid.step}, {"blocks", regrid.blocks}, {"centre_sum", regrid.centre_sum}});
+        const auto [fewest, most, moved] = regrid.balance;
+        report["balance"].push_back(
+            {{"step", regrid.step}, {"fewest", fewest}, {"most", most}, {"moved", moved}});
     }
     for (const int variable : {0, options.num_vars - 1}) {
         report["final"][std::to_string(variable)] = result.fields.moments(variable);
@@ -69,14 +102,17 @@ Json report_of(const FinishedAmr& run) {
 
 }  // namespace
 
-std::string regrid_lines(const AmrResult& result) {
+std::string regrid_lines(const FinishedAmr& run) {
     std::string text;
-    for (const AmrRegrid& regrid : result.regrids) {
-        const std::int64_t blocks =
-            std::accumulate(regrid.blocks.begin(), regrid.blocks.end(), std::int64_t{0});
-        text += labelled_line(fmt::format("Step {}", regrid.step),
-                              fmt::format("{}, by level {}", format_count(blocks, "block"),
-                                          fmt::join(regrid.blocks, " ")));
+    for (const AmrRegrid& regrid : run.result.regrids) {
+        std::string words =
+            fmt::format("{}, by level {}", format_count(block_count(regrid), "block"),
+                        fmt::join(regrid.blocks, " "));
+        if (const auto [fewest, most, moved] = regrid.balance; run.device.processes().size() > 1) {
+            words +=
+                fmt::format("; {}, {} moved", describe_shares(fewest, most), format_count(moved));
+        }
+        text += labelled_line(fmt::format("Step {}", regrid.step), words);
     }
     return text;
 }
@@ -93,9 +129,11 @@ std::string summary_lines(const FinishedAmr& run) {
                      format_count(options.num_vars, "variable"), fmt::join(options.cells, " x "),
                      options.stencil, format_count(result.steps, "step"),
                      format_count(options.stages_per_ts, "stage")));
-    line("Device",
-         fmt::format("{} ({}), {}{}", device.info().id, device.info().name,
-                     to_string(options.schedule), options.host_copies ? " with host copies" : ""));
+    line("Device", fmt::format("{}, {}{}", describe_device(device), to_string(options.schedule),
+                               options.host_copies ? " with host copies" : ""));
+    if (device.processes().size() > 1) {
+        line("Balance", balance_summary(run));
+    }
     line("Checksums", checksum_verdict(run));
     line("Time",
          fmt::format("{} in total: stencil, ghosts and checksums {}, regrids {}",

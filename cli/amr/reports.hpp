@@ -13,8 +13,9 @@ struct FinishedAmr {
     const AmrResult& result;
 };
 
-std::string regrid_lines(const AmrResult& result);
+std::string regrid_lines(const FinishedAmr& run);
 std::string summary_lines(const FinishedAmr& run);
+/// Collective, as is the YAML report.
 std::string json_report(const FinishedAmr& run);
 /// The keys and values of the JSON report.
 std::string yaml_report(const FinishedAmr& run);

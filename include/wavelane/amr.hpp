@@ -2,6 +2,9 @@
 
 // A stencil on a block-structured adaptive mesh that follows moving objects, with the rules and
 // results of the miniAMR proxy application. The domain is the unit cube.
+//
+// On a device of several processes each rank has some blocks' values. The list of blocks and all
+// reports are whole, and the same, on every rank.
 
 #include <array>
 #include <cstdint>
@@ -45,13 +48,22 @@ enum class AmrSchedule : std::uint8_t {
 /// The word that the command line uses.
 std::string_view to_string(AmrSchedule schedule);
 
+/// How blocks are shared out among ranks.
+enum class AmrBalancer : std::uint8_t {
+    bisection,  ///< Recursive coordinate bisection.
+    morton,     ///< Equal runs of a space-filling curve.
+    hilbert,
+};
+
 /// The names and defaults are those of miniAMR's flags.
 struct AmrOptions {
     std::array<int, 3> cells{10, 10, 10};  ///< nx, ny, nz: in a block. Each is even.
     std::array<int, 3> roots{1, 1, 1};     ///< init_x, init_y, init_z: blocks of each rank.
-    /// npx, npy, npz. One process holds the roots of all, with the values that they would have.
+    /// npx, npy, npz. They fix the roots and their values, however many ranks really run.
     std::array<int, 3> ranks{1, 1, 1};
-    int max_blocks = 500;  ///< For each rank. It is a limit, and reserves nothing.
+    /// The mesh may have so many for each of `ranks`, or for each real rank if those are more. It
+    /// reserves nothing.
+    int max_blocks = 500;
 
     int num_refine = 5;    ///< The finest level.
     int block_change = 0;  ///< Passes in each regrid after the first; 0 means num_refine.
@@ -73,6 +85,14 @@ struct AmrOptions {
     /// the device and back.
     bool host_copies = false;
 
+    // These matter only on several ranks, and change neither the meshes nor the values.
+    AmrBalancer balancer = AmrBalancer::bisection;
+    bool change_dir = false;  ///< Bisection cuts each group across its longest side.
+    int lb_opt = 1;           ///< Balance: 0 never, 1 after each regrid, 2 after each pass.
+    int inbalance = 0;        ///< The spread of the ranks' blocks to allow, in % of their mean.
+    int limit_move = 0;       ///< The % of blocks that a balancing may move; 0 means all.
+    int comm_vars = 0;        ///< Variables in a message of all_blocks; 0 suits them to the device.
+
     /// Throws InputError if these cannot be run.
     void check() const;
     /// The cell updates of the run if its first mesh stayed, to choose a device by.
@@ -90,11 +110,19 @@ struct AmrBlock {
     }
 };
 
+/// The blocks of the ranks after a regrid.
+struct AmrBalance {
+    std::int64_t fewest = 0;
+    std::int64_t most = 0;
+    std::int64_t moved = 0;  ///< Sent from one rank to another, in all passes.
+};
+
 /// The mesh after a regrid.
 struct AmrRegrid {
     int step = 0;
     std::vector<std::int64_t> blocks;  ///< At each level.
     std::array<std::int64_t, 3> centre_sum{};
+    AmrBalance balance;
 };
 
 /// One variable's sum over all cells, after a stage.
@@ -121,8 +149,13 @@ public:
     explicit AmrFields(std::shared_ptr<const amr::State> state);
 
     [[nodiscard]] std::span<const AmrBlock> blocks() const;
-    /// By block, then x, y and z, which runs fastest.
+    /// The rank that has each block.
+    [[nodiscard]] std::span<const int> owners() const;
+    /// Of this rank's blocks in their order, then by x, y and z, which runs fastest.
     [[nodiscard]] std::vector<double> values(int variable) const;
+
+    // The rest is collective, and rank 0 writes the files.
+
     /// The sums of u, u^2, u x, u y and u z over all cells, at their centres.
     [[nodiscard]] std::array<double, 5> moments(int variable) const;
 
@@ -147,12 +180,13 @@ struct AmrResult {
     /// batch that holds it.
     std::optional<AmrChecksum> failure;
 
+    // Each is the slowest rank's.
     double total_seconds = 0;    ///< Everything, the allocations and the first values too.
     double stencil_seconds = 0;  ///< With the ghosts and checksums, which are part of the sweep.
     double regrid_seconds = 0;
 };
 
-/// Each member may be empty.
+/// Each member may be empty. Every rank gets the same calls.
 struct AmrObserver {
     /// After step 0, and each step and its regrid.
     std::function<void(int step, std::span<const AmrBlock> blocks)> on_step;

@@ -1,9 +1,12 @@
 target_sources(
   wavelane
-  PRIVATE fields.cpp
+  PRIVATE border.cpp
+          fields.cpp
           mesh.cpp
           objects.cpp
           options.cpp
           output.cpp
+          partition.cpp
+          placement.cpp
           run.cpp
           stepper.cpp)

@@ -32,59 +32,88 @@ std::uint64_t fill_tile(const BlockShape& shape, GlibcRandom& random, double* ti
     return sum;
 }
 
+/// Takes a few variables at a time through one move.
+class Mover {
+public:
+    Mover(device::Executor& device, const comm::Communicator& comm, const BlockShape& shape,
+          const Move& move, Index old_blocks)
+        : device_(device),
+          shape_(shape),
+          old_blocks_(old_blocks),
+          origins_(device, std::span(move.origins)),
+          exchange_(device, comm, move.sends, move.receives) {
+        if (!move.sources.empty()) {
+            sources_ = {device, std::span(move.sources)};
+        }
+        if (!move.departures.empty()) {
+            departures_ = {device, std::span(move.departures)};
+        }
+        for (const comm::Run& run : move.receives) {
+            arriving_cells_ += run.count;
+        }
+    }
+
+    [[nodiscard]] Index new_blocks() const { return static_cast<Index>(origins_.size()); }
+
+    void run(int variables, const double* from, double* to) {
+        const int cells = shape_.cells();
+        Buffer<double> arrived;
+        if (departures_.size() > 0 || arriving_cells_ > 0) {
+            const auto tiles = static_cast<Index>(variables * departures_.size());
+            const Buffer<double> leaving(device_, Offset{tiles} * cells);
+            arrived = {device_, variables * arriving_cells_};
+            if (tiles > 0) {
+                device_.launch(
+                    tiles, kernels::amr::PackBlocks{cells, departures_.data(), variables, from,
+                                                    Offset{old_blocks_} * cells, leaving.data()});
+            }
+            exchange_.start(leaving.data(), arrived.data(), variables);
+            exchange_.finish();
+        }
+        if (new_blocks() > 0) {
+            device_.launch(
+                variables * new_blocks(),
+                kernels::amr::Transfer{shape_, origins_.data(), old_blocks_, new_blocks(), from, to,
+                                       sources_.data(), arrived.data(), variables});
+        }
+    }
+
+private:
+    device::Executor& device_;
+    BlockShape shape_;
+    Index old_blocks_;
+    Buffer<kernels::amr::Origin> origins_;
+    Buffer<Index> sources_;
+    Buffer<Index> departures_;
+    Offset arriving_cells_ = 0;
+    comm::Exchange exchange_;
+};
+
 }  // namespace
 
-Fields::Fields(device::Executor& device, const AmrOptions& options)
-    : device_(device),
+Fields::Fields(const Device& device, const AmrOptions& options, Batching batching)
+    : device_(device::executor_of(device)),
+      comm_(comm::communicator_of(device.processes())),
       shape_{options.cells[0] / 2, options.cells[1] / 2, options.cells[2] / 2},
       variables_(options.num_vars),
-      in_one_batch_(options.schedule != AmrSchedule::all_blocks) {}
+      batching_(batching) {}
 
-Offset Fields::batch_cells() const {
-    // Both copies then take 2 MB of a thread's cache.
-    constexpr Offset cells_per_worker = Offset{1} << 17U;
-    // A launch then lasts far longer than it takes to start.
-    constexpr Offset cells_per_lane = 32;
-    constexpr Offset cells_elsewhere = Offset{1} << 26U;
-    const device::Traits& traits = device_.traits();
-    if (traits.serial_workers > 0) {
-        return cells_per_worker * traits.serial_workers;
-    }
-    return traits.busy_lanes > 0 ? cells_per_lane * traits.busy_lanes : cells_elsewhere;
-}
-
-int Fields::batch_width(double blocks) const {
-    if (in_one_batch_) {
-        return variables_;
-    }
-    // A thread takes whole tiles. It does best with whole variables, if their spare copies are few.
-    constexpr double tiles_per_worker = 8;
-    constexpr double variables_per_spare = 8;
-    const double workers = std::max(device_.traits().serial_workers, 1);
-    double width = std::floor(static_cast<double>(batch_cells()) / (blocks * shape_.cells()));
-    if (width < workers && variables_per_spare * workers <= variables_) {
-        width = workers;
-    } else if (width < workers && blocks < tiles_per_worker * workers) {
-        width = std::ceil(workers / (blocks < workers ? blocks : workers / 2));
-    } else if (width >= workers && width < variables_) {
-        width -= std::fmod(width, workers);
-    }
-    return static_cast<int>(std::clamp<double>(width, 1, variables_));
-}
-
-void Fields::require_room(double blocks) const {
+void Fields::require_room(double blocks, double share) const {
     constexpr double link_bytes = kernels::amr::faces * sizeof(Link);
-    constexpr double mesh_bytes = 2 * link_bytes;
     constexpr const char* remedy = "Use fewer levels, roots or variables, or smaller blocks.";
-    const int width = batch_width(blocks);
-    const double copies = variables_ + std::min(2.0 * width, 1.0 * variables_);
+    const double mesh_bytes = 2 * link_bytes * blocks;
+    const int width = batching_.width(share);
+    // On several ranks a regrid also holds the blocks of a batch that leave or arrive.
+    const double copies =
+        variables_ + std::min(2.0 * width, 1.0 * variables_) + (comm_.alone() ? 0 : width);
+    const double bytes = share * (copies * shape_.cells() * sizeof(double) + link_bytes);
     const std::string what =
-        fmt::format("A mesh of {:.0f} block{}", blocks, blocks == 1 ? "" : "s");
-    const double block_bytes = copies * shape_.cells() * sizeof(double) + link_bytes +
-                               (device_.traits().shares_host_memory ? mesh_bytes : 0);
-    device::require_memory(device_, blocks * block_bytes, what, remedy);
-    device::require_host_memory(blocks * mesh_bytes, what, remedy);
-    if (blocks * width > std::numeric_limits<Index>::max()) {
+        fmt::format("A mesh of {:.0f} block{}{}", blocks, blocks == 1 ? "" : "s",
+                    comm_.alone() ? "" : fmt::format(", with {:.0f} on a rank,", share));
+    const bool on_host = device_.traits().shares_host_memory;
+    device::require_memory(device_, bytes + (on_host ? mesh_bytes : 0), what, remedy);
+    device::require_host_memory(mesh_bytes, what, remedy);
+    if (share * width > std::numeric_limits<Index>::max()) {
         throw InputError(fmt::format("{} has too many variables for one launch. {}", what, remedy));
     }
 }
@@ -93,39 +122,43 @@ Buffer<double> Fields::allocate(int variables, Offset blocks) const {
     return {device_, variables * blocks * shape_.cells()};
 }
 
-std::vector<double> Fields::fill_roots(Index roots, Index roots_per_rank) {
-    blocks_ = roots;
-    const int width = batch_width(roots);
+std::vector<double> Fields::fill_roots(const Placement& placement, Index roots_per_rank) {
+    blocks_ = placement.size();
+    const int width = batching_.width(static_cast<double>(placement.balance().most));
     for (Offset first = 0; first < variables_; first += width) {
         const auto count = static_cast<int>(std::min<Offset>(width, variables_ - first));
-        batches_.push_back({static_cast<int>(first), count, allocate(count, roots)});
+        batches_.push_back({static_cast<int>(first), count, allocate(count, blocks_)});
     }
 
     // The sequence runs through all variables of a root, so a few roots at a time go via the host.
     constexpr Offset staged_cells = Offset{1} << 21U;
     const Offset cells = shape_.cells();
-    const auto chunk =
-        static_cast<Index>(std::clamp<Offset>(staged_cells / (cells * variables_), 1, roots));
+    const auto chunk = static_cast<Index>(
+        std::clamp<Offset>(staged_cells / (cells * variables_), 1, std::max(blocks_, 1)));
     const bool whole_roots = cells * variables_ <= staged_cells;
     std::vector<double> staged(whole_roots ? chunk * cells * variables_ : cells);
     std::vector<double> sums(variables_);
     GlibcRandom random;
-    for (Index root = 0; root < roots; ++root) {
-        const Index first = root - root % chunk;
-        const Index count = std::min(chunk, roots - first);
-        if (root % roots_per_rank == 0) {
+    Index drawn = 0;
+    for (Index slot = 0; slot < blocks_; ++slot) {
+        const Index first = slot - slot % chunk;
+        const Index count = std::min(chunk, blocks_ - first);
+        const Index before = placement.blocks()[slot] % roots_per_rank;
+        if (before < drawn) {
             random = GlibcRandom();
+            drawn = 0;
         }
+        random.skip((before - std::exchange(drawn, before + 1)) * cells * variables_);
         for (int variable = 0; variable < variables_; ++variable) {
-            const Offset tile = whole_roots ? Offset{variable} * count + root - first : 0;
+            const Offset tile = whole_roots ? Offset{variable} * count + slot - first : 0;
             sums[variable] +=
                 static_cast<double>(fill_tile(shape_, random, &staged[tile * cells])) /
                 GlibcRandom::largest;
             if (!whole_roots) {
-                device_.copy(find(variable) + root * cells, staged.data(), cells);
+                device_.copy(find(variable) + slot * cells, staged.data(), cells);
             }
         }
-        if (whole_roots && root + 1 == first + count) {
+        if (whole_roots && slot + 1 == first + count) {
             upload(first, count, staged.data());
         }
     }
@@ -155,59 +188,54 @@ std::vector<double> Fields::download(int variable) const {
     return device::to_host(device_, find(variable), Offset{blocks_} * shape_.cells());
 }
 
-void Fields::regrid(std::span<const Pass> passes) {
-    if (passes.empty()) {
-        return;
+void Fields::regrid(std::span<const Move> moves) {
+    std::vector<Mover> movers;
+    Index most_blocks = 0;
+    for (const Move& move : moves) {
+        const Index before = movers.empty() ? blocks_ : movers.back().new_blocks();
+        movers.emplace_back(device_, comm_, shape_, move, before);
+        most_blocks = std::max(most_blocks, move.most_blocks);
     }
-    std::vector<Buffer<kernels::amr::Origin>> tables;
-    Offset most_blocks = 0;
-    for (const Pass& pass : passes) {
-        tables.emplace_back(device_, std::span(pass));
-        most_blocks = std::max(most_blocks, tables.back().size());
-    }
-    const auto transfer = [&](std::size_t pass, int variables, const double* from, double* to) {
-        const auto before = static_cast<Index>(pass == 0 ? blocks_ : tables[pass - 1].size());
-        const auto after = static_cast<Index>(tables[pass].size());
-        device_.launch(variables * after, kernels::amr::Transfer{shape_, tables[pass].data(),
-                                                                 before, after, from, to});
-    };
 
     // Each new batch goes through all passes, and old batches are released as they are used up.
-    const int width = batch_width(static_cast<double>(most_blocks));
+    const int width = batching_.width(most_blocks);
+    const Offset first_cells = Offset{movers.front().new_blocks()} * shape_.cells();
     std::vector<Batch> batches;
     auto old = batches_.begin();
     for (int variable = 0; variable < variables_;) {
         const int count = std::min(width, variables_ - variable);
-        Batch batch{variable, count, allocate(count, tables[0].size())};
+        Batch batch{variable, count, allocate(count, movers.front().new_blocks())};
         while (variable < batch.first + count) {
             const int old_end = old->first + old->variables;
             const int taken = std::min(batch.first + count, old_end) - variable;
-            transfer(
-                0, taken, find(variable),
-                batch.values.data() + (variable - batch.first) * tables[0].size() * shape_.cells());
+            movers.front().run(taken, find(variable),
+                               batch.values.data() + (variable - batch.first) * first_cells);
             variable += taken;
             if (variable == old_end) {
                 (old++)->values = {};
             }
         }
-        for (std::size_t pass = 1; pass < passes.size(); ++pass) {
-            Buffer<double> next = allocate(count, tables[pass].size());
-            transfer(pass, count, batch.values.data(), next.data());
+        for (Mover& mover : std::span(movers).subspan(1)) {
+            Buffer<double> next = allocate(count, mover.new_blocks());
+            mover.run(count, batch.values.data(), next.data());
             batch.values = std::move(next);
         }
         batches.push_back(std::move(batch));
     }
     batches_ = std::move(batches);
-    blocks_ = static_cast<Index>(tables.back().size());
+    blocks_ = movers.back().new_blocks();
 }
 
-State::State(Device started, AmrOptions chosen)
+State::State(Device started, AmrOptions chosen, Batching batching)
     : device(std::move(started)),
+      comm(comm::communicator_of(device.processes())),
       options(std::move(chosen)),
-      fields(device::executor_of(device), options),
-      mesh(options, [this](double blocks) {
-          require_within_limit(options, blocks);
-          fields.require_room(blocks);
-      }) {}
+      fields(device, options, batching),
+      mesh(options,
+           [this](double blocks) {
+               require_within_limit(options, blocks, comm.size());
+               fields.require_room(blocks, std::ceil(blocks / comm.size()));
+           }),
+      placement(mesh, options, comm) {}
 
 }  // namespace wavelane::amr

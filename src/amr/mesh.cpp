@@ -105,14 +105,15 @@ private:
 
 }  // namespace
 
-void require_within_limit(const AmrOptions& options, double blocks) {
+void require_within_limit(const AmrOptions& options, double blocks, int ranks) {
     constexpr Index most_blocks = std::numeric_limits<Index>::max() / octants;
-    const double ranks = 1.0 * options.ranks[0] * options.ranks[1] * options.ranks[2];
-    if (blocks > ranks * options.max_blocks) {
+    const double grid = 1.0 * options.ranks[0] * options.ranks[1] * options.ranks[2];
+    const double limit = std::max<double>(grid, ranks) * options.max_blocks;
+    if (blocks > limit) {
         throw InputError(fmt::format(
             "the mesh needs at least {:.0f} blocks, and max_blocks allows {:.0f}. Raise "
             "max_blocks, which reserves no memory, or lower num_refine or the roots.",
-            blocks, ranks * options.max_blocks));
+            blocks, limit));
     }
     if (blocks > most_blocks) {
         throw InputError(
@@ -172,11 +173,11 @@ std::vector<Pass> Mesh::regrid(std::span<const AmrObject> objects, int passes) {
         std::ranges::transform(blocks_, wishes.begin(),
                                [&](const AmrBlock& block) { return wish_of(block, objects); });
         balance(wishes);
-        Pass pass = apply(wishes);
-        if (pass.empty()) {
+        std::vector<kernels::amr::Origin> origins = apply(wishes);
+        if (origins.empty()) {
             break;
         }
-        done.push_back(std::move(pass));
+        done.push_back({std::move(origins), blocks_});
         find_links();
     }
     return done;
@@ -202,7 +203,7 @@ void Mesh::balance(std::vector<Wish>& wishes) const {
         if (wishes[block] == Wish::split) {
             splitting.push_back(block);
         }
-        for (const Link& link : links().subspan(Offset{block} * faces, faces)) {
+        for (const Link& link : links_of(block)) {
             if (link.across == Across::finer) {
                 wishes[block] = std::max(wishes[block], Wish::stay);
             }
@@ -211,7 +212,7 @@ void Mesh::balance(std::vector<Wish>& wishes) const {
     while (!splitting.empty()) {
         const Offset block = splitting.back();
         splitting.pop_back();
-        for (const Link& link : links().subspan(block * faces, faces)) {
+        for (const Link& link : links_of(block)) {
             Wish& other = wishes[link.blocks[0]];
             if (link.across == Across::coarser && other != Wish::split) {
                 other = Wish::split;
@@ -237,8 +238,8 @@ bool Mesh::family_merges(Index first, std::span<const Wish> wishes) const {
     return true;
 }
 
-Pass Mesh::apply(std::span<const Wish> wishes) {
-    Pass pass;
+std::vector<kernels::amr::Origin> Mesh::apply(std::span<const Wish> wishes) {
+    std::vector<kernels::amr::Origin> pass;
     bool changed = false;
     for (Index block = 0; block < size(); ++block) {
         if (wishes[block] == Wish::split) {

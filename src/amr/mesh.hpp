@@ -13,8 +13,16 @@ namespace wavelane::amr {
 using kernels::amr::BlockShape;
 using kernels::amr::Link;
 
-/// For each block of a mesh, where its values were in the mesh before.
-using Pass = std::vector<kernels::amr::Origin>;
+/// One round of splits and merges.
+struct Pass {
+    std::vector<kernels::amr::Origin> origins;  ///< Where each block's values were before it.
+    std::vector<AmrBlock> blocks;
+};
+
+/// The blocks across a face. At the boundary that is the block itself.
+inline std::span<const Index> neighbours(const Link& link) {
+    return {link.blocks, link.across == kernels::amr::Across::finer ? 4U : 1U};
+}
 
 /// Is told how many blocks a mesh is about to have, and throws if they are too many.
 using Admission = std::function<void(double blocks)>;
@@ -30,6 +38,9 @@ public:
     [[nodiscard]] Index size() const { return static_cast<Index>(blocks_.size()); }
     /// Six for each block.
     [[nodiscard]] std::span<const Link> links() const { return links_; }
+    [[nodiscard]] std::span<const Link> links_of(Offset block) const {
+        return links().subspan(block * kernels::amr::faces, kernels::amr::faces);
+    }
     [[nodiscard]] const BlockShape& shape() const { return shape_; }
     /// A block's extent, widened by some of its own cells.
     [[nodiscard]] Box box(const AmrBlock& block, int margin = 0) const;
@@ -45,7 +56,7 @@ private:
     void balance(std::vector<Wish>& wishes) const;
     [[nodiscard]] bool family_merges(Index first, std::span<const Wish> wishes) const;
     /// Empty if nothing changes.
-    Pass apply(std::span<const Wish> wishes);
+    std::vector<kernels::amr::Origin> apply(std::span<const Wish> wishes);
     void find_links();
 
     BlockShape shape_;
@@ -58,7 +69,7 @@ private:
     std::vector<Link> links_;
 };
 
-/// Throws InputError if the options' max_blocks does not allow that many.
-void require_within_limit(const AmrOptions& options, double blocks);
+/// Throws InputError if the options' max_blocks does not allow that many on so many ranks.
+void require_within_limit(const AmrOptions& options, double blocks, int ranks);
 
 }  // namespace wavelane::amr

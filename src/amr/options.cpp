@@ -95,6 +95,20 @@ void check_time(const AmrOptions& options) {
     }
 }
 
+void check_balancing(const AmrOptions& options) {
+    if (options.lb_opt < 0 || options.lb_opt > 2) {
+        throw InputError(fmt::format(
+            "lb_opt is {}; use 0 (never balance), 1 (after each regrid) or 2 (after each pass).",
+            options.lb_opt));
+    }
+    if (options.limit_move < 0 || options.limit_move > 100) {
+        throw InputError(fmt::format("limit_move is {}; give a percentage, or 0 for no limit.",
+                                     options.limit_move));
+    }
+    require_at_least("inbalance", options.inbalance, 0);
+    require_at_least("comm_vars", options.comm_vars, 0);
+}
+
 }  // namespace
 
 std::string_view to_string(AmrSchedule schedule) {
@@ -116,6 +130,7 @@ void AmrOptions::check() const {
     }
     check_stencil(*this);
     check_time(*this);
+    check_balancing(*this);
     if (host_copies && schedule != AmrSchedule::per_block &&
         schedule != AmrSchedule::per_variable) {
         throw InputError(fmt::format(
@@ -141,7 +156,7 @@ double AmrOptions::estimate_updates() const {
         mesh.regrid(objects, num_refine);
         amr::Clock(*this).rehearse(std::move(mesh));
     } catch (const Enough&) {
-        amr::require_within_limit(*this, blocks);
+        // `blocks` has the size that stopped it.
     }
     return blocks * cells[0] * cells[1] * cells[2] * num_vars * stages_per_ts *
            amr::Clock(*this).expected_steps();

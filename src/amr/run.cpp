@@ -48,15 +48,20 @@ public:
 private:
     /// Every mesh is planned before any value exists, so one that is too large fails at once.
     void start() {
-        const Index roots = state_.mesh.size();
         const device::Stopwatch planning;
-        const std::vector<Pass> passes = state_.mesh.regrid(clock_.objects(), options_.num_refine);
-        Clock(options_).rehearse(state_.mesh);
+        // The roots are filled last, and by then the state's placement has moved on.
+        const Placement roots = state_.placement;
+        std::vector<Move> moves;
+        state_.comm.together([&] {
+            moves = plan(options_.num_refine, true);
+            Clock(options_).rehearse(state_.mesh);
+        });
         result_.regrid_seconds += planning.seconds();
         previous_sums_ = state_.fields.fill_roots(
             roots, options_.roots[0] * options_.roots[1] * options_.roots[2]);
+        state_.comm.reduce(previous_sums_);
         if (options_.num_refine > 0 || options_.uniform_refine) {
-            follow(passes, device::Stopwatch());
+            follow(moves, device::Stopwatch());
         }
         announce(0);
     }
@@ -118,17 +123,30 @@ private:
 
     void regrid() {
         const device::Stopwatch stopwatch;
-        follow(state_.mesh.regrid(clock_.objects(), clock_.regrid_passes()), stopwatch);
+        std::vector<Move> moves;
+        state_.comm.together([&] { moves = plan(clock_.regrid_passes(), false); });
+        follow(moves, stopwatch);
     }
 
-    /// Brings the values to the mesh, which has gone through `passes`.
-    void follow(std::span<const Pass> passes, const device::Stopwatch& since) {
-        if (!passes.empty()) {
+    /// Changes the mesh and its placement. This sends nothing.
+    std::vector<Move> plan(int passes, bool is_first) {
+        std::vector<Move> moves =
+            state_.placement.follow(state_.mesh.regrid(clock_.objects(), passes), is_first);
+        for (const Move& move : moves) {
+            state_.fields.require_room(state_.mesh.size(), move.most_blocks);
+        }
+        return moves;
+    }
+
+    /// Brings the values to the mesh.
+    void follow(std::span<const Move> moves, const device::Stopwatch& since) {
+        if (!moves.empty()) {
             stepper_.reset();
-            state_.fields.regrid(passes);
+            state_.fields.regrid(moves);
             device::executor_of(state_.device).wait();
         }
         result_.regrids.push_back(state_.mesh.summary(clock_.steps()));
+        result_.regrids.back().balance = state_.placement.balance();
         result_.regrid_seconds += since.seconds();
     }
 
@@ -153,9 +171,17 @@ private:
 AmrResult run_amr(const Device& device, const AmrOptions& options, const AmrObserver& observer) {
     options.check();
     device::executor_of(device).load<kernels::amr::Stages>();
+    const comm::Communicator& comm = comm::communicator_of(device.processes());
+    const amr::Batching batching(device, options);
     const device::Stopwatch stopwatch;
-    AmrResult result = amr::Run(std::make_shared<amr::State>(device, options), observer).finish();
-    result.total_seconds = stopwatch.seconds();
+    std::shared_ptr<amr::State> state;
+    comm.together([&] { state = std::make_shared<amr::State>(device, options, batching); });
+    AmrResult result = amr::Run(state, observer).finish();
+    std::array seconds{stopwatch.seconds(), result.stencil_seconds, result.regrid_seconds};
+    comm.reduce(seconds, comm::Join::largest);
+    result.total_seconds = seconds[0];
+    result.stencil_seconds = seconds[1];
+    result.regrid_seconds = seconds[2];
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "amr/border.hpp"
 #include "amr/fields.hpp"
 #include "kernels/amr/sweep.hpp"
 
@@ -17,19 +18,23 @@ public:
     [[nodiscard]] int most_stages() const;
 
     /// Runs `count` stages, the first of which has that number within its step. Returns the sums
-    /// after those that are checked, by check and variable.
+    /// after those that are checked, by check and variable. It is collective, with one reduction.
     std::vector<double> run(int first_stage, int count);
 
 private:
     [[nodiscard]] kernels::amr::Stages stages_of(const Fields::Batch& batch) const;
+    void run_batches(kernels::amr::Cursor start, int sweeps, std::span<double> by_check);
     void launch(const kernels::amr::Stages& stages);
-    void launch_by_block(kernels::amr::Sweep sweep, int variables);
+    /// The faces travel while the blocks that need none of them are swept.
+    void launch_sweep(kernels::amr::Sweep sweep, int variables);
+    void launch_blocks(kernels::amr::Sweep sweep, int variables, Index first_block, Index end);
     void launch_from_host(const kernels::amr::Stages& stages);
     /// Adds up each row of the sums that the sweeps left.
     void add_up(const double* sums, Index rows, double* totals);
 
     const State& state_;
     device::Executor& device_;
+    Border border_;
     device::Buffer<Link> links_;
     device::Buffer<double> spare_;
     Offset sums_per_variable_;

@@ -198,6 +198,8 @@ TEST_F(AmrCommand, RefusesWhatCannotRun) {
         2, "at least 8 blocks");
     expect_refusal(corner + "--max_blocks 14", 2, "at least 15 blocks");
     expect_refusal("wavelane amr --num_refine 40", 2, "more than 2^30 blocks");
+    expect_refusal("wavelane amr --lb_opt 3", 2, "use 0 (never balance)");
+    expect_refusal("wavelane amr --limit_move 101", 2, "give a percentage");
     expect_refusal("wavelane amr --time 0", 2, "give a positive number");
     expect_refusal("wavelane amr --host-copies", 2, "per-block or per-variable");
     expect_refusal("wavelane amr --variable 40", 2, "from 0 to 39");

@@ -61,6 +61,9 @@ struct BlockShape {
     [[nodiscard]] HOST_DEVICE int face_cells(int normal) const {
         return axis(u_axis(normal)).cells() * axis(v_axis(normal)).cells();
     }
+    [[nodiscard]] HOST_DEVICE int quarter_cells(int normal) const {
+        return axis(u_axis(normal)).half * axis(v_axis(normal)).half;
+    }
     /// Where a face begins if all six are stored in a row, each with v running fastest.
     [[nodiscard]] HOST_DEVICE int face_start(int face) const {
         return smaller(face, 2) * face_cells(0) + smaller(larger(face - 2, 0), 2) * face_cells(1) +
@@ -74,8 +77,10 @@ enum class Across : std::uint8_t {
     equal,
     coarser,
     finer,
-    /// The ghosts are ready, and follow the block's cells as `BlockShape::face_start` says.
+    /// The ghosts are ready. In place of a block, the link has the start of each quarter.
     given,
+    /// The same for the one quarter that a coarser block shows to this one.
+    given_coarser,
 };
 
 /// What lies across one face. A quarter of a face is numbered 2 * (u half) + (v half).
@@ -83,6 +88,21 @@ struct Link {
     Across across;
     std::uint8_t quarter;  ///< Of a coarser block's face, which this one covers.
     Index blocks[4];       ///< One block, or the finer one at each quarter.
+};
+
+/// Ghosts that are ready, by quarter of a face and then by variable. In each, v runs fastest.
+struct Given {
+    const double* values = nullptr;
+    int variables = 0;
+    int variable = 0;
+
+    /// `start` counts the cells of one variable that come before the quarter.
+    [[nodiscard]] HOST_DEVICE Offset place(Index start, int quarter_cells) const {
+        return Offset{start} * variables + Offset{variable} * quarter_cells;
+    }
+    [[nodiscard]] HOST_DEVICE const double* quarter(Index start, int quarter_cells) const {
+        return values + place(start, quarter_cells);
+    }
 };
 
 /// Cells, or ghosts, along half of an axis. Values are amounts, so a fine cell sees a quarter of a
@@ -112,6 +132,7 @@ struct Tile {
     const Link* links;       ///< Its six.
     const double* variable;  ///< Where block 0 begins.
     const double* cells;
+    Given given;
 
     [[nodiscard]] HOST_DEVICE const double* neighbour(Index number) const {
         return variable + Offset{number} * block.cells();
@@ -135,10 +156,13 @@ struct Tile {
             return {neighbour(link.blocks[2 * u_half + v_half]) + depth + along_v.at(fine),
                     along_u.stride, Across::finer, along_v.at(fine + 1) - along_v.at(fine)};
         }
-        if (link.across == Across::given) {
-            return {cells + block.cells() + block.face_start(face) +
-                        u_half * along_u.half * along_v.cells() + v,
-                    along_v.cells()};
+        if (link.across >= Across::given) {
+            const bool coarser = link.across == Across::given_coarser;
+            const int v_half = v < along_v.half ? 0 : 1;
+            return {given.quarter(link.blocks[coarser ? 0 : 2 * u_half + v_half],
+                                  along_u.half * along_v.half) +
+                        (coarser ? v / 2 : v - v_half * along_v.half),
+                    along_v.half, coarser ? Across::coarser : Across::equal, u_half * along_u.half};
         }
         return {neighbour(link.blocks[0]) + depth + u_half * along_u.bit + along_v.at(v),
                 along_u.stride};

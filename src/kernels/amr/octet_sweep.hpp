@@ -55,8 +55,10 @@ private:
     /// The next block's high neighbours come later in memory, and so are not in the cache yet.
     HOST_DEVICE void look_ahead(const Tile& tile, bool has_next) {
         for (int axis = 0; axis < 3; ++axis) {
-            coming_[axis] =
-                has_next ? neighbour(tile, tile.links[faces + 2 * axis + 1].blocks[0]) : tile.cells;
+            const int face = faces + 2 * axis + 1;
+            coming_[axis] = has_next && tile.links[face].across < Across::given
+                                ? neighbour(tile, tile.links[face].blocks[0])
+                                : tile.cells;
         }
     }
 
@@ -120,10 +122,19 @@ private:
             fill([&](int u_half, int a, int v_half, int b) {
                 return own[u_half * u.bit + a * u.stride + v_half * v.bit + b * v.stride];
             });
-        } else {
-            const double* given = tile.cells + tile.block.cells() + tile.block.face_start(face);
+        } else if (link.across == Across::given_coarser) {
+            const double* coarse = tile.given.quarter(link.blocks[0], u.half * v.half);
             fill([&](int u_half, int a, int v_half, int b) {
-                return given[(u_half * u.half + a) * v.cells() + v_half * v.half + b];
+                return 0.25 *
+                       coarse[((u_half * u.half + a) >> 1) * v.half + ((v_half * v.half + b) >> 1)];
+            });
+        } else {
+            const auto quarter = [&](int k) {
+                return tile.given.quarter(link.blocks[k], u.half * v.half);
+            };
+            const double* given[] = {quarter(0), quarter(1), quarter(2), quarter(3)};
+            fill([&](int u_half, int a, int v_half, int b) {
+                return given[2 * u_half + v_half][a * v.half + b];
             });
         }
     }

@@ -44,6 +44,7 @@ struct Sweep {
     Stencil stencil;
     double* sums;
     Offset sums_stride;  ///< Between variables.
+    Given given{};       ///< For the first variable.
 
     [[nodiscard]] Cost cost(Index tiles) const {
         const int additions = 2 * (stencil.uses(0) + stencil.uses(1) + stencil.uses(2));
@@ -56,7 +57,11 @@ struct Sweep {
     [[nodiscard]] HOST_DEVICE Tile tile(Index item) const {
         const Offset number = first_block + item % blocks;
         const double* variable = from + item / blocks * variable_stride;
-        return {block, links + faces * number, variable, variable + number * block.cells()};
+        return {block,
+                links + faces * number,
+                variable,
+                variable + number * block.cells(),
+                {given.values, given.variables, given.variable + item / blocks}};
     }
     [[nodiscard]] HOST_DEVICE double* result_of(const Tile& source) const {
         return to + (source.cells - from);

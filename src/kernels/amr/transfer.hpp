@@ -25,6 +25,11 @@ struct Transfer {
     Index new_blocks;
     const double* from;
     double* to;
+    /// If there are any, an origin is a place in this list of old blocks. Those from `old_blocks`
+    /// on have come from other ranks, and lie in `arrived` by block and then by variable.
+    const Index* sources = nullptr;
+    const double* arrived = nullptr;
+    int variables = 0;
 
     [[nodiscard]] Cost cost(Index tiles) const {
         const double read = static_cast<double>(old_blocks) / new_blocks;
@@ -36,13 +41,20 @@ struct Transfer {
     HOST_DEVICE void operator()(const Group& group, Index item) const {
         const int cells = block.cells();
         const Origin origin = origins[item % new_blocks];
-        const double* old = from + (Offset{item / new_blocks} * old_blocks + origin.block) * cells;
+        const Offset variable = item / new_blocks;
+        const double* old = source(origin.block, variable);
         double* result = to + Offset{item} * cells;
         if (origin.change == Change::kept) {
             for (int cell = group.lane(); cell < cells; cell += group.size()) {
                 result[cell] = old[cell];
             }
             return;
+        }
+        const double* children[octants] = {};
+        if (origin.change == Change::merged) {
+            for (int child = 0; child < octants; ++child) {
+                children[child] = source(origin.block + child, variable);
+            }
         }
         for (int octet = group.lane(); octet < cells / octants; octet += group.size()) {
             const int k = octet % block.half_z;
@@ -51,9 +63,16 @@ struct Transfer {
             if (origin.change == Change::split) {
                 share_out(old + origin.octant, i, j, k, result + octet * octants);
             } else {
-                gather(old, i, j, k, result + octet * octants);
+                gather(children, i, j, k, result + octet * octants);
             }
         }
+    }
+
+    [[nodiscard]] HOST_DEVICE const double* source(Index place, Offset variable) const {
+        const Offset old = sources != nullptr ? sources[place] : place;
+        return old < old_blocks
+                   ? from + (variable * old_blocks + old) * block.cells()
+                   : arrived + ((old - old_blocks) * variables + variable) * block.cells();
     }
 
     /// Each cell gets an eighth of the coarse one that held it.
@@ -69,13 +88,14 @@ struct Transfer {
     }
 
     /// Each cell gets the sum of the eight that it replaces.
-    HOST_DEVICE void gather(const double* children, int i, int j, int k, double* octet) const {
+    HOST_DEVICE void gather(const double* const (&children)[octants], int i, int j, int k,
+                            double* octet) const {
         double sums[octants] = {};
         for (int corner = 0; corner < octants; ++corner) {
             const int fine =
                 block.at(2 * i + corner / 4, 2 * j + corner / 2 % 2, 2 * k + corner % 2);
             for (int child = 0; child < octants; ++child) {
-                sums[child] += children[Offset{child} * block.cells() + fine];
+                sums[child] += children[child][fine];
             }
         }
         for (int child = 0; child < octants; ++child) {
