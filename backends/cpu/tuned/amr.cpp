@@ -104,7 +104,42 @@ void run_recycling(const Team& team, const kernels::amr::Stages& stages, Index n
     team.run(n, [&](Part part) { parts[part.number].return_home(before); });
 }
 
+/// Asks for the lines that an item writes, and for those that it reads if it begins a face.
+void prefetch(const kernels::amr::PackFaces& pack, Index item) {
+    constexpr int line = 8;
+    const Index number = item % pack.count;
+    const kernels::amr::Quarter& quarter = pack.quarters[number];
+    const kernels::amr::Axis u = pack.block.axis(kernels::amr::u_axis(quarter.face / 2));
+    const kernels::amr::Axis v = pack.block.axis(kernels::amr::v_axis(quarter.face / 2));
+    const double* result = pack.result_of(quarter, item / pack.count);
+    for (int cell = 0; cell < u.half * v.half; cell += line) {
+        __builtin_prefetch(result + cell, 1);
+    }
+    if (number > 0 && pack.quarters[number - 1].block == quarter.block &&
+        pack.quarters[number - 1].face == quarter.face) {
+        return;
+    }
+    const double* layer = pack.layer_of(quarter, item / pack.count);
+    for (int a = 0; a < u.half; ++a) {
+        for (int b = 0; b < v.half; ++b) {
+            __builtin_prefetch(layer + a * u.stride + b * v.stride, 0, 2);
+        }
+    }
+}
+
 }  // namespace
+
+void launch_tuned(const Team& team, const kernels::amr::PackFaces& pack, Index n) {
+    constexpr Index lead = 12;
+    team.run(n, [&pack](Part part) {
+        for (Index item = part.first; item < part.end; ++item) {
+            if (lead < part.end - item) {
+                prefetch(pack, item + lead);
+            }
+            pack.fill(item, 0, 1);
+        }
+    });
+}
 
 void launch_tuned(const Team& team, const kernels::amr::Sweep& sweep, Index n) {
     const OctetSweeper sweeper(team, sweep.block);

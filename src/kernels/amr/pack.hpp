@@ -40,6 +40,16 @@ struct PackFaces {
         fill(item, group.lane(), group.size());
     }
 
+    /// The first cell of the face.
+    [[nodiscard]] HOST_DEVICE const double* layer_of(const Quarter& quarter, int variable) const {
+        return from + variable * variable_stride + Offset{quarter.block} * block.cells() +
+               block.axis(quarter.face / 2).end(quarter.face % 2 != 0);
+    }
+    [[nodiscard]] HOST_DEVICE double* result_of(const Quarter& quarter, int variable) const {
+        return to + Given{to, variables, variable}.place(quarter.start,
+                                                         block.quarter_cells(quarter.face / 2));
+    }
+
     /// The lanes stand in rows along v, which spares a lone one all divisions.
     HOST_DEVICE void fill(Index item, int lane, int lane_count) const {
         const int variable = item / count;
@@ -47,11 +57,9 @@ struct PackFaces {
         const int normal = quarter.face / 2;
         const Axis u = block.axis(u_axis(normal));
         const Axis v = block.axis(v_axis(normal));
-        const double* layer = from + variable * variable_stride +
-                              Offset{quarter.block} * block.cells() +
-                              block.axis(normal).end(quarter.face % 2 != 0);
+        const double* layer = layer_of(quarter, variable);
         const double* corner = layer + quarter.number / 2 * u.bit + quarter.number % 2 * v.bit;
-        double* result = to + Given{to, variables, variable}.place(quarter.start, u.half * v.half);
+        double* result = result_of(quarter, variable);
         const int row = smaller(lane_count, 8);
         for (int a = lane / row; a < u.half; a += lane_count / row) {
             const double* low = layer + u.at(2 * a);
