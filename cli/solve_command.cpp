@@ -24,17 +24,21 @@ Examples:
   wavelane solve stiffness.mtx --rhs loads.npy --coordinates nodes.txt
   wavelane solve laplace3d:128 --device cuda --repeat 5 --json
   xzcat flow.mtx.xz | wavelane solve - --solver gmres --tol 1e-6 --plot flow.svg
+  mpirun -np 8 wavelane solve laplace3d:400 -o u.npy
 
 Exit codes: 0 converged, 1 did not converge, 2 bad usage or input, 3 device, memory or output.)";
 
 void check_outputs(const SolveFlags& flags) {
     check_output(flags.output, vector_endings);
     check_output(flags.plot, {".svg"});
-    std::error_code either_is_missing;
-    if (std::filesystem::equivalent(flags.source, flags.output, either_is_missing)) {
-        throw InputError(fmt::format(
-            "{}: the solution would replace the matrix. Name another file.", flags.output));
-    }
+    job().together([&] {
+        std::error_code either_is_missing;
+        if (speaks() &&
+            std::filesystem::equivalent(flags.source, flags.output, either_is_missing)) {
+            throw InputError(fmt::format(
+                "{}: the solution would replace the matrix. Name another file.", flags.output));
+        }
+    });
 }
 
 ExitCode solve(const SolveFlags& flags) {
@@ -42,23 +46,25 @@ ExitCode solve(const SolveFlags& flags) {
     const std::optional<Device> named_device = open_named_device(flags.common);
 
     show_progress("Reading the matrix");
-    const System system = load_system(flags);
-    const Device device = named_device
-                              ? *named_device
-                              : Device::best_for(system.matrix.view(), flags.common.device_options);
+    System system = load_system(flags);
+    const Device device =
+        named_device ? *named_device
+                     : Device::best_for(system.held_nonzeros(), flags.common.device_options);
     const Outcome outcome = solve_system(system, device, flags.repeats);
 
     const FinishedSolve finished{flags, system, device, outcome};
     if (!flags.output.empty()) {
         show_progress("Writing the solution");
-        write_vectors(flags.output, outcome.solution);
+        write_vectors(flags.output, outcome.solution, job());
     }
     if (!flags.plot.empty()) {
-        write_text_file(flags.plot, convergence_plot(finished));
+        job().together([&] { write_text_file(flags.plot, convergence_plot(finished)); });
     }
     print_output(flags.common.json ? json_report(finished) : text_report(finished));
     if (!outcome.worst().converged()) {
-        print_error("not converged: " + outcome.worst().diagnosis);
+        if (speaks()) {
+            print_error("not converged: " + outcome.worst().diagnosis);
+        }
         return ExitCode::not_converged;
     }
     return ExitCode::success;

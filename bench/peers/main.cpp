@@ -66,7 +66,12 @@ int run(int argc, char** argv) {
     CLI::App program("Times wavelane and its peers on the same systems, and checks the answers.");
     program.add_option("SOURCE", flags.sources,
                        "Generators or files (default: ten problems, and --scaling)");
-    program.add_flag("--scaling", flags.scaling, "Time wavelane on 1 and on 10 million rows");
+    CLI::Option* scaling_flag =
+        program.add_flag("--scaling", flags.scaling, "Time wavelane on 1 and on 10 million rows");
+    program
+        .add_flag("--ranks", flags.trial.on_ranks,
+                  "Run wavelane on two ranks, beside hypre alone (default: eight problems)")
+        ->excludes(scaling_flag);
     program.add_option("--repeat", flags.trial.repeats, "Runs of each solver; the fastest counts")
         ->check(CLI::Range(1, 1000))
         ->capture_default_str();
@@ -82,12 +87,15 @@ int run(int argc, char** argv) {
     }
     flags.trial.wavelane = only.empty() || only == "wavelane";
     flags.trial.hypre = only.empty() || only == "hypre";
-    flags.trial.amgcl = built_with_amgcl() && (only.empty() || only == "amgcl");
+    flags.trial.amgcl =
+        built_with_amgcl() && ((only.empty() && !flags.trial.on_ranks) || only == "amgcl");
     if (flags.sources.empty() && !flags.scaling) {
         flags.sources.assign(standard_cases.begin(), standard_cases.end());
-        flags.sources.insert(flags.sources.end(), unstructured_cases.begin(),
-                             unstructured_cases.end());
-        flags.scaling = flags.trial.wavelane;
+        if (!flags.trial.on_ranks) {
+            flags.sources.insert(flags.sources.end(), unstructured_cases.begin(),
+                                 unstructured_cases.end());
+            flags.scaling = flags.trial.wavelane;
+        }
     }
     return compare(flags) ? 0 : 1;
 }

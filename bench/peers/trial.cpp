@@ -49,13 +49,15 @@ void run_process(std::vector<std::string> command) {
     }
 }
 
-std::vector<std::string> hypre_command(const std::string& folder, int aggressive_levels) {
-    return {MPIEXEC, "-n", std::to_string(cores),
-            // As in a container: root, and cores that may be hardware threads.
-            "--allow-run-as-root", "--use-hwthread-cpus",
-            // Placed by the system as wavelane's threads are; one thread a rank; shared memory.
-            "--bind-to", "none", "-x", "OMP_NUM_THREADS=1", "--mca", "btl", "self,vader", RUN_HYPRE,
-            folder, std::to_string(aggressive_levels)};
+std::vector<std::string> on_ranks(std::initializer_list<std::string> command) {
+    std::vector<std::string> launch{
+        MPIEXEC, "-n", std::to_string(cores),
+        // As in a container: root, and cores that may be hardware threads.
+        "--allow-run-as-root", "--use-hwthread-cpus",
+        // Placed by the system as wavelane's threads are; one thread a rank; shared memory.
+        "--bind-to", "none", "-x", "OMP_NUM_THREADS=1", "--mca", "btl", "self,vader"};
+    launch.insert(launch.end(), command);
+    return launch;
 }
 
 std::vector<double> row_sums(const CsrMatrix& matrix) {
@@ -149,14 +151,18 @@ Trial run_trial(const std::string& source, const TrialOptions& options) {
     Trial trial{source, matrix.rows(), matrix.nonzeros()};
     // The solvers take turns, so that a slow spell of the machine falls on all.
     for (int repeat = 0; repeat < options.repeats; ++repeat) {
-        if (options.wavelane) {
+        if (options.wavelane && options.on_ranks) {
+            keep_better(trial.wavelane,
+                        run(wavelane_name, "ranks", on_ranks({RUN_WAVELANE, scratch.path()})));
+        } else if (options.wavelane) {
             keep_better(trial.wavelane,
                         run(wavelane_name, "defaults", {RUN_WAVELANE, scratch.path()}));
         }
         if (options.hypre) {
-            keep_better(trial.hypre, run(hypre_name, "standard", hypre_command(scratch.path(), 0)));
             keep_better(trial.hypre,
-                        run(hypre_name, "aggressive", hypre_command(scratch.path(), 1)));
+                        run(hypre_name, "standard", on_ranks({RUN_HYPRE, scratch.path(), "0"})));
+            keep_better(trial.hypre,
+                        run(hypre_name, "aggressive", on_ranks({RUN_HYPRE, scratch.path(), "1"})));
         }
         if (options.amgcl) {
             for (const std::string& threshold : amgcl_thresholds(matrix)) {

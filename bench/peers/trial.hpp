@@ -47,6 +47,7 @@ struct TrialOptions {
     bool wavelane = true;
     bool hypre = true;
     bool amgcl = true;
+    bool on_ranks = false;  ///< wavelane runs on ranks, as hypre does, and not on threads.
 };
 
 bool built_with_amgcl();

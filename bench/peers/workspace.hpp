@@ -12,7 +12,7 @@
 namespace wavelane::bench {
 
 inline constexpr double tolerance = 1e-8;
-/// Threads for wavelane and AMGCL, ranks for hypre.
+/// Threads for AMGCL, ranks for hypre, and either for wavelane.
 inline constexpr int cores = 2;
 
 struct Shape {

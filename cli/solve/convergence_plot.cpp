@@ -138,7 +138,7 @@ std::string convergence_plot(const FinishedSolve& solve) {
     svg += label(
         left, 28, "font-size='16' font-weight='bold'",
         fmt::format("{}, {}", std::filesystem::path(solve.flags.source_name()).filename().string(),
-                    format_count(solve.system.matrix.rows(), "row")));
+                    format_count(solve.system.size.rows, "row")));
     svg += label(left, 48, "",
                  fmt::format("{}{}: {}", describe_method(outcome.setup),
                              outcome.columns.size() > 1 ? ", worst column" : "",

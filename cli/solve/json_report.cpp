@@ -22,8 +22,8 @@ std::string json_report(const FinishedSolve& solve) {
                             {"setup", outcome.seconds.setup},
                             {"solve", outcome.seconds.solve}});
     json.update({{"source", flags.source},
-                 {"rows", system.matrix.rows()},
-                 {"nonzeros", system.matrix.nonzeros()},
+                 {"rows", system.size.rows},
+                 {"nonzeros", system.size.nonzeros},
                  {"symmetric", outcome.setup.symmetric},
                  {"rhs", system.rhs_origin},
                  {"tolerance", system.options.tolerance},
@@ -35,8 +35,10 @@ std::string json_report(const FinishedSolve& solve) {
                  {"warnings", outcome.warnings},
                  {"levels", Json::array()}});
     for (const LevelReport& level : outcome.setup.levels) {
-        json["levels"].push_back(
-            {{"rows", level.rows}, {"nonzeros", level.nonzeros}, {"bytes", level.bytes}});
+        json["levels"].push_back({{"rows", level.rows},
+                                  {"nonzeros", level.nonzeros},
+                                  {"bytes", level.bytes},
+                                  {"ranks", level.ranks}});
     }
     if (!outcome.setup.levels.empty()) {
         json["operator_complexity"] = outcome.operator_complexity();

@@ -45,13 +45,28 @@ void start_from(const Vectors& guess, Index column, std::span<double> x) {
     }
 }
 
-PhaseSeconds solve_once(const System& system, const Device& device, Outcome& outcome) {
+Solver set_up(System& system, const Device& device, bool is_last) {
     SolverOptions options = system.options;
-    if (progress_is_shown()) {
+    if (is_last) {
+        system.options.multigrid = {};
+    }
+    // All ranks must have the same options, though only the first shows anything.
+    if (job().largest(progress_is_shown() ? 1 : 0) > 0) {
         options.on_progress = IterationProgress();
     }
     show_progress("Setting up");
-    Solver solver(system.matrix.view(), std::move(options), device);
+    auto* rows = std::get_if<LocalRows>(&system.matrix);
+    if (rows == nullptr) {
+        return {std::get<CsrMatrix>(system.matrix).view(), std::move(options), device};
+    }
+    Solver solver(rows->view(), std::move(options), device);
+    if (is_last) {
+        *rows = {};
+    }
+    return solver;
+}
+
+PhaseSeconds solve_once(const System& system, Solver solver, Outcome& outcome) {
     print_new_warnings(solver.setup().warnings, outcome.warnings);
     PhaseSeconds seconds{solver.setup().upload_seconds, solver.setup().setup_seconds};
 
@@ -106,12 +121,12 @@ double Outcome::grid_complexity() const {
     return complexity(setup.levels, &LevelReport::rows);
 }
 
-Outcome solve_system(const System& system, const Device& device, int repeats) {
+Outcome solve_system(System& system, const Device& device, int repeats) {
     Outcome outcome{.solution = system.rhs};
     print_new_warnings(system.warnings, outcome.warnings);
     std::vector<PhaseSeconds> runs(repeats);
     for (PhaseSeconds& run : runs) {
-        run = solve_once(system, device, outcome);
+        run = solve_once(system, set_up(system, device, &run == &runs.back()), outcome);
     }
     outcome.seconds = {median(runs, &PhaseSeconds::upload), median(runs, &PhaseSeconds::setup),
                        median(runs, &PhaseSeconds::solve)};

@@ -15,7 +15,7 @@ struct PhaseSeconds {
 
 /// What came of solving a system for all its right-hand sides.
 struct Outcome {
-    Vectors solution;
+    Vectors solution;                  ///< This rank's rows.
     SetupReport setup;                 ///< The method that the last column ended with.
     std::vector<SolveReport> columns;  ///< One for each right-hand side.
     std::vector<std::string> warnings;
@@ -30,6 +30,7 @@ struct Outcome {
 };
 
 /// Sets up afresh and solves, `repeats` times. Shows warnings and progress as they come.
-Outcome solve_system(const System& system, const Device& device, int repeats);
+/// The last set-up takes the vectors of the options, and frees a rank's rows once it has its copy.
+Outcome solve_system(System& system, const Device& device, int repeats);
 
 }  // namespace wavelane::cli

@@ -21,6 +21,7 @@ std::string describe_method(const SetupReport& setup);
 /// Such as "converged, 13 iterations, true residual 4.2e-09".
 std::string describe_result(const SolveReport& report);
 
+/// These two are collective.
 std::string text_report(const FinishedSolve& solve);
 std::string json_report(const FinishedSolve& solve);
 /// An SVG chart of each column's residual by iteration.

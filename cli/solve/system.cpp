@@ -40,7 +40,8 @@ void check_vector_sources(const SolveFlags& flags) {
     }
 }
 
-Vectors make_rhs(const std::string& keyword, const CsrMatrix& matrix) {
+template <typename Matrix>
+Vectors make_rhs(const std::string& keyword, const Matrix& matrix, GlobalIndex first_row) {
     Vectors rhs{matrix.rows(), 1, std::vector<double>(matrix.rows(), 1.0)};
     if (keyword == "row-sums") {
         const auto entries = matrix.values.begin();
@@ -51,6 +52,7 @@ Vectors make_rhs(const std::string& keyword, const CsrMatrix& matrix) {
     } else if (keyword == "random") {
         // The standard fixes this engine's output, but not that of its distributions.
         std::mt19937_64 engine;
+        engine.discard(first_row);
         for (double& value : rhs.values) {
             value = static_cast<double>(engine() >> 11) * 0x1p-52 - 1;
         }
@@ -58,21 +60,23 @@ Vectors make_rhs(const std::string& keyword, const CsrMatrix& matrix) {
     return rhs;
 }
 
-void choose_rhs(const std::string& flag, Vectors stored, System& system) {
+void choose_rhs(const std::string& flag, Vectors stored, GlobalIndex first_row, System& system) {
     if (flag.empty() && !stored.empty()) {
         system.rhs_origin = "stored";
         system.rhs = std::move(stored);
     } else if (flag.empty() || is_rhs_keyword(flag)) {
         system.rhs_origin = flag.empty() ? "ones" : lower_case(flag);
-        system.rhs = make_rhs(system.rhs_origin, system.matrix);
+        system.rhs = std::visit(
+            [&](const auto& matrix) { return make_rhs(system.rhs_origin, matrix, first_row); },
+            system.matrix);
     } else {
         system.rhs_origin = flag;
-        system.rhs = read_vectors(flag, system.matrix.rows());
+        system.rhs = read_vectors(flag, system.held_rows(), job());
     }
 }
 
 Vectors read_starting_guess(const std::string& source, const Vectors& rhs) {
-    Vectors guess = read_vectors(source, rhs.rows);
+    Vectors guess = read_vectors(source, rhs.rows, job());
     if (guess.count != 1 && guess.count != rhs.count) {
         throw InputError(
             fmt::format("{}: holds {} starting guesses for {}. Give one for each, or one for all.",
@@ -81,34 +85,48 @@ Vectors read_starting_guess(const std::string& source, const Vectors& rhs) {
     return guess;
 }
 
+/// A multiple of the unknowns to a node, so that no node is split between two ranks.
+int whole_nodes(const SolveFlags& flags) {
+    // The solver infers 1, 2, 3 or 6 unknowns from coordinates or a near-null space.
+    constexpr int any_inferred = 6;
+    if (flags.options.multigrid.block_size > 0) {
+        return flags.options.multigrid.block_size;
+    }
+    return flags.near_nullspace.empty() && flags.coordinates.empty() ? 1 : any_inferred;
+}
+
 }  // namespace
 
 System load_system(const SolveFlags& flags) {
-    check_vector_sources(flags);
+    job().together([&] {
+        if (speaks()) {
+            check_vector_sources(flags);
+        }
+    });
     Stopwatch stopwatch;
-    Problem problem = load_problem(flags.source);
-    const Index rows = problem.matrix.rows();
-    if (rows != problem.matrix.column_count) {
+    LoadedProblem problem = load_for_job(flags.source, whole_nodes(flags));
+    if (problem.size.rows != problem.size.columns) {
         throw InputError(fmt::format(
             "{}: the matrix is not square: it has {} and {}. A solve needs as many equations as "
             "unknowns.",
-            flags.source_name(), format_count(rows, "row"),
-            format_count(problem.matrix.column_count, "column")));
+            flags.source_name(), format_count(problem.size.rows, "row"),
+            format_count(problem.size.columns, "column")));
     }
 
     System system{.matrix = std::move(problem.matrix),
+                  .size = problem.size,
                   .options = flags.options,
                   .warnings = std::move(problem.warnings)};
-    choose_rhs(flags.rhs, std::move(problem.rhs), system);
+    choose_rhs(flags.rhs, std::move(problem.rhs), problem.first_row, system);
     if (!flags.starting_guess.empty()) {
         system.starting_guess = read_starting_guess(flags.starting_guess, system.rhs);
     }
 
     MultigridOptions& multigrid = system.options.multigrid;
     if (!flags.near_nullspace.empty()) {
-        multigrid.near_nullspace = read_vectors(flags.near_nullspace, rows);
+        multigrid.near_nullspace = read_vectors(flags.near_nullspace, system.held_rows(), job());
     } else if (!flags.coordinates.empty()) {
-        multigrid.coordinates = read_vectors(flags.coordinates);
+        multigrid.coordinates = read_coordinates(flags.coordinates, system.held_rows(), job());
     } else {
         multigrid.near_nullspace = std::move(problem.near_nullspace);
     }
@@ -116,7 +134,7 @@ System load_system(const SolveFlags& flags) {
     if (multigrid.block_size == 0 && problem.block_size > 1) {
         multigrid.block_size = problem.block_size;
     }
-    system.read_seconds = stopwatch.lap();
+    system.read_seconds = job().largest(stopwatch.lap());
     return system;
 }
 

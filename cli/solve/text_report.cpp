@@ -9,16 +9,18 @@ namespace wavelane::cli {
 namespace {
 
 std::string hierarchy_lines(const Outcome& outcome) {
-    constexpr std::string_view row = "{:>5} {:>13} {:>15} {:>8} {:>9}";
-    std::string table =
-        labelled_line("", fmt::format(row, "level", "rows", "nonzeros", "per row", "memory"));
+    const auto line = [](const auto& ranks, const auto&... cells) {
+        return labelled_line("", fmt::format("{:>5} {:>13} {:>15} {:>8} {:>9}", cells...) +
+                                     (job().size() > 1 ? fmt::format(" {:>6}", ranks) : ""));
+    };
+    std::string table = line("ranks", "level", "rows", "nonzeros", "per row", "memory");
     std::int64_t bytes = 0;
     int depth = 0;
     for (const LevelReport& level : outcome.setup.levels) {
-        const double per_row = static_cast<double>(level.nonzeros) / level.rows;
-        table += labelled_line(
-            "", fmt::format(row, depth++, format_count(level.rows), format_count(level.nonzeros),
-                            fmt::format("{:.1f}", per_row), format_bytes(level.bytes)));
+        const double per_row =
+            static_cast<double>(level.nonzeros) / static_cast<double>(level.rows);
+        table += line(level.ranks, depth++, format_count(level.rows), format_count(level.nonzeros),
+                      fmt::format("{:.1f}", per_row), format_bytes(level.bytes));
         bytes += level.bytes;
     }
     const std::string summary = fmt::format(
@@ -42,13 +44,13 @@ std::string result_lines(const Outcome& outcome, double tolerance) {
 std::string time_line(const FinishedSolve& solve) {
     const PhaseSeconds& seconds = solve.outcome.seconds;
     const int repeats = solve.flags.repeats;
-    return labelled_line(
-        "Time",
-        fmt::format("read {}, device start {}, upload {}, set-up {}, solve {}{}",
-                    format_seconds(solve.system.read_seconds),
-                    format_seconds(solve.device.startup_seconds()), format_seconds(seconds.upload),
-                    format_seconds(seconds.setup), format_seconds(seconds.solve),
-                    repeats > 1 ? fmt::format(" (medians of {})", repeats) : ""));
+    return labelled_line("Time",
+                         fmt::format("read {}, device start {}, upload {}, set-up {}, solve {}{}",
+                                     format_seconds(solve.system.read_seconds),
+                                     format_seconds(job().largest(solve.device.startup_seconds())),
+                                     format_seconds(seconds.upload), format_seconds(seconds.setup),
+                                     format_seconds(seconds.solve),
+                                     repeats > 1 ? fmt::format(" (medians of {})", repeats) : ""));
 }
 
 }  // namespace
@@ -72,12 +74,12 @@ std::string describe_result(const SolveReport& report) {
 std::string text_report(const FinishedSolve& solve) {
     const auto& [flags, system, device, outcome] = solve;
     std::string report = labelled_line(
-        "Matrix", fmt::format("{}: {}, {}, {}", flags.source_name(),
-                              format_count(system.matrix.rows(), "row"),
-                              format_count(system.matrix.nonzeros(), "nonzero"),
-                              outcome.setup.symmetric ? "symmetric" : "not symmetric"));
+        "Matrix",
+        fmt::format("{}: {}, {}, {}", flags.source_name(), format_count(system.size.rows, "row"),
+                    format_count(system.size.nonzeros, "nonzero"),
+                    outcome.setup.symmetric ? "symmetric" : "not symmetric"));
     report += labelled_line("Right side", system.rhs_origin);
-    report += labelled_line("Device", fmt::format("{}: {}", device.info().id, device.info().name));
+    report += labelled_line("Device", describe_device(device));
     for (const std::string& fallback : outcome.fallbacks()) {
         report += labelled_line("Fallback", fallback);
     }

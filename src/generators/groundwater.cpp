@@ -76,12 +76,17 @@ private:
     std::vector<double> knots_;
 };
 
-// Inlined, its rare use in the loop over the faces would slow that down.
-[[gnu::noinline]] double conductivity_of(const RandomField& field, Grid grid, Point cell) {
+inline double conductivity_of(const RandomField& field, Grid grid, Point cell) {
     const double z = (cell.z + 0.5) / grid.nz;
     const auto layer = static_cast<std::size_t>(z * layer_conductivities.size());
     return layer_conductivities[layer] *
            std::exp(field.at((cell.x + 0.5) / grid.nx, (cell.y + 0.5) / grid.ny, z));
+}
+
+/// Inlined, this rare case would slow the loop over the faces down.
+[[gnu::cold, gnu::noinline]] double conductivity_on_other_rank(const RandomField& field, Grid grid,
+                                                               Point cell) {
+    return conductivity_of(field, grid, cell);
 }
 
 }  // namespace
@@ -106,9 +111,10 @@ io::Part groundwater(Index n, const io::Sharing& sharing) {
         const double own = conductivity[place];
         if (grid.contains(cell + step)) {
             const std::size_t other = place + grid.number(step);
-            return spacing * harmonic_mean(own, other < conductivity.size()
-                                                    ? conductivity[other]
-                                                    : conductivity_of(field, grid, cell + step));
+            return spacing *
+                   harmonic_mean(own, other < conductivity.size()
+                                          ? conductivity[other]
+                                          : conductivity_on_other_rank(field, grid, cell + step));
         }
         return step.x != 0 ? boundary_conductance(own) : 0.0;
     });
