@@ -9,6 +9,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "hpcg/reports.hpp"
+#include "job.hpp"
 #include "output_file.hpp"
 #include "wavelane/error.hpp"
 
@@ -17,12 +18,13 @@ namespace {
 
 constexpr const char* hpcg_examples =
     R"(A side that is not given equals the longest that is. With no size, hpcg.dat in the working folder
-is read; without that file, the grid is 104 x 104 x 104.
+is read; without that file, the grid is 104 x 104 x 104. Under mpirun, that is each rank's grid.
 
 Examples:
   wavelane hpcg --nx 64
   wavelane hpcg 104 104 104 60 -o report.txt
   wavelane hpcg --nx=256 --ny=256 --nz=256 --rt=1830 --device cuda
+  mpirun -np 8 wavelane hpcg --nx 104 --rt 60
 
 Exit codes: 0 valid, 1 a check failed, 2 bad usage or input, 3 device, memory or output.)";
 
@@ -31,6 +33,7 @@ constexpr int not_given = -1;
 struct HpcgFlags {
     CommonFlags common;
     std::array<int, 3> sides{not_given, not_given, not_given};
+    std::array<int, 3> process_grid{};
     std::optional<double> seconds;
     std::string output;
 };
@@ -43,17 +46,21 @@ HpcgOptions options_of(const HpcgFlags& flags) {
         const auto side = [longest](int given) { return given == not_given ? longest : given; };
         options.grid = {side(flags.sides[0]), side(flags.sides[1]), side(flags.sides[2])};
     } else if (std::filesystem::exists(input_file, unreadable_folder)) {
-        const HpcgInput input = read_hpcg_input(input_file);
+        const HpcgInput input = read_hpcg_input(input_file, job().size());
         std::ranges::for_each(input.warnings, print_warning);
         options = input.options;
     }
     options.seconds = flags.seconds.value_or(options.seconds);
+    if (std::ranges::max(flags.process_grid) > 0) {
+        options.process_grid = flags.process_grid;
+    }
     options.check();
     return options;
 }
 
 ExitCode benchmark(const HpcgFlags& flags) {
-    const HpcgOptions options = options_of(flags);
+    HpcgOptions options;
+    job().together([&] { options = options_of(flags); });
     check_output(flags.output, {".txt", ".json"});
     const std::optional<Device> named_device = open_named_device(flags.common);
     const Device device =
@@ -63,13 +70,16 @@ ExitCode benchmark(const HpcgFlags& flags) {
     const HpcgResult result = run_hpcg(device, options, show_progress);
 
     const FinishedHpcg finished{flags.common, device, result};
-    if (!flags.output.empty()) {
-        write_text_file(flags.output, flags.output.ends_with(".json") ? json_report(finished)
-                                                                      : keyed_report(finished));
-    }
-    print_output(flags.common.json ? json_report(finished) : text_report(finished));
+    const std::string json = json_report(finished);
+    job().together([&] {
+        if (!flags.output.empty()) {
+            write_text_file(flags.output,
+                            flags.output.ends_with(".json") ? json : keyed_report(finished));
+        }
+    });
+    print_output(flags.common.json ? json : text_report(finished));
     for (const HpcgCheck& check : result.checks) {
-        if (!check.passed()) {
+        if (!check.passed() && speaks()) {
             print_error(fmt::format("not valid: {} is {:g}, and at most {:g} is allowed.",
                                     check.name, check.value, check.limit));
         }
@@ -88,6 +98,10 @@ Command add_hpcg_command(CLI::App& program) {
               any);
     add_count(*command, "--ny,ny", flags->sides[1], "Points along y", any);
     add_count(*command, "--nz,nz", flags->sides[2], "Points along z", any);
+    add_count(*command, "--npx", flags->process_grid[0],
+              "Ranks along x (default: as near a cube as can be)", any);
+    add_count(*command, "--npy", flags->process_grid[1], "Ranks along y", any);
+    add_count(*command, "--npz", flags->process_grid[2], "Ranks along z", any);
     command->add_option("--rt,rt", flags->seconds, "Seconds to run (default: 0, one solve)")
         ->option_text("SECONDS");
     command

@@ -22,6 +22,12 @@ std::string standing(const HpcgResult& result) {
                              : fmt::format("no; {}", fmt::join(result.unofficial_because, "; "));
 }
 
+/// The points of one rank along each axis.
+std::array<Index, 3> local_grid(const HpcgResult& result) {
+    const auto& [x, y, z] = result.process_grid;
+    return {result.grid.nx / x, result.grid.ny / y, result.grid.nz / z};
+}
+
 const char* verdict(const HpcgCheck& check) {
     return check.passed() ? "PASSED" : "FAILED";
 }
@@ -38,7 +44,11 @@ std::string text_report(const FinishedHpcg& run) {
     line("Problem",
          fmt::format("{} x {} x {}: {}, {}", grid.nx, grid.ny, grid.nz,
                      format_count(grid.rows(), "row"), format_count(grid.nonzeros(), "nonzero")));
-    line("Device", fmt::format("{} ({})", device.info().id, device.info().name));
+    if (device.processes().size() > 1) {
+        line("Ranks", fmt::format("{}, each with {} points", fmt::join(result.process_grid, " x "),
+                                  fmt::join(local_grid(result), " x ")));
+    }
+    line("Device", describe_device(device));
     line("Reference",
          fmt::format("residual {:.3e} after {} iterations in natural order",
                      result.reference_history.back(), result.reference_history.size() - 1));
@@ -68,6 +78,8 @@ std::string json_report(const FinishedHpcg& run) {
     report["gflops"] = result.gflops;
     report["raw_gflops"] = result.raw_gflops;
     report["grid"] = {result.grid.nx, result.grid.ny, result.grid.nz};
+    report["local_grid"] = local_grid(result);
+    report["process_grid"] = result.process_grid;
     report["rows"] = result.grid.rows();
     report["nonzeros"] = result.grid.nonzeros();
     report["iterations"] = result.iterations;
@@ -99,10 +111,17 @@ std::string keyed_report(const FinishedHpcg& run) {
     };
     line("Machine Summary", "Implementation", fmt::format("wavelane {}", version()));
     line("Machine Summary", "Device", run.device.info().name);
-    line("Machine Summary", "Distributed Processes", 1);
+    line("Machine Summary", "Distributed Processes", run.device.processes().size());
     line("Global Problem Dimensions", "Global nx", result.grid.nx);
     line("Global Problem Dimensions", "Global ny", result.grid.ny);
     line("Global Problem Dimensions", "Global nz", result.grid.nz);
+    constexpr std::string_view axes = "xyz";
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        line("Processor Dimensions", fmt::format("np{}", axes[axis]), result.process_grid[axis]);
+    }
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        line("Local Domain Dimensions", fmt::format("n{}", axes[axis]), local_grid(result)[axis]);
+    }
     line("Setup Information", "Setup Time", result.setup_seconds);
     line("Linear System Information", "Number of Equations", result.grid.rows());
     line("Linear System Information", "Number of Nonzero Terms", result.grid.nonzeros());

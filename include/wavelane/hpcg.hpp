@@ -1,7 +1,8 @@
 #pragma once
 
-// The High Performance Conjugate Gradients benchmark, version 3.1, on one process.
+// The High Performance Conjugate Gradients benchmark, version 3.1.
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -13,7 +14,8 @@
 
 namespace wavelane {
 
-/// Each side is a multiple of 8, at least 16, and at least an eighth of the longest.
+/// Each side of a rank's grid is a multiple of 8, at least 16, and at least an eighth of the
+/// longest.
 struct HpcgGrid {
     Index nx = 104;
     Index ny = 104;
@@ -27,8 +29,10 @@ struct HpcgGrid {
 };
 
 struct HpcgOptions {
-    HpcgGrid grid;
+    HpcgGrid grid;       ///< Of each rank.
     double seconds = 0;  ///< How long to go on solving; 0 times one solve.
+    /// Ranks along x, y and z. A 0 is chosen so that the process grid is as near a cube as can be.
+    std::array<int, 3> process_grid{};
 
     /// Throws InputError if these cannot be run. For a grid it names the nearest allowed one.
     void check() const;
@@ -40,8 +44,8 @@ struct HpcgInput {
     std::vector<std::string> warnings;
 };
 
-/// Throws InputError, naming the line.
-HpcgInput read_hpcg_input(const std::string& path);
+/// Throws InputError, naming the line. A process grid that does not fit `ranks` is left out.
+HpcgInput read_hpcg_input(const std::string& path, int ranks = 1);
 
 /// One condition of a valid run.
 struct HpcgCheck {
@@ -52,8 +56,10 @@ struct HpcgCheck {
     [[nodiscard]] bool passed() const { return value <= limit; }
 };
 
+/// The same on every rank. Times are the slowest rank's.
 struct HpcgResult {
-    HpcgGrid grid;
+    HpcgGrid grid;  ///< Of all ranks together.
+    std::array<int, 3> process_grid{1, 1, 1};
     std::vector<HpcgCheck> checks;
     /// Why the run cannot be submitted as a rating; empty if it can.
     std::vector<std::string> unofficial_because;
@@ -79,7 +85,8 @@ struct HpcgResult {
     [[nodiscard]] bool official() const { return unofficial_because.empty(); }
 };
 
-/// Runs the benchmark. `on_stage`, if given, is told what is about to be done.
+/// Runs the benchmark on the device's processes. `on_stage`, if given, is told what is about to be
+/// done.
 HpcgResult run_hpcg(const Device& device, const HpcgOptions& options,
                     const std::function<void(std::string_view)>& on_stage = {});
 

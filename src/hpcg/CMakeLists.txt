@@ -1,6 +1,7 @@
 target_sources(
   wavelane
   PRIVATE benchmark.cpp
+          border.cpp
           checks.cpp
           coloured_level.cpp
           coloured_system.cpp

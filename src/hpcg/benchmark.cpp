@@ -1,12 +1,13 @@
 // The benchmark's procedure (Dongarra, Heroux and Luszczek, 2016).
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "comm/agreement.hpp"
 #include "device/stopwatch.hpp"
 #include "hpcg/checks.hpp"
 #include "hpcg/coloured_system.hpp"
@@ -29,29 +30,54 @@ double main_memory() {
 }
 
 /// The system would grant the memory, and end the process once it is used.
-void refuse_if_beyond_main_memory(device::Executor& device, const HpcgGrid& grid) {
+void refuse_if_beyond_main_memory(sparse::Context context, const HpcgGrid& grid) {
     constexpr double peak_bytes_per_row = 1300;
-    const double needed = peak_bytes_per_row * static_cast<double>(grid.rows());
-    if (device.builder().traits().shares_host_memory && needed > main_memory()) {
-        throw DeviceError(
-            fmt::format("a grid of {} x {} x {} needs about {:.0f} GB, and this machine has {:.0f} "
-                        "GB. Use a smaller grid.",
-                        grid.nx, grid.ny, grid.nz, 1e-9 * needed, 1e-9 * main_memory()));
+    const int ranks = context.comm.seat().ranks;
+    const double needed = peak_bytes_per_row * static_cast<double>(grid.rows()) * ranks;
+    if (context.device.builder().traits().shares_host_memory && needed > main_memory()) {
+        throw DeviceError(fmt::format(
+            "a grid of {} x {} x {}{} needs about {:.0f} GB, and this machine has {:.0f} "
+            "GB. Use a smaller grid.",
+            grid.nx, grid.ny, grid.nz, ranks > 1 ? fmt::format(" on each of {} ranks", ranks) : "",
+            1e-9 * needed, 1e-9 * main_memory()));
     }
 }
 
+/// Checks the options on every rank, and returns the process grid.
+std::array<int, 3> admit(sparse::Context context, const HpcgOptions& options) {
+    const auto arranged = arrange(context.comm.size(), options.process_grid);
+    context.comm.together([&] {
+        options.check();
+        if (!arranged) {
+            throw InputError(fmt::format(
+                "a process grid of {} does not fit this run. Give counts whose product is the "
+                "number of ranks, {}, or 0 for a count to be chosen.",
+                fmt::join(options.process_grid, " x "), context.comm.size()));
+        }
+        refuse_if_beyond_main_memory(context, options.grid);
+    });
+    const std::array ranks = arranged.value_or(options.process_grid);
+    const HpcgGrid& grid = options.grid;
+    comm::require_same(context.comm, "their grids or times",
+                       {1.0 * grid.nx, 1.0 * grid.ny, 1.0 * grid.nz, options.seconds,
+                        1.0 * ranks[0], 1.0 * ranks[1]});
+    return ranks;
+}
+
 /// Finds how many iterations match the reference, and how many such solves fill the time.
-void calibrate(Solver& solver, const double* b, double seconds, HpcgResult& result) {
+void calibrate(const comm::Communicator& comm, Solver& solver, const double* b, double seconds,
+               HpcgResult& result) {
     constexpr int most_iterations = 500;
     const double target = result.reference_history.back() * (1 + 1e-6);
     const Stopwatch clock;
     const Convergence course = solver.solve(b, target, most_iterations);
-    result.solves = static_cast<std::int64_t>(seconds / clock.seconds()) + 1;
+    result.solves = static_cast<std::int64_t>(seconds / comm.largest(clock.seconds())) + 1;
     result.iterations = std::max(course.iterations(), reference_iterations);
     result.checks.push_back({"iterations", iterations_needed(course), most_iterations});
 }
 
-void time_solves(Solver& solver, const double* b, HpcgResult& result) {
+void time_solves(const comm::Communicator& comm, Solver& solver, const double* b,
+                 HpcgResult& result) {
     Variance variance;
     const Stopwatch clock;
     for (std::int64_t solve = 0; solve < result.solves; ++solve) {
@@ -60,27 +86,34 @@ void time_solves(Solver& solver, const double* b, HpcgResult& result) {
         variance.add(course.iterations() == result.iterations ? course.history.back() : NAN);
         result.history = course.history;
     }
-    result.solve_seconds = clock.seconds();
+    result.solve_seconds = comm.largest(clock.seconds());
     result.largest_error = solver.largest_error();
     result.checks.push_back({"residual_variance", variance.value(), 1e-6});
 }
 
 HpcgResult run(sparse::Context context, const HpcgOptions& options, const Announce& announce) {
     device::Executor& device = context.device;
-    HpcgResult result{.grid = options.grid};
+    const comm::Communicator& comm = context.comm;
+    const std::array ranks = admit(context, options);
+    const HpcgGrid& own = options.grid;
+    HpcgResult result{.grid = {own.nx * ranks[0], own.ny * ranks[1], own.nz * ranks[2]},
+                      .process_grid = ranks};
     Stopwatch clock;
     const auto lap = [&] {
         device.wait();
-        return std::exchange(clock, {}).seconds();
+        const double seconds = comm.largest(clock.seconds());
+        clock = {};
+        return seconds;
     };
 
     announce("Generating the problem");
-    Problem problem = generate_problem(device.builder(), options.grid);
+    Problem problem =
+        generate_problem(device.builder(), own, {{ranks[0], ranks[1], ranks[2]}, comm.rank()});
     result.setup_seconds = lap();
 
     // This comes before the reference run, which takes the problem away from the builder.
     announce("Reordering the problem");
-    ColouredCycle cycle(device, problem);
+    ColouredCycle cycle(context, problem);
     const ColouredLevel& finest = cycle.finest();
     ColouredMatrix matrix(device, finest);
     Solver solver(context, finest.rows(), matrix, cycle);
@@ -97,14 +130,14 @@ HpcgResult run(sparse::Context context, const HpcgOptions& options, const Announ
     result.checks = {
         spectral[0],
         spectral[1],
-        {"matrix_asymmetry", departure_from_symmetry(device, finest.rows(), matrix), 1},
-        {"cycle_asymmetry", departure_from_symmetry(device, finest.rows(), cycle), 1}};
-    calibrate(solver, finest.b(), options.seconds, result);
+        {"matrix_asymmetry", departure_from_symmetry(context, finest.rows(), matrix), 1},
+        {"cycle_asymmetry", departure_from_symmetry(context, finest.rows(), cycle), 1}};
+    calibrate(comm, solver, finest.b(), options.seconds, result);
     result.check_seconds = lap();
 
     announce(fmt::format("Timing {} solve{}", result.solves, result.solves == 1 ? "" : "s"));
-    time_solves(solver, finest.b(), result);
-    rate(result, main_memory());
+    time_solves(comm, solver, finest.b(), result);
+    rate(result, comm.sum(comm.seat().number == 0 ? main_memory() : 0));
     return result;
 }
 
@@ -113,12 +146,9 @@ HpcgResult run(sparse::Context context, const HpcgOptions& options, const Announ
 
 HpcgResult run_hpcg(const Device& device, const HpcgOptions& options,
                     const std::function<void(std::string_view)>& on_stage) {
-    options.check();
-    device::Executor& executor = device::executor_of(device);
-    hpcg::refuse_if_beyond_main_memory(executor, options.grid);
-    comm::Communicator alone;
     return hpcg::run(
-        {executor, alone}, options, on_stage ? on_stage : [](std::string_view) {});
+        {device::executor_of(device), comm::communicator_of(device.processes())}, options,
+        on_stage ? on_stage : [](std::string_view) {});
 }
 
 }  // namespace wavelane

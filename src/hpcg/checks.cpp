@@ -8,8 +8,9 @@ namespace wavelane::hpcg {
 namespace {
 
 /// Multiplies the first nine rows of the natural order by 2e6 to 10e6, and all others by 1e6.
-void inflate(device::Executor& device, const ColouredLevel& level, const double* from, double* to) {
-    constexpr int outliers = 9;
+void inflate(sparse::Context context, const ColouredLevel& level, const double* from, double* to) {
+    device::Executor& device = context.device;
+    const int outliers = context.comm.rank() == 0 ? 9 : 0;
     device.reduce(level.rows(), kernels::Shift{{}, from, 1e6, 0, to});
     const std::vector<Index> places = device::to_host(device, level.places(), outliers);
     for (int i = 0; i < outliers; ++i) {
@@ -17,12 +18,13 @@ void inflate(device::Executor& device, const ColouredLevel& level, const double*
     }
 }
 
-Buffer<double> random_vector(device::Executor& device, Index rows, std::uint32_t stream) {
+Buffer<double> random_vector(sparse::Context context, Index rows, std::uint32_t stream) {
+    const std::uint32_t first = static_cast<std::uint32_t>(rows) * context.comm.rank();
     std::vector<double> values(rows);
     for (Index i = 0; i < rows; ++i) {
-        values[i] = 1.5 + 0.5 * kernels::noise(2 * static_cast<std::uint32_t>(i) + stream);
+        values[i] = 1.5 + 0.5 * kernels::noise(2 * (first + i) + stream);
     }
-    return {device, values};
+    return {context.device, values};
 }
 
 }  // namespace
@@ -38,8 +40,8 @@ std::array<HpcgCheck, 2> check_spectrum(sparse::Context context, const ColouredL
     const Buffer<double> b(device, rows);
     const Buffer<double> kept_diagonal(device, rows);
     device.launch(rows, kernels::Convert<double>{level.diagonal(), kept_diagonal.data()});
-    inflate(device, level, kept_diagonal.data(), level.diagonal());
-    inflate(device, level, level.b(), b.data());
+    inflate(context, level, kept_diagonal.data(), level.diagonal());
+    inflate(context, level, level.b(), b.data());
 
     const auto iterations_with = [&](sparse::Operator& preconditioner) {
         constexpr double tolerance = 1e-12;
@@ -55,12 +57,13 @@ std::array<HpcgCheck, 2> check_spectrum(sparse::Context context, const ColouredL
     return checks;
 }
 
-double departure_from_symmetry(device::Executor& device, Index rows, sparse::Operator& map) {
-    const Buffer<double> x = random_vector(device, rows, 0);
-    const Buffer<double> y = random_vector(device, rows, 1);
+double departure_from_symmetry(sparse::Context context, Index rows, sparse::Operator& map) {
+    device::Executor& device = context.device;
+    const Buffer<double> x = random_vector(context, rows, 0);
+    const Buffer<double> y = random_vector(context, rows, 1);
     const Buffer<double> unused_dot(device, 1);
     const auto dot = [&](const Buffer<double>& left, kernels::AnyVector right) {
-        return device.reduce(rows, kernels::Dot{{}, left.data(), right});
+        return context.comm.sum(device.reduce(rows, kernels::Dot{{}, left.data(), right}));
     };
     const double x_map_y = dot(x, map.apply(y.data(), unused_dot.data()));
     const double y_map_x = dot(y, map.apply(x.data(), unused_dot.data()));

@@ -19,7 +19,7 @@ std::array<HpcgCheck, 2> check_spectrum(sparse::Context context, const ColouredL
                                         sparse::Operator& matrix, sparse::Operator& cycle);
 
 /// |x·By − y·Bx| for random x and y, in units of what rounding may cause.
-double departure_from_symmetry(device::Executor& device, Index rows, sparse::Operator& map);
+double departure_from_symmetry(sparse::Context context, Index rows, sparse::Operator& map);
 
 /// Running mean and variance (Welford, 1962).
 class Variance {

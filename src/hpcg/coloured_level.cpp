@@ -54,14 +54,16 @@ sparse::SlicedMatrix<double> cut_block(device::Executor& device, const kernels::
 
 }  // namespace
 
-ColouredLevel::ColouredLevel(device::Executor& device, const Level& level, bool multiplies)
-    : device_(&device),
+ColouredLevel::ColouredLevel(sparse::Context context, const Level& level, bool multiplies)
+    : device_(&context.device),
       starts_(kernels::Colouring(level.box).starts),
-      places_(device.builder(), rows()),
-      diagonal_(device.builder(), rows()),
-      b_(device.builder(), rows()),
-      x_(Buffer<double>::zeros(device, rows())),
-      upper_sums_(Buffer<double>::zeros(device, rows())) {
+      places_(device_->builder(), rows()),
+      diagonal_(device_->builder(), rows()),
+      b_(device_->builder(), rows()),
+      x_(Buffer<double>::zeros(*device_, rows())),
+      upper_sums_(Buffer<double>::zeros(*device_, rows())),
+      border_(context, level, Border::Order::coloured) {
+    device::Executor& device = context.device;
     device::Executor& builder = device.builder();
     const Reordered reordered = reorder(builder, level, places_.data(), diagonal_.data());
     builder.launch(rows(), kernels::ReorderVector{places_.data(), level.b.data(), b_.data()});
@@ -89,7 +91,10 @@ ColouredLevel::ColouredLevel(device::Executor& device, const Level& level, bool 
 }
 
 void ColouredLevel::multiply(const double* x, double* y, double* dot) const {
-    device_->launch(kernels::MultiplyWithDiagonal{off_diagonal_.view(), x, diagonal(), y, dot});
+    border_.multiply(x, y, dot, [&](double* own_dot) {
+        device_->launch(
+            kernels::MultiplyWithDiagonal{off_diagonal_.view(), x, diagonal(), y, own_dot});
+    });
 }
 
 void ColouredLevel::presmooth(const double* b) const {
@@ -97,25 +102,42 @@ void ColouredLevel::presmooth(const double* b) const {
 }
 
 void ColouredLevel::restrict_to(const ColouredLevel& coarse, const double* b) const {
+    border_.start(x());
     device_->launch(kernels::RestrictColour{
         lower_[last_colour].view(), x(), vectors_of(last_colour, b), coarse.places(), coarse.b()});
+    border_.finish();
+    border_.restrict_to(coarse.b());
 }
 
 void ColouredLevel::correct_and_smooth(const ColouredLevel& coarse, const double* b) const {
+    double* last_x = x_.data() + starts_[last_colour];
+    if (!border_.empty()) {
+        device_->launch(coarse.rows(), kernels::AddCorrection{coarse.places(), coarse.x(), last_x});
+    }
+    border_.start(x());
     // The last colour's x has no further use before the sweep replaces it.
-    double* correction = x_.data() + starts_[last_colour];
+    double* correction = last_x;
     device_->launch(coarse.rows(),
                     kernels::GatherCorrection{coarse.places(), coarse.x(), correction});
     device_->launch(
         kernels::CorrectUpperSums{last_colour_columns_.view(), correction, upper_sums_.data()});
+    border_.finish();
     sweep<false>(b);
 }
 
 template <bool FromZero>
 void ColouredLevel::sweep(const double* b) const {
+    // Ghosts stay as they are during a sweep. Their sums join s for the forward half, and so reach
+    // the backward half within D y.
+    if constexpr (!FromZero) {
+        border_.add(1, upper_sums_.data());
+    }
     for (int colour = 0; colour <= last_colour; ++colour) {
         device_->launch(
             kernels::ForwardColour<FromZero>{lower_[colour].view(), x(), vectors_of(colour, b)});
+    }
+    if constexpr (!FromZero) {
+        border_.add(-1, upper_sums_.data());
     }
     // The last colour has nothing in U, so the backward half leaves it as it is.
     for (int colour = last_colour - 1; colour >= 0; --colour) {

@@ -2,18 +2,19 @@
 
 #include <array>
 
-#include "hpcg/problem.hpp"
+#include "hpcg/border.hpp"
 #include "kernels/hpcg/cycle.hpp"
 #include "kernels/hpcg/reorder.hpp"
 #include "sparse/sliced_matrix.hpp"
 
 namespace wavelane::hpcg {
 
-/// One level in colour order, split into L, D and U. Its methods only launch kernels.
+/// One level in colour order, split into L, D and U. On one process its methods only launch
+/// kernels.
 class ColouredLevel {
 public:
     /// The level is on the device's builder. Only the finest needs `multiply`, and a matrix for it.
-    ColouredLevel(device::Executor& device, const Level& level, bool multiplies);
+    ColouredLevel(sparse::Context context, const Level& level, bool multiplies);
 
     [[nodiscard]] Index rows() const { return starts_.back(); }
     /// Where each row of the natural order went.
@@ -25,7 +26,7 @@ public:
     /// y = A x, and x·y.
     void multiply(const double* x, double* y, double* dot) const;
 
-    /// A symmetric Gauss-Seidel sweep from x = 0.
+    /// A symmetric Gauss-Seidel sweep from x = 0, for which no ghost needs fetching.
     void presmooth(const double* b) const;
     /// Leaves the residual at the injected points in the coarse level's b.
     void restrict_to(const ColouredLevel& coarse, const double* b) const;
@@ -51,6 +52,7 @@ private:
     Buffer<double> b_;
     Buffer<double> x_;
     Buffer<double> upper_sums_;
+    mutable Border border_;
 };
 
 }  // namespace wavelane::hpcg

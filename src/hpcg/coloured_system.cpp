@@ -2,9 +2,10 @@
 
 namespace wavelane::hpcg {
 
-ColouredCycle::ColouredCycle(device::Executor& device, const Problem& problem) : device_(device) {
+ColouredCycle::ColouredCycle(sparse::Context context, const Problem& problem)
+    : device_(context.device) {
     for (const Level& level : problem) {
-        levels_.emplace_back(device, level, levels_.empty());
+        levels_.emplace_back(context, level, levels_.empty());
     }
 }
 

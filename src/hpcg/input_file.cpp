@@ -55,25 +55,30 @@ double read_seconds(InputStream& input) {
     return seconds < 0 ? hpcg::official_seconds : seconds;
 }
 
-void read_process_grid(InputStream& input) {
+std::array<int, 3> read_process_grid(InputStream& input, int ranks) {
     Fields fields = next_fields(input);
-    for (int axis = 0; axis < 3 && !fields.empty(); ++axis) {
-        if (fields.integer("process count", 0, max_rows) > 1) {
-            input.warn("the process grid is ignored, because this run has one process");
-            return;
-        }
+    std::array<int, 3> grid{};
+    for (int& count : grid) {
+        count = fields.empty() ? 0 : static_cast<int>(fields.integer("process count", 0, max_rows));
     }
+    if (!hpcg::arrange(ranks, grid)) {
+        input.warn(fmt::format("the process grid is ignored, because this run has {} rank{}", ranks,
+                               ranks == 1 ? "" : "s"));
+        return {};
+    }
+    return grid;
 }
 
 }  // namespace
 
-HpcgInput read_hpcg_input(const std::string& path) {
+HpcgInput read_hpcg_input(const std::string& path, int ranks) {
     InputStream input(path);
     input.begin_text();
     input.next_line();
     input.next_line();
-    const HpcgOptions options{.grid = read_grid(input, path), .seconds = read_seconds(input)};
-    read_process_grid(input);
+    const HpcgOptions options{.grid = read_grid(input, path),
+                              .seconds = read_seconds(input),
+                              .process_grid = read_process_grid(input, ranks)};
     return {options, input.warnings()};
 }
 

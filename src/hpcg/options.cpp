@@ -12,7 +12,7 @@ namespace wavelane {
 
 HpcgGrid hpcg::nearest_allowed(const HpcgGrid& grid) {
     constexpr double step = 1 << (level_count - 1);
-    constexpr double largest_aspect = 8;
+
     std::array sides{1.0 * grid.nx, 1.0 * grid.ny, 1.0 * grid.nz};
     for (double& side : sides) {
         side = std::max<double>(std::round(side / step) * step, shortest_side);
@@ -31,6 +31,24 @@ HpcgGrid hpcg::nearest_allowed(const HpcgGrid& grid) {
             side = std::floor(side / std::cbrt(excess) / step) * step;
         }
     }
+}
+
+std::optional<std::array<int, 3>> hpcg::arrange(int ranks, const std::array<int, 3>& wanted) {
+    const auto surface = [](const std::array<int, 3>& grid) {
+        return Offset{grid[0]} * grid[1] + Offset{grid[1]} * grid[2] + Offset{grid[2]} * grid[0];
+    };
+    const auto fits = [](int count, int wish) { return wish == 0 || wish == count; };
+    std::optional<std::array<int, 3>> best;
+    for (int x = ranks; x > 0; --x) {
+        for (int y = ranks % x == 0 ? ranks / x : 0; y > 0; --y) {
+            const std::array grid{x, y, ranks / x / y};
+            if (ranks / x % y == 0 && std::ranges::equal(grid, wanted, fits) &&
+                (!best || surface(grid) < surface(*best))) {
+                best = grid;
+            }
+        }
+    }
+    return best;
 }
 
 void HpcgOptions::check() const {

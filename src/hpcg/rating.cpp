@@ -26,6 +26,13 @@ std::vector<std::string> obstacles_to_submission(const HpcgResult& result, doubl
         reasons.push_back(fmt::format(
             "too small: it fills {:.1f}% of main memory, and 25% is required", 100 * share));
     }
+    const auto [fewest, most] = std::ranges::minmax(result.process_grid);
+    if (most > largest_aspect * Offset{fewest}) {
+        reasons.push_back(fmt::format(
+            "too thin: the process grid has {} ranks along one axis and {} along another, and "
+            "at most {} times as many are allowed",
+            most, fewest, largest_aspect));
+    }
     return reasons;
 }
 

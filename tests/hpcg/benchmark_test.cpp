@@ -76,6 +76,16 @@ TEST(HpcgGrid, NearestAllowed) {
     EXPECT_LE(extreme.rows(), max_rows);
 }
 
+TEST(HpcgProcessGrid, IsAsNearACubeAsTheWishesAllow) {
+    using Grid = std::array<int, 3>;
+    EXPECT_EQ(hpcg::arrange(1, {}), (Grid{1, 1, 1}));
+    EXPECT_EQ(hpcg::arrange(12, {}), (Grid{3, 2, 2}));
+    EXPECT_EQ(hpcg::arrange(1024, {}), (Grid{16, 8, 8}));
+    EXPECT_EQ(hpcg::arrange(12, {1, 0, 0}), (Grid{1, 4, 3}));
+    EXPECT_EQ(hpcg::arrange(12, {0, 5, 0}), std::nullopt);
+    EXPECT_EQ(hpcg::arrange(12, {2, 2, 2}), std::nullopt);
+}
+
 TEST(HpcgOptions, AreCheckedBeforeARun) {
     const Device cpu = Device::open("cpu");
     EXPECT_THROW(run_hpcg(cpu, {.grid = {20, 16, 16}}), InputError);
@@ -111,11 +121,14 @@ TEST(HpcgRating, SaysWhyARunIsNotOfficial) {
     HpcgResult result = timed_run(1799);
     result.checks.push_back({"residual_variance", NAN, 1e-6});
 
+    result.process_grid = {11, 1, 1};
+
     hpcg::rate(result, 4e9);
 
     EXPECT_FALSE(result.valid());
     EXPECT_THAT(result.unofficial_because,
-                ElementsAre(HasSubstr("check"), HasSubstr("too short"), HasSubstr("too small")));
+                ElementsAre(HasSubstr("check"), HasSubstr("too short"), HasSubstr("too small"),
+                            HasSubstr("too thin")));
 }
 
 }  // namespace

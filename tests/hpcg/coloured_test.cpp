@@ -6,6 +6,7 @@
 
 #include "hpcg/checks.hpp"
 #include "hpcg/coloured_system.hpp"
+#include "hpcg/serial_level.hpp"
 #include "support/devices.hpp"
 
 namespace wavelane::test {
@@ -15,75 +16,6 @@ using device::Buffer;
 using testing::DoubleNear;
 using testing::Pointwise;
 using Vector = std::vector<double>;
-
-/// HPCG's level without a stored matrix, and its cycle with nothing left out.
-class SerialLevel {
-public:
-    explicit SerialLevel(HpcgGrid grid) : grid_(grid), order_(grid.rows()) {
-        const auto parities = [this](Index i) {
-            return x_of(i) % 2 + 2 * (y_of(i) % 2) + 4 * (z_of(i) % 2);
-        };
-        std::iota(order_.begin(), order_.end(), 0);
-        std::ranges::stable_sort(order_, std::greater(), parities);
-    }
-
-    [[nodiscard]] Vector in_colour_order(const Vector& natural) const {
-        Vector coloured;
-        for (const Index i : order_) {
-            coloured.push_back(natural[i]);
-        }
-        return coloured;
-    }
-
-    [[nodiscard]] double row_product(Index i, const Vector& v) const {
-        double sum = 27 * v[i];
-        for (Index z = std::max(z_of(i) - 1, 0); z < std::min(z_of(i) + 2, grid_.nz); ++z) {
-            for (Index y = std::max(y_of(i) - 1, 0); y < std::min(y_of(i) + 2, grid_.ny); ++y) {
-                for (Index x = std::max(x_of(i) - 1, 0); x < std::min(x_of(i) + 2, grid_.nx); ++x) {
-                    sum -= v[x + grid_.nx * (y + grid_.ny * z)];
-                }
-            }
-        }
-        return sum;
-    }
-
-    [[nodiscard]] Vector cycle(const Vector& b, int levels) const {
-        Vector x(b.size());
-        sweep(b, x);
-        if (levels == 1) {
-            return x;
-        }
-        std::vector<Index> injected;
-        Vector coarse_b;
-        for (Index i = 0; i < grid_.rows(); ++i) {
-            if (x_of(i) % 2 + y_of(i) % 2 + z_of(i) % 2 == 0) {
-                injected.push_back(i);
-                coarse_b.push_back(b[i] - row_product(i, x));
-            }
-        }
-        const SerialLevel coarse({grid_.nx / 2, grid_.ny / 2, grid_.nz / 2});
-        const Vector correction = coarse.cycle(coarse_b, levels - 1);
-        for (std::size_t k = 0; k < injected.size(); ++k) {
-            x[injected[k]] += correction[k];
-        }
-        sweep(b, x);
-        return x;
-    }
-
-private:
-    [[nodiscard]] Index x_of(Index i) const { return i % grid_.nx; }
-    [[nodiscard]] Index y_of(Index i) const { return i / grid_.nx % grid_.ny; }
-    [[nodiscard]] Index z_of(Index i) const { return i / grid_.nx / grid_.ny; }
-
-    void sweep(const Vector& b, Vector& x) const {
-        const auto relax = [&](Index i) { x[i] += (b[i] - row_product(i, x)) / 26; };
-        std::for_each(order_.begin(), order_.end(), relax);
-        std::for_each(order_.rbegin(), order_.rend(), relax);
-    }
-
-    HpcgGrid grid_;
-    std::vector<Index> order_;
-};
 
 /// Moves every entry one place on, which is not a symmetric map.
 class Shifted final : public sparse::Operator {
@@ -108,7 +40,7 @@ protected:
     static constexpr Index rows = 24 * 16 * 16;
 
     static hpcg::ColouredCycle make_cycle() {
-        return {executor(), hpcg::generate_problem(executor().builder(), grid)};
+        return {context(), hpcg::generate_problem(executor().builder(), grid)};
     }
     static Vector irregular_vector() {
         Vector v(rows);
@@ -164,7 +96,7 @@ TEST_P(ColouredSystem, SpectralCheckCatchesACycleThatIgnoresTheStoredDiagonal) {
 TEST_P(ColouredSystem, SymmetryCheckCatchesAShift) {
     Shifted shift(executor(), rows);
 
-    EXPECT_GT(hpcg::departure_from_symmetry(executor(), rows, shift), 1);
+    EXPECT_GT(hpcg::departure_from_symmetry(context(), rows, shift), 1);
 }
 
 WAVELANE_TEST_ON_EVERY_DEVICE(ColouredSystem);

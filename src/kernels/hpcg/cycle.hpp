@@ -87,6 +87,18 @@ struct GatherCorrection {
     static Cost cost(Index n) { return per_item(n, 20); }
 };
 
+/// Adds the coarse solution to the fine level's last colour, for other ranks to see.
+struct AddCorrection {
+    static constexpr const char* name = "hpcg-add-correction";
+    static constexpr Shape shape = Shape::index;
+    const Index* coarse_places;
+    const double* coarse_x;
+    double* x;
+
+    HOST_DEVICE void operator()(Index i) const { x[i] += coarse_x[coarse_places[i]]; }
+    static Cost cost(Index n) { return per_item(n, 28, 1); }
+};
+
 /// Prolongation. The next sweep sees the old x only through s = U x, so the correction is added
 /// there. `matrix` is the last colour's columns of U.
 struct CorrectUpperSums {

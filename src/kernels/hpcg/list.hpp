@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/hpcg/border.hpp"
 #include "kernels/hpcg/cycle.hpp"
 #include "kernels/hpcg/problem.hpp"
 #include "kernels/hpcg/reference.hpp"
@@ -10,10 +11,10 @@
 namespace wavelane::kernels {
 
 /// What HPCG runs on its device, beside SolveKernels.
-using HpcgKernels =
-    List<ReferenceMultiply, ReferenceRestrict, ReferenceProlong, ForwardColour<true>,
-         ForwardColour<false>, BackwardColour<true>, BackwardColour<false>, RestrictColour,
-         GatherCorrection, CorrectUpperSums, MultiplyWithDiagonal>;
+using HpcgKernels = List<ReferenceMultiply, ReferenceRestrict, ReferenceProlong,
+                         ForwardColour<true>, ForwardColour<false>, BackwardColour<true>,
+                         BackwardColour<false>, RestrictColour, GatherCorrection, CorrectUpperSums,
+                         MultiplyWithDiagonal, AddCorrection, AddBorder, MultiplyBorder>;
 
 /// What HPCG runs on the device's builder, beside SetupKernels.
 using HpcgSetupKernels =

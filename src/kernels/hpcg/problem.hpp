@@ -33,6 +33,12 @@ struct GridBox {
     [[nodiscard]] HOST_DEVICE GridPoint after(GridPoint p) const {
         return {smaller(p.x + 1, nx - 1), smaller(p.y + 1, ny - 1), smaller(p.z + 1, nz - 1)};
     }
+    /// How many points are next to this one, or are it.
+    [[nodiscard]] HOST_DEVICE Index reach(GridPoint p) const {
+        const GridPoint low = before(p);
+        const GridPoint high = after(p);
+        return (high.x - low.x + 1) * (high.y - low.y + 1) * (high.z - low.z + 1);
+    }
     [[nodiscard]] HOST_DEVICE GridBox halved() const { return {nx / 2, ny / 2, nz / 2}; }
 };
 
@@ -42,19 +48,18 @@ struct CountStencil {
     GridBox box;
     Offset* counts;
 
-    HOST_DEVICE void operator()(Index i) const {
-        const GridPoint low = GridBox::before(box.point(i));
-        const GridPoint high = box.after(box.point(i));
-        counts[i] = (high.x - low.x + 1) * (high.y - low.y + 1) * (high.z - low.z + 1);
-    }
+    HOST_DEVICE void operator()(Index i) const { counts[i] = box.reach(box.point(i)); }
     static Cost cost(Index n) { return per_item(n, 8); }
 };
 
-/// Writes a row and its sum, which is the right-hand side of a solution of ones.
+/// Writes a row's entries within a rank's box, and its sum over the whole grid, which is the
+/// right-hand side of a solution of ones.
 struct FillStencil {
     static constexpr const char* name = "hpcg-fill-stencil";
     static constexpr Shape shape = Shape::index;
     GridBox box;
+    GridBox whole;
+    GridPoint origin;  ///< Of the box in the whole.
     const Offset* offsets;
     Index* columns;
     double* values;
@@ -62,8 +67,9 @@ struct FillStencil {
 
     HOST_DEVICE void operator()(Index i) const {
         constexpr double diagonal = 26;
-        const GridPoint low = GridBox::before(box.point(i));
-        const GridPoint high = box.after(box.point(i));
+        const GridPoint p = box.point(i);
+        const GridPoint low = GridBox::before(p);
+        const GridPoint high = box.after(p);
         Offset k = offsets[i];
         for (Index z = low.z; z <= high.z; ++z) {
             for (Index y = low.y; y <= high.y; ++y) {
@@ -74,7 +80,8 @@ struct FillStencil {
                 }
             }
         }
-        row_sums[i] = diagonal - static_cast<double>(k - offsets[i] - 1);
+        row_sums[i] =
+            diagonal - (whole.reach({origin.x + p.x, origin.y + p.y, origin.z + p.z}) - 1);
     }
     static Cost cost(Index n) { return per_item(n, 16 + 27 * 12); }
 };
