@@ -171,9 +171,11 @@ void write_npy(OutputFile& output, const Vectors& vectors) {
 }
 
 void write_npy_array(const std::filesystem::path& path, std::string_view shape,
-                     std::span<const double> values) {
-    OutputFile output(path);
-    write_header(output, shape);
+                     std::span<const double> values, const comm::Communicator& comm) {
+    OutputFile output(path, comm);
+    if (comm.rank() == 0) {
+        write_header(output, shape);
+    }
     for (const double value : values) {
         write_binary(output, value, std::endian::little);
     }

@@ -17,8 +17,9 @@ Table read_npy(InputStream& input);
 /// Writes shape (rows,) for one vector and (rows, count) for several.
 void write_npy(OutputFile& output, const Vectors& vectors);
 
-/// Writes a whole file of values in C's order. `shape` is a Python tuple.
+/// Writes a whole file of values in C's order. `shape` is a Python tuple. Each rank gives the
+/// values that follow those of the rank before.
 void write_npy_array(const std::filesystem::path& path, std::string_view shape,
-                     std::span<const double> values);
+                     std::span<const double> values, const comm::Communicator& comm = {});
 
 }  // namespace wavelane::io

@@ -15,23 +15,6 @@ constexpr std::string_view header = "# vtk DataFile Version 3.0\nwavelane\nBINAR
 
 constexpr std::endian vtk_order = std::endian::big;
 
-void write_values(OutputFile& output, std::span<const double> values) {
-    for (const double value : values) {
-        write_binary(output, value, vtk_order);
-    }
-    output.write("\n");
-}
-
-void write_fields(OutputFile& output, std::string_view place, std::span<const VtkField> fields) {
-    if (!fields.empty()) {
-        output.write(fmt::format("{} {}\n", place, fields.front().values.size()));
-    }
-    for (const VtkField& field : fields) {
-        output.write(fmt::format("SCALARS {} double 1\nLOOKUP_TABLE default\n", field.name));
-        write_values(output, field.values);
-    }
-}
-
 Index corner_count(CellKind kind) {
     if (kind == CellKind::triangle) {
         return 3;
@@ -107,12 +90,21 @@ void write_vtk(const std::filesystem::path& path, const VtkMesh& mesh) {
 }
 
 void write_vtk_grid(const std::filesystem::path& path, Index side, double spacing,
-                    const VtkField& field) {
-    OutputFile output(path);
-    output.write(fmt::format(
-        "{0}DATASET STRUCTURED_POINTS\nDIMENSIONS {1} {1} 1\nORIGIN {2} {2} 0\nSPACING {2} {2} 1\n",
-        header, side, spacing));
-    write_fields(output, "POINT_DATA", {&field, 1});
+                    const VtkField& field, const comm::Communicator& comm) {
+    OutputFile output(path, comm);
+    if (comm.rank() == 0) {
+        output.write(
+            fmt::format("{0}DATASET STRUCTURED_POINTS\nDIMENSIONS {1} {1} 1\nORIGIN {2} {2} "
+                        "0\nSPACING {2} {2} 1\n"
+                        "POINT_DATA {3}\nSCALARS {4} double 1\nLOOKUP_TABLE default\n",
+                        header, side, spacing, Offset{side} * side, field.name));
+    }
+    for (const double value : field.values) {
+        write_binary(output, value, vtk_order);
+    }
+    if (comm.rank() + 1 == comm.size()) {
+        output.write("\n");
+    }
     output.commit();
 }
 

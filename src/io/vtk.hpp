@@ -57,8 +57,9 @@ private:
     std::string_view place_;  ///< Of the last field; empty before the first.
 };
 
-/// Writes a square of `side` by `side` points, `spacing` apart and from the origin.
+/// Writes a square of `side` by `side` points, `spacing` apart and from the origin. Each rank gives
+/// the values that follow those of the rank before.
 void write_vtk_grid(const std::filesystem::path& path, Index side, double spacing,
-                    const VtkField& field);
+                    const VtkField& field, const comm::Communicator& comm = {});
 
 }  // namespace wavelane::io
