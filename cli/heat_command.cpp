@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <memory>
 
 #include "command.hpp"
 #include "heat/request.hpp"
+#include "job.hpp"
 #include "spelling.hpp"
 
 namespace wavelane::cli {
@@ -10,6 +12,7 @@ namespace {
 
 constexpr const char* heat_examples = R"(Examples:
   wavelane heat 8000 200
+  mpirun -np 4 wavelane heat 16000 200
   wavelane heat 4000 50 --shuffle full --no-reorder
   wavelane heat --initial start.npy --r 0.2 --steps 500 -o end.png
   wavelane heat --mesh wall.msh --conductivity brick=0.7 --conductivity foam=0.03 \
@@ -98,7 +101,7 @@ Command add_heat_command(CLI::App& program) {
         program.add_subcommand("heat", "Solve the heat equation on a grid or a mesh");
     command->footer(heat_examples);
     add_count(*command, "N", request->grid.side, "Interior points along a side (default: 1000)",
-              {.most = max_heat_side});
+              {.most = static_cast<int>(max_heat_side * std::sqrt(job().size()))});
     add_count(*command, "--steps,STEPS", request->options.steps,
               "Time steps (default: 10; on a mesh, as needed)");
     command

@@ -9,7 +9,7 @@ namespace wavelane::cpu {
 template <kernels::WindowKernel Kernel>
 void launch_portable(const Team& team, const Kernel& kernel, Index /*n*/) {
     kernels::for_each_pass(kernel, 1, [&](const auto pass) {
-        team.run(pass.grid.side, [pass](Part part) {
+        team.run(pass.grid.rows, [pass](Part part) {
             for (Index y = part.first; y < part.end; ++y) {
                 for (Index x = 0; x < pass.grid.pitch(); ++x) {
                     pass(x, y);

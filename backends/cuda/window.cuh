@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(block_lanes) run_points(Pass pass) {
 /// A pass for each step, and a thread for each point.
 template <kernels::WindowKernel Kernel>
 void launch_portable(const Queue& queue, const Kernel& kernel, Index /*n*/) {
-    const dim3 blocks((kernel.grid.pitch() - 1) / block_lanes + 1, kernel.grid.side);
+    const dim3 blocks((kernel.grid.pitch() - 1) / block_lanes + 1, kernel.grid.rows);
     kernels::for_each_pass(kernel, 1, [&](const auto& pass) {
         run_points<<<blocks, block_lanes, 0, queue.stream>>>(pass);
     });

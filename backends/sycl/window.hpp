@@ -30,19 +30,21 @@ template <class Pass>
     Index y = 0;
     int place = 0;
     // One flat loop, so that the pipeline does not drain at the end of a row.
-    for (Index cycle = 0; cycle < (grid.side + pass.steps) * strip_blocks; ++cycle) {
+    for (Index cycle = 0; cycle < (grid.rows + pass.steps) * strip_blocks; ++cycle) {
         const Index x = left + place * window_lanes;
         typename Stage::Block block;
 #pragma unroll
         for (int k = 0; k < window_lanes; ++k) {
-            block[k] = grid.has(y) && grid.has(x + k) ? pass.from[y * grid.pitch() + x + k] : 0;
+            block[k] =
+                grid.has_row(y) && grid.has_column(x + k) ? pass.from[y * grid.pitch() + x + k] : 0;
         }
 #pragma unroll
         for (int step = 0; step < chained_steps; ++step) {
             const auto next = stages[step].slide(pass.rule, place, block);
 #pragma unroll
             for (int k = 0; k < window_lanes; ++k) {
-                const double value = grid.has(y - step - 1) && grid.has(x + k) ? next[k] : 0;
+                const double value =
+                    grid.has_row(y - step - 1) && grid.has_column(x + k) ? next[k] : 0;
                 block[k] = step < pass.steps ? value : block[k];
             }
         }
@@ -82,7 +84,7 @@ template <kernels::WindowKernel Kernel>
 void launch(Queue& queue, const Kernel& kernel, Index /*n*/) {
     constexpr std::size_t group_columns = 128;
     const std::size_t groups = (kernel.grid.pitch() - 1) / group_columns + 1;
-    const sycl::nd_range<1> range(kernel.grid.side * groups * group_columns, group_columns);
+    const sycl::nd_range<1> range(kernel.grid.rows * groups * group_columns, group_columns);
     kernels::for_each_pass(
         kernel, 1, [&](const kernels::WindowPass<decltype(kernel.rule)>& arguments) {
             queue.commands.parallel_for<Name<Kernel>>(

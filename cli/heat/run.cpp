@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "heat/request.hpp"
+#include "job.hpp"
 #include "json_output.hpp"
 #include "output_file.hpp"
 #include "stopwatch.hpp"
@@ -28,9 +29,10 @@ struct FinishedHeat {
 /// one entry of a matrix.
 Device choose_device(const CommonFlags& flags, double updates) {
     const std::optional<Device> named = open_named_device(flags);
-    return named ? *named
-                 : Device::best_for(static_cast<Offset>(std::min(updates / 500, 1e18)),
-                                    flags.device_options);
+    return named
+               ? *named
+               : Device::best_for(static_cast<Offset>(std::min(updates / 500 / job().size(), 1e18)),
+                                  flags.device_options);
 }
 
 /// The cost of a node's step, in updates of a structured grid.
@@ -41,27 +43,35 @@ double weight(const HeatOptions& options, bool structured) {
     return structured ? 1 : 15;
 }
 
-/// The rows of a square array, one after the other.
+/// This rank's rows of the initial field, which sets the side.
 std::vector<double> read_square(const HeatRequest& request, Index& side) {
-    Vectors array = read_vectors(request.initial_file);
-    if (array.rows != array.count) {
-        throw InputError(
-            fmt::format("{}: the array is {} x {}; give a square one, of the interior points",
-                        request.initial_file, array.rows, array.count));
-    }
-    if (request.side_given && array.rows != side) {
+    HeatField field = read_heat(request.initial_file, job());
+    if (request.side_given && field.side != side) {
         throw InputError(
             fmt::format("{0}: the array is {1} x {1}, but N is {2}; leave N out, and give the "
                         "steps with --steps",
-                        request.initial_file, array.rows, side));
+                        request.initial_file, field.side, side));
     }
-    side = array.rows;
-    for (Index column = 0; column < side; ++column) {
-        for (Index row = 0; row < column; ++row) {
-            std::swap(array.column(column)[row], array.column(row)[column]);
+    side = field.side;
+    return std::move(field.values);
+}
+
+std::vector<double> read_node_values(const std::string& file) {
+    Vectors initial = file.empty() ? Vectors() : read_vectors(file);
+    if (initial.count > 1) {
+        throw InputError(
+            fmt::format("{}: the array is {} x {}; give one column, with a value for each node",
+                        file, initial.rows, initial.count));
+    }
+    return std::move(initial.values);
+}
+
+void on_first_rank(const std::function<void()>& work) {
+    job().together([&] {
+        if (speaks()) {
+            work();
         }
-    }
-    return std::move(array.values);
+    });
 }
 
 std::string describe(const HeatGrid& grid) {
@@ -79,38 +89,36 @@ FinishedHeat run_grid(const HeatRequest& request, const HeatOptions& options) {
     const std::vector<double> initial =
         request.initial_file.empty() ? std::vector<double>() : read_square(request, grid.side);
     grid.initial = initial;
-    const double read_seconds = reading.lap();
+    const double read_seconds = job().largest(reading.lap());
     const std::int64_t cells = std::int64_t{grid.side} * grid.side;
     const Device device =
         choose_device(request.common, static_cast<double>(cells) * std::max(options.steps, 10) *
                                           weight(options, !grid.unstructured));
     HeatResult result = solve_heat(device, grid, options);
     if (!request.output.empty()) {
-        write_heat(request.output, grid, result.field);
+        write_heat(request.output, grid, result.field, job());
     }
     return {device, std::move(result), describe(grid), cells, read_seconds};
 }
 
 FinishedHeat run_mesh(const HeatRequest& request, const HeatOptions& options) {
     Stopwatch reading;
-    const Mesh mesh = read_gmsh(request.mesh_file);
-    const Vectors initial =
-        request.initial_file.empty() ? Vectors() : read_vectors(request.initial_file);
-    if (initial.count > 1) {
-        throw InputError(
-            fmt::format("{}: the array is {} x {}; give one column, with a value for each node",
-                        request.initial_file, initial.rows, initial.count));
-    }
+    Mesh mesh;
+    std::vector<double> initial;
+    on_first_rank([&] {
+        mesh = read_gmsh(request.mesh_file);
+        initial = read_node_values(request.initial_file);
+    });
     Conduction conduction = request.conduction;
-    conduction.initial = initial.values;
-    const double read_seconds = reading.lap();
+    conduction.initial = initial;
+    const double read_seconds = job().largest(reading.lap());
     const int likely_steps = options.implicit ? 100 : 10'000;
     const Device device =
         choose_device(request.common, mesh.nodes() * weight(options, false) *
                                           (options.steps > 0 ? options.steps : likely_steps));
     HeatResult result = solve_heat(device, mesh, conduction, options);
     if (!request.output.empty()) {
-        write_heat(request.output, mesh, result.field);
+        on_first_rank([&] { write_heat(request.output, mesh, result.field); });
     }
     const std::string problem =
         fmt::format("{}, {} {}", format_count(mesh.nodes(), "node"), format_count(mesh.cells()),
@@ -122,8 +130,7 @@ std::string text_report(const HeatRequest& request, const FinishedHeat& run) {
     const HeatResult& result = run.result;
     const bool implicit = request.options.implicit;
     std::string text = labelled_line("Problem", run.problem);
-    text += labelled_line("Device",
-                          fmt::format("{} ({})", run.device.info().id, run.device.info().name));
+    text += labelled_line("Device", describe_device(run.device));
     text += labelled_line(
         "Steps",
         fmt::format("{} of {:.4g}, to time {:.6g}{}",
@@ -183,11 +190,10 @@ ExitCode run_heat(const HeatRequest& request) {
     const FinishedHeat run =
         request.mesh_file.empty() ? run_grid(request, options) : run_mesh(request, options);
     print_output(request.common.json ? json_report(request, run) : text_report(request, run));
-    if (!run.result.failure.empty()) {
+    if (!run.result.failure.empty() && speaks()) {
         print_error(run.result.failure);
-        return ExitCode::not_converged;
     }
-    return ExitCode::success;
+    return run.result.failure.empty() ? ExitCode::success : ExitCode::not_converged;
 }
 
 }  // namespace wavelane::cli

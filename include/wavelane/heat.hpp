@@ -1,5 +1,9 @@
 #pragma once
 
+// On several processes, each rank has some rows of a grid's fields. A mesh, its Conduction and its
+// field are the first rank's, and the others' are not looked at. All else is the same on every
+// rank.
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -12,8 +16,15 @@
 
 namespace wavelane {
 
-/// The most points along a side of a heat grid.
+/// The most points along a side of a heat grid. On P processes it is √P times as many.
 inline constexpr Index max_heat_side = 44'000;
+
+/// A rank's rows of a grid. They follow those of the rank before, and there may be none.
+struct HeatRows {
+    Index first = 0;
+    Index count = 0;
+};
+HeatRows heat_rows(Index side, const Processes& processes);
 
 /// u_t = 0.1 (u_xx + u_yy) inside a square of side 1000, with u = 0 on its boundary.
 struct HeatGrid {
@@ -21,7 +32,7 @@ struct HeatGrid {
     double end_time = 0.5;
     /// α dt / dx². If given, it sets the length of a step, and `end_time` is not used.
     std::optional<double> r;
-    /// side × side values, x fastest. If empty, the slowest sine mode, whose decay is known.
+    /// This rank's rows, x fastest. If empty on all, the slowest sine mode, whose decay is known.
     std::span<const double> initial;
 
     /// Reaches neighbours through tables, as a code for general meshes must.
@@ -29,6 +40,15 @@ struct HeatGrid {
     double shuffle = 0;         ///< Random swaps of two stored cells, for each cell.
     bool full_shuffle = false;  ///< A random permutation instead.
 };
+
+/// The side of a square array, and this rank's rows of it.
+struct HeatField {
+    Index side = 0;
+    std::vector<double> values;
+};
+
+/// Reads a square array in any format of `read_vectors`. Only the first rank opens the file.
+HeatField read_heat(const std::string& source, const Processes& processes = {});
 
 /// A physical group of a mesh.
 struct MeshGroup {
@@ -77,7 +97,7 @@ struct HeatOptions {
     bool implicit = false;  ///< Backward Euler, which is stable for any step.
     bool reorder = true;    ///< Renumber scattered cells for locality. It changes no grid's result.
     bool keep_field = true;  ///< Bring the final field to the host.
-    /// Called with a likely mistake, such as an unstable step, as soon as it is known.
+    /// Called on the first rank with a likely mistake, such as an unstable step, once it is known.
     std::function<void(const std::string&)> on_warning;
     /// Called now and then with the steps done, and all steps.
     std::function<void(int, int)> on_progress;
@@ -103,9 +123,9 @@ HeatResult solve_heat(const Device& device, const HeatGrid& grid, const HeatOpti
 HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& conduction,
                       const HeatOptions& options = {});
 
-/// Both write .npy, .png or .vtk, whole or not at all.
+/// Both write .npy, .png or .vtk, whole or not at all. That of a mesh is for the first rank alone.
 void write_heat(const std::filesystem::path& path, const HeatGrid& grid,
-                std::span<const double> field);
+                std::span<const double> field, const Processes& processes = {});
 void write_heat(const std::filesystem::path& path, const Mesh& mesh, std::span<const double> field);
 
 }  // namespace wavelane

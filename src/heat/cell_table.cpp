@@ -23,8 +23,7 @@ std::vector<T> large_array(std::size_t size, const T& value = {}) {
 }
 
 /// Where each point is stored.
-std::vector<Index> shuffled_places(const HeatGrid& grid) {
-    const Index cells = grid.side * grid.side;
+std::vector<Index> shuffled_places(const HeatGrid& grid, Index cells) {
     auto places = large_array<Index>(cells);
     std::iota(places.begin(), places.end(), 0);
     std::mt19937_64 engine(cells);
@@ -49,10 +48,10 @@ std::vector<Index> shuffled_places(const HeatGrid& grid) {
 
 }  // namespace
 
-CellTable shuffled_table(const HeatGrid& grid) {
+CellTable shuffled_table(const HeatGrid& grid, Index rows) {
     const Index side = grid.side;
-    const Index cells = side * side;
-    const std::vector<Index> places = shuffled_places(grid);
+    const Index cells = side * rows;
+    const std::vector<Index> places = shuffled_places(grid, cells);
     CellTable table{large_array<Index>(cells), large_array<kernels::Neighbours<Index>>(cells)};
     for (Index point = 0; point < cells; ++point) {
         const Index later = places[std::min(point + ahead, cells - 1)];

@@ -17,8 +17,8 @@ struct CellTable {
     std::vector<kernels::Neighbours<Index>> neighbours;
 };
 
-/// The shuffle is the same on every machine.
-CellTable shuffled_table(const HeatGrid& grid);
+/// Of so many rows of the grid. The shuffle is the same on every machine.
+CellTable shuffled_table(const HeatGrid& grid, Index rows);
 
 /// Whether every neighbour is so near that 16 bits tell how far.
 bool is_local(const CellTable& table);

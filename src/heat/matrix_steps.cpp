@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "device/stopwatch.hpp"
+#include "heat/shared_matrix.hpp"
 #include "heat/stepping.hpp"
 #include "sparse/renumbering.hpp"
-#include "sparse/sliced_matrix.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/solver.hpp"
 
@@ -27,17 +28,19 @@ void for_each_entry(Matrix& matrix, const Visit& visit) {
     }
 }
 
-sparse::SlicedMatrix<double> to_device(device::Executor& device, const CsrView& matrix) {
-    device::Executor& builder = device.builder();
-    auto sliced = sparse::to_sliced<double>(
-        builder, sparse::DeviceCsr::upload(builder, matrix).view(), matrix.rows(), matrix.rows());
-    sliced.move_to(device);
-    return sliced;
+double largest_magnitude(const comm::Communicator& comm, std::span<const double> values) {
+    double largest = 0;
+    for (const double value : values) {
+        largest = std::max(largest, std::abs(value));
+    }
+    return comm.largest(largest);
 }
 
 /// Forward Euler: each step is one product with I − dt M⁻¹K.
-void run_explicit(device::Executor& device, LumpedSystem system, const HeatOptions& options,
+void run_explicit(sparse::Context context, LumpedSystem system, const HeatOptions& options,
                   HeatResult& result) {
+    device::Executor& device = context.device;
+    const comm::Communicator& comm = context.comm;
     const device::Stopwatch setup;
     const Index nodes = system.stiffness.rows();
     for_each_entry(system.stiffness, [&](Index row, Index column, double& value) {
@@ -46,32 +49,33 @@ void run_explicit(device::Executor& device, LumpedSystem system, const HeatOptio
     });
     const Device host = Device::open("cpu");
     device::Executor& cpu = device::executor_of(host);
-    const auto order = options.reorder
+    // The nodes of several ranks were renumbered when they were shared out.
+    const auto order = options.reorder && comm.alone()
                            ? sparse::Renumbering::if_it_pays(cpu, system.stiffness.view())
                            : std::nullopt;
-    const auto step = to_device(device, order ? order->view() : system.stiffness.view());
+    SharedMatrix step(context, order ? order->view() : system.stiffness.view(), system.ghosts);
     std::vector<double> ordered = result.field;
     if (order) {
         order->to_new(cpu, result.field.data(), ordered.data());
     }
+    ordered.resize(step.columns());
     Buffer<double> from(device, ordered);
-    Buffer<double> to(device, nodes);
-    const Buffer<double> unused_product(device, 1);
+    Buffer<double> to(device, step.columns());
     device.wait();
-    result.setup_seconds += setup.seconds();
+    result.setup_seconds = comm.largest(result.setup_seconds + setup.seconds());
 
+    const auto entries = static_cast<double>(comm.largest(system.stiffness.nonzeros()));
+    const int batch = static_cast<int>(1e9 / entries) + 1;
     const device::Stopwatch solve;
-    const int batch = static_cast<int>(1e9 / static_cast<double>(system.stiffness.nonzeros())) + 1;
     advance_in_batches(options, result.steps, batch, [&](int count) {
         for (int k = 0; k < count; ++k) {
-            device.launch(kernels::Multiply<double>{step.view(), from.data(), to.data(),
-                                                    unused_product.data()});
+            step.multiply(from.data(), to.data());
             std::swap(from, to);
         }
         device.wait();
         return true;
     });
-    result.solve_seconds = solve.seconds();
+    result.solve_seconds = comm.largest(solve.seconds());
     device.copy((order ? ordered : result.field).data(), from.data(), nodes);
     if (order) {
         order->to_old(cpu, ordered.data(), result.field.data());
@@ -79,13 +83,13 @@ void run_explicit(device::Executor& device, LumpedSystem system, const HeatOptio
 }
 
 /// M + dt K, with each kept node cut loose.
-CsrMatrix implicit_matrix(const LumpedSystem& system, double step) {
+CsrMatrix implicit_matrix(const comm::Communicator& comm, const LumpedSystem& system, double step) {
     const CsrMatrix& stiffness = system.stiffness;
     const std::vector<double>& mass = system.mass;
     // A kept node's equation is 'no change', whatever its scale; this one suits its company.
     const double kept_diagonal =
-        std::max(std::ranges::max(mass), step * std::ranges::max(stiffness.values));
-    CsrMatrix matrix{.column_count = stiffness.rows()};
+        std::max(largest_magnitude(comm, mass), step * largest_magnitude(comm, stiffness.values));
+    CsrMatrix matrix{.column_count = stiffness.column_count};
     matrix.row_offsets.resize(stiffness.row_offsets.size());
     for_each_entry(stiffness, [&](Index row, Index column, double value) {
         if (row == column || (mass[row] > 0 && mass[column] > 0)) {
@@ -96,6 +100,30 @@ CsrMatrix implicit_matrix(const LumpedSystem& system, double step) {
         }
     });
     return matrix;
+}
+
+/// The same rows with global columns, in ascending order.
+LocalRows with_global_columns(const comm::Communicator& comm, CsrMatrix matrix,
+                              std::span<const GlobalIndex> ghosts) {
+    const Index own = matrix.rows();
+    const GlobalIndex first = comm::Ownership::gathered(comm, own).first(comm.rank());
+    LocalRows rows{std::move(matrix.row_offsets), {}, std::move(matrix.values)};
+    rows.columns.reserve(matrix.columns.size());
+    std::vector<std::pair<GlobalIndex, double>> entries;
+    for (Index row = 0; row < own; ++row) {
+        entries.clear();
+        for (Offset k = rows.row_offsets[row]; k < rows.row_offsets[row + 1]; ++k) {
+            const Index column = matrix.columns[k];
+            entries.emplace_back(column < own ? first + column : ghosts[column - own],
+                                 rows.values[k]);
+        }
+        std::ranges::sort(entries);
+        for (const auto& [column, value] : entries) {
+            rows.values[rows.columns.size()] = value;
+            rows.columns.push_back(column);
+        }
+    }
+    return rows;
 }
 
 /// Backward Euler, solved for the change: (M + dt K) δ = −dt K u. The solver's tolerance is then
@@ -109,29 +137,35 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
     // A flow this small is about to underflow.
     constexpr double settled = 1e-280;
     const Index nodes = system.stiffness.rows();
-    const CsrMatrix matrix = implicit_matrix(system, result.step_length);
-    Solver solver(matrix.view(), {.method = Method::cg, .preconditioner = Preconditioner::amg},
-                  device);
+    const comm::Communicator& comm = comm::communicator_of(device.processes());
+    CsrMatrix matrix = implicit_matrix(comm, system, result.step_length);
+    const SolverOptions method{.method = Method::cg, .preconditioner = Preconditioner::amg};
+    Solver solver =
+        comm.alone()
+            ? Solver(matrix.view(), method, device)
+            : Solver(with_global_columns(comm, std::exchange(matrix, {}), system.ghosts).view(),
+                     method, device);
     for_each_entry(system.stiffness, [&](Index row, Index /*column*/, double& value) {
         value *= system.mass[row] > 0 ? -result.step_length : 0;
     });
     // The solver takes vectors from the host or from a GPU, which is where a builder keeps them.
     device::Executor& builder = device::executor_of(device).builder();
-    const auto flow = to_device(builder, system.stiffness.view());
-    Buffer<double> field(builder, result.field);
-    Buffer<double> change(builder, nodes);
+    SharedMatrix flow({builder, comm}, system.stiffness.view(), system.ghosts);
+    Buffer<double> field(builder, flow.columns());
+    builder.copy(field.data(), result.field.data(), nodes);
+    Buffer<double> change(builder, flow.columns());
     const Buffer<double> rhs(builder, nodes);
-    const Buffer<double> unused_product(builder, 1);
     builder.wait();
-    result.setup_seconds += setup.seconds();
+    result.setup_seconds = comm.largest(result.setup_seconds + setup.seconds());
 
     const device::Stopwatch solve;
     int done = 0;
     double worst_residual = 0;
     advance_in_batches(options, result.steps, 1, [&](int /*count*/) {
-        builder.launch(kernels::Multiply<double>{flow.view(), field.data(), rhs.data(),
-                                                 unused_product.data()});
-        if (builder.reduce(nodes, kernels::LargestMagnitude{{}, rhs.data()}) < settled) {
+        flow.multiply(field.data(), rhs.data());
+        const bool still = nodes == 0 || builder.reduce(nodes, kernels::LargestMagnitude{
+                                                                   {}, rhs.data()}) < settled;
+        if (comm.sum(still ? 0 : 1) == 0) {
             done = result.steps;
             return false;
         }
@@ -147,19 +181,21 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
             return false;
         }
         worst_residual = std::max(worst_residual, report.residual);
-        builder.launch(nodes, kernels::AddScaled{field.data(), 1, 1, change.data()});
+        if (nodes > 0) {
+            builder.launch(nodes, kernels::AddScaled{field.data(), 1, 1, change.data()});
+        }
         std::swap(field, change);
         ++done;
         return true;
     });
     result.steps = done;
-    if (worst_residual > noteworthy_residual) {
+    if (worst_residual > noteworthy_residual && comm.rank() == 0) {
         warn(options, fmt::format("rounding limited a step's change to a residual of {:.1e}; "
                                   "shorter steps are more exact.",
                                   worst_residual));
     }
     builder.wait();
-    result.solve_seconds = solve.seconds();
+    result.solve_seconds = comm.largest(solve.seconds());
     builder.copy(result.field.data(), field.data(), nodes);
 }
 
@@ -175,18 +211,16 @@ double LumpedSystem::longest_stable_step() const {
 
 void run_matrix_steps(const Device& device, LumpedSystem system, const HeatOptions& options,
                       HeatResult& result) {
-    double fastest = 0;
-    for (const double value : system.stiffness.values) {
-        fastest = std::max(fastest, std::abs(result.step_length * value));
-    }
-    if (!(fastest < 1e300) || !(std::ranges::max(system.mass) < 1e300)) {
+    const comm::Communicator& comm = comm::communicator_of(device.processes());
+    const double fastest = result.step_length * largest_magnitude(comm, system.stiffness.values);
+    if (!(fastest < 1e300) || !(largest_magnitude(comm, system.mass) < 1e300)) {
         throw InputError(
             "the coefficients and the step are too large for double precision; use other units");
     }
     if (options.implicit) {
         run_implicit(device, std::move(system), options, result);
     } else {
-        run_explicit(device::executor_of(device), std::move(system), options, result);
+        run_explicit({device::executor_of(device), comm}, std::move(system), options, result);
     }
 }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comm/agreement.hpp"
 #include "device/stopwatch.hpp"
 #include "heat/elements.hpp"
+#include "heat/partition.hpp"
 #include "heat/stepping.hpp"
 #include "io/text.hpp"
 #include "wavelane/error.hpp"
@@ -151,19 +153,19 @@ void warn_of_likely_mistakes(const Mesh& mesh, const HeatOptions& options) {
     }
 }
 
-}  // namespace
-
-HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& conduction,
-                      const HeatOptions& options) {
+/// Checks and assembles the problem, and gives `result` its initial field and its steps.
+heat::LumpedSystem prepare(const Mesh& mesh, const Conduction& conduction,
+                           const HeatOptions& options, HeatResult& result) {
     constexpr int default_implicit_steps = 100;
     constexpr int many_steps = 1'000'000;
-    const device::Stopwatch setup;
     heat::check_mesh(mesh);
     heat::require_positive(conduction.end_time, "the end time");
-    heat::require_initial(conduction.initial, mesh.nodes(), "node");
+    if (!conduction.initial.empty()) {
+        heat::require_initial(conduction.initial, mesh.nodes(), "node");
+    }
     require_finite(conduction.initial_temperature);
 
-    HeatResult result{.field = {conduction.initial.begin(), conduction.initial.end()}};
+    result.field.assign(conduction.initial.begin(), conduction.initial.end());
     result.field.resize(mesh.nodes(), conduction.initial_temperature);
     heat::LumpedSystem system =
         heat::assemble(mesh, by_cell(mesh, conduction.conductivity, "conductivity"),
@@ -205,9 +207,35 @@ HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& 
                                         "mesh guarantees, so errors may grow with every step; {}.",
                                         result.step_length, heat::stable_choice(result)));
     }
+    return system;
+}
+
+}  // namespace
+
+HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& conduction,
+                      const HeatOptions& options) {
+    const comm::Communicator& comm = comm::communicator_of(device.processes());
+    const bool has_mesh = comm.rank() == 0;
+    comm::require_same(comm, "their kind of step", {options.implicit ? 1.0 : 0});
+    const device::Stopwatch setup;
+    HeatResult result;
+    heat::LumpedSystem system;
+    comm.together([&] {
+        if (has_mesh) {
+            system = prepare(mesh, conduction, options, result);
+        }
+    });
+    // The other ranks have zeros.
+    result.steps = comm.largest(result.steps);
+    result.step_length = comm.largest(result.step_length);
+    result.stable_steps = comm.largest(result.stable_steps);
+    const heat::Partition partition(comm, mesh, options.reorder, system, result.field);
     result.setup_seconds = setup.seconds();
+
     heat::run_matrix_steps(device, std::move(system), options, result);
-    heat::measure_field(heat::values_in_cells(mesh, result.field), result);
+    partition.gather(result.field);
+    heat::measure_field(
+        comm, has_mesh ? heat::values_in_cells(mesh, result.field) : std::vector<double>(), result);
     return result;
 }
 

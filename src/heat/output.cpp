@@ -8,6 +8,7 @@
 
 #include "heat/elements.hpp"
 #include "heat/grid.hpp"
+#include "heat/slab.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
 #include "io/text.hpp"
@@ -24,13 +25,15 @@ constexpr int picture_side = 800;
 /// Colours from a field's lowest finite value to its highest. Other values are green.
 class Palette {
 public:
-    explicit Palette(std::span<const double> field) {
+    explicit Palette(std::span<const double> field, const comm::Communicator& comm = {}) {
         for (const double value : field) {
             if (std::isfinite(value)) {
                 lowest_ = std::min(lowest_, value);
                 highest_ = std::max(highest_, value);
             }
         }
+        lowest_ = comm.smallest(lowest_);
+        highest_ = comm.largest(highest_);
         // Rounding in a uniform field is not worth colours.
         highest_ = std::max(highest_, lowest_ + 1e-8 * std::abs(lowest_));
     }
@@ -45,21 +48,30 @@ private:
 };
 
 /// A pixel shows the mean of its points; a small grid takes a whole number of pixels for each.
-io::Picture draw(Index side, std::span<const double> field) {
+io::Picture draw(const comm::Communicator& comm, Index side, std::span<const double> field) {
     const int pixels = side < picture_side ? picture_side / side * side : picture_side;
-    const auto first = [&](int pixel) { return pixel * side / pixels; };
-    const auto end = [&](int pixel) { return std::max(first(pixel + 1), first(pixel) + 1); };
-    const Palette palette(field);
-    io::Picture picture(pixels, pixels);
+    const auto first = [&](Offset pixel) { return pixel * side / pixels; };
+    const auto end = [&](Offset pixel) { return std::max(first(pixel + 1), first(pixel) + 1); };
+    const HeatRows own = heat::rows_of(side, comm.size(), comm.rank());
+    std::vector<double> sums(Offset{pixels} * pixels);
     for (int row = 0; row < pixels; ++row) {
-        for (int column = 0; column < pixels; ++column) {
-            double sum = 0;
-            for (Index y = first(row); y < end(row); ++y) {
+        for (Offset y = std::max<Offset>(first(row) - own.first, 0);
+             y < std::min<Offset>(end(row) - own.first, own.count); ++y) {
+            for (int column = 0; column < pixels; ++column) {
+                double& sum = sums[row * pixels + column];
                 sum = std::accumulate(field.begin() + y * side + first(column),
                                       field.begin() + y * side + end(column), sum);
             }
+        }
+    }
+    comm.reduce(sums);
+    const Palette palette(field, comm);
+    io::Picture picture(pixels, pixels);
+    for (int row = 0; row < pixels; ++row) {
+        for (int column = 0; column < pixels; ++column) {
+            const Offset points = (end(row) - first(row)) * (end(column) - first(column));
             picture.at(column, row) =
-                palette(sum / (end(row) - first(row)) / (end(column) - first(column)));
+                palette(sums[row * pixels + column] / static_cast<double>(points));
         }
     }
     return picture;
@@ -157,7 +169,7 @@ private:
 
 std::string checked_ending(const std::filesystem::path& path, std::span<const double> field,
                            Offset count) {
-    if (count < 1 || std::ssize(field) != count) {
+    if (std::ssize(field) != count) {
         throw InputError(
             fmt::format("the field has {} values, where {} are needed", field.size(), count));
     }
@@ -172,14 +184,28 @@ std::string checked_ending(const std::filesystem::path& path, std::span<const do
 }  // namespace
 
 void write_heat(const std::filesystem::path& path, const HeatGrid& grid,
-                std::span<const double> field) {
-    const std::string ending = checked_ending(path, field, Offset{grid.side} * std::abs(grid.side));
+                std::span<const double> field, const Processes& processes) {
+    const comm::Communicator& comm = comm::communicator_of(processes);
+    const Index side = grid.side;
+    std::string ending;
+    comm.together([&] {
+        if (side < 1) {
+            throw InputError(fmt::format("a grid cannot have {} points along a side", side));
+        }
+        ending = checked_ending(path, field, Offset{side} * heat_rows(side, processes).count);
+    });
+    comm.broadcast(ending);
     if (ending == ".npy") {
-        io::write_npy_array(path, fmt::format("({0}, {0})", grid.side), field);
+        io::write_npy_array(path, fmt::format("({0}, {0})", side), field, comm);
     } else if (ending == ".png") {
-        io::write_png(path, draw(grid.side, field));
+        const io::Picture picture = draw(comm, side, field);
+        comm.together([&] {
+            if (comm.rank() == 0) {
+                io::write_png(path, picture);
+            }
+        });
     } else {
-        io::write_vtk_grid(path, grid.side, heat::spacing(grid), {"temperature", field});
+        io::write_vtk_grid(path, side, heat::spacing(grid), {"temperature", field}, comm);
     }
 }
 

@@ -23,7 +23,7 @@ void require_positive(double value, std::string_view what) {
 }
 
 void require_initial(std::span<const double> values, std::size_t count, std::string_view place) {
-    if (!values.empty() && values.size() != count) {
+    if (values.size() != count) {
         throw InputError(fmt::format("the initial field has {} values; give {}, one for each {}",
                                      values.size(), count, place));
     }
@@ -79,16 +79,24 @@ void advance_in_batches(const HeatOptions& options, int steps, int batch,
     }
 }
 
-void measure_field(std::span<const double> values, HeatResult& result) {
-    const auto [lowest, highest] = std::ranges::minmax(values);
-    result.lowest = lowest;
-    result.highest = highest;
-    if (!std::ranges::all_of(values, is_finite)) {
-        note_overflow(result);
+void measure_field(const comm::Communicator& comm, std::span<const double> values,
+                   HeatResult& result) {
+    double lowest = HUGE_VAL;
+    double highest = -HUGE_VAL;
+    for (const double value : values) {
+        lowest = std::min(lowest, value);
+        highest = std::max(highest, value);
     }
+    join_ranges(comm, lowest, highest, std::ranges::all_of(values, is_finite), result);
 }
 
-void note_overflow(HeatResult& result) {
+void join_ranges(const comm::Communicator& comm, double lowest, double highest, bool finite,
+                 HeatResult& result) {
+    if (comm.sum(finite ? 0 : 1) == 0) {
+        result.lowest = comm.smallest(lowest);
+        result.highest = comm.largest(highest);
+        return;
+    }
     result.lowest = result.highest = NAN;
     if (result.failure.empty()) {
         result.failure = result.steps < result.stable_steps

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "comm/communicator.hpp"
 #include "wavelane/heat.hpp"
 
 namespace wavelane::heat {
@@ -29,8 +30,10 @@ void warn(const HeatOptions& options, const std::string& message);
 void advance_in_batches(const HeatOptions& options, int steps, int batch,
                         const std::function<bool(int)>& advance);
 
-/// Sets the range from a field's values, and the failure if they have overflowed.
-void measure_field(std::span<const double> values, HeatResult& result);
-void note_overflow(HeatResult& result);
+/// Both set the range from each rank's part of a field, and the failure if that has overflowed.
+void measure_field(const comm::Communicator& comm, std::span<const double> values,
+                   HeatResult& result);
+void join_ranges(const comm::Communicator& comm, double lowest, double highest, bool finite,
+                 HeatResult& result);
 
 }  // namespace wavelane::heat

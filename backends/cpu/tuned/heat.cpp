@@ -122,7 +122,7 @@ private:
     double* row(Index y, int step) { return row_in(slot(y, step)); }
 
     void load(Index y, Index end) {
-        if (pass_.grid.has(y)) {
+        if (pass_.grid.has_row(y)) {
             std::copy_n(pass_.from + std::ptrdiff_t{y} * pass_.grid.pitch() + first_, end - first_,
                         row(y, 0));
         } else {
@@ -131,13 +131,12 @@ private:
     }
 
     /// Half a row that this band will store or the next will load. Asking for it while the steps
-    /// run
-    /// hides the time of memory.
+    /// run hides the time of memory.
     const double* next_wanted(Index top, Index width) {
         const Index half = halves_fetched_++;
         const bool stored = half < 2 * band_rows;
         const Index y = top + half / 2 - (stored ? pass_.steps : 0);
-        if (half >= 4 * band_rows || !pass_.grid.has(y)) {
+        if (half >= 4 * band_rows || !pass_.grid.has_row(y)) {
             return row_in(0);
         }
         return (stored ? pass_.to : pass_.from) + std::ptrdiff_t{y} * pass_.grid.pitch() + first_ +
@@ -145,7 +144,7 @@ private:
     }
 
     void advance(Index top, int step, Index from, Index to) {
-        const Index outside = std::clamp(pass_.grid.side - first_, from, to);
+        const Index outside = std::clamp(pass_.grid.columns - first_, from, to);
         Index start = slot(top, step);
         const auto wrapped = [this](Index slot) { return slot < slots_ ? slot : slot - slots_; };
         for (Index y = top; y < top + band_rows;
@@ -156,7 +155,8 @@ private:
             }
             update_rows(pass_.rule, rows, from, to, next_wanted(top + step, to - from));
             for (int k = 0; k < joint_rows; ++k) {
-                std::fill(rows[k] + (pass_.grid.has(y + k) ? outside : from), rows[k] + to, 0.0);
+                std::fill(rows[k] + (pass_.grid.has_row(y + k) ? outside : from), rows[k] + to,
+                          0.0);
             }
         }
     }
@@ -236,9 +236,9 @@ void launch_tuned(const Team& team, const kernels::HeatTableStep<Index>& kernel,
 void launch_tuned(const Team& team, const kernels::HeatSteps& kernel, Index /*n*/) {
     // Each thread repeats `depth` rows of its neighbours' work, so thin parts take fewer steps.
     constexpr int deepest = 32;
-    const int depth = std::clamp(kernel.grid.side / team.parts() / 4, 2, deepest);
+    const int depth = std::clamp(kernel.grid.rows / team.parts() / 4, 2, deepest);
     kernels::for_each_pass(kernel, depth, [&](const auto& pass) {
-        team.run(pass.grid.side, [&](Part part) {
+        team.run(pass.grid.rows, [&](Part part) {
             HWY_DYNAMIC_DISPATCH(run_heat_pass)(pass, part);
         });
     });

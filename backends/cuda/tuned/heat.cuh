@@ -38,13 +38,13 @@ public:
     }
 
     __device__ void sweep(Index first, Index end) {
-        const Index side = pass_.grid.side;
-        const bool beside_boundary = __any_sync(whole_warp, x_ < 0 || x_ + lane_columns > side);
+        const auto [columns, rows] = pass_.grid;
+        const bool beside_boundary = __any_sync(whole_warp, x_ < 0 || x_ + lane_columns > columns);
 
         incoming_ = load(first - Steps);
         for (Index y = first - Steps; y < end + Steps; y += 2) {
             // After two rows the registers are back in their roles, which saves moving them.
-            if (beside_boundary || y < Steps || y + 2 > side) {
+            if (beside_boundary || y < Steps || y + 2 > rows) {
                 advance<true>(y, even_, odd_, first, end);
                 advance<true>(y + 1, odd_, even_, first, end);
             } else {
@@ -57,12 +57,12 @@ public:
 private:
     __device__ Row load(Index y) const {
         constexpr Index rows_ahead = 4;
-        if (!in_grid_ || !pass_.grid.has(y)) {
+        if (!in_grid_ || !pass_.grid.has_row(y)) {
             return {};
         }
         const Index pitch = pass_.grid.pitch();
         const auto* at = reinterpret_cast<const double2*>(pass_.from + (y * pitch + x_));
-        if (y + rows_ahead < pass_.grid.side) {
+        if (y + rows_ahead < pass_.grid.rows) {
             asm volatile("prefetch.global.L2 [%0];" ::"l"(at + rows_ahead * pitch / 2));
         }
         const double2 low = __ldg(at);
@@ -98,7 +98,7 @@ private:
             }
             oldest[step] = north;
             const Index inside =
-                in_grid_ && pass_.grid.has(y - step - 1) ? pass_.grid.side - x_ : 0;
+                in_grid_ && pass_.grid.has_row(y - step - 1) ? pass_.grid.columns - x_ : 0;
 #pragma unroll
             for (int k = 0; k < lane_columns; ++k) {
                 const double value = pass_.rule.finish(centres[step][k], own[k], north[k]);
@@ -126,8 +126,8 @@ template <int Steps>
 __global__ void __launch_bounds__(strip_block_lanes)
     run_strips(const __grid_constant__ HeatPass pass, Index strips, Index rows) {
     const Index warp = (blockIdx.x * strip_block_lanes + threadIdx.x) / warp_lanes;
-    if (const Index first = warp / strips * rows; first < pass.grid.side) {
-        StripLane<Steps>(pass, warp % strips).sweep(first, min(first + rows, pass.grid.side));
+    if (const Index first = warp / strips * rows; first < pass.grid.rows) {
+        StripLane<Steps>(pass, warp % strips).sweep(first, min(first + rows, pass.grid.rows));
     }
 }
 
@@ -156,12 +156,12 @@ inline const StripCode& strip_code(int steps) {
 inline void launch_tuned(const Queue& queue, const kernels::HeatSteps& kernel, Index /*n*/) {
     kernels::for_each_pass(kernel, deepest_pass, [&](const HeatPass& pass) {
         const StripCode& code = strip_code(pass.steps);
-        const Index side = pass.grid.side;
+        const Index height = pass.grid.rows;
         const Index strips = (pass.grid.pitch() - 1) / strip_yield(pass.steps) + 1;
         const Index pieces =
             std::max(1, code.warps_per_multiprocessor * queue.multiprocessors / strips);
-        const Index rows = std::max((side - 1) / pieces + 1, pass.steps);
-        const Index lanes = ((side - 1) / rows + 1) * strips * warp_lanes;
+        const Index rows = std::max((height - 1) / pieces + 1, pass.steps);
+        const Index lanes = ((height - 1) / rows + 1) * strips * warp_lanes;
         code.function<<<(lanes - 1) / strip_block_lanes + 1, strip_block_lanes, 0, queue.stream>>>(
             pass, strips, rows);
     });

@@ -6,17 +6,18 @@
 
 namespace wavelane::kernels {
 
-/// The product of a profile along x and the same along y. An item is a stored place.
+/// The product of a profile along x and one along y. An item is a stored place.
 struct FillMode {
     static constexpr const char* name = "heat-mode";
     static constexpr Shape shape = Shape::index;
     PaddedGrid grid;
-    const double* profile;
+    const double* along_x;
+    const double* along_y;
     double* field;
 
     HOST_DEVICE void operator()(Index i) const {
         const Index x = i % grid.pitch();
-        field[i] = x < grid.side ? profile[x] * profile[i / grid.pitch()] : 0;
+        field[i] = x < grid.columns ? along_x[x] * along_y[i / grid.pitch()] : 0;
     }
     static Cost cost(Index n) { return per_item(n, 8, 1); }
 };
@@ -31,7 +32,7 @@ struct PadRows {
 
     HOST_DEVICE void operator()(Index i) const {
         const Index x = i % grid.pitch();
-        field[i] = x < grid.side ? dense[i / grid.pitch() * grid.side + x] : 0;
+        field[i] = x < grid.columns ? dense[i / grid.pitch() * grid.columns + x] : 0;
     }
     static Cost cost(Index n) { return per_item(n, 16); }
 };
@@ -56,6 +57,25 @@ struct MoveCells {
     static Cost cost(Index n) { return per_item(n, 20); }
 };
 
+/// Between some cells of a table and a list of their values.
+struct ListCells {
+    static constexpr const char* name = "heat-list";
+    static constexpr Shape shape = Shape::index;
+    const Index* listed;
+    double* cells;
+    double* list;
+    bool to_cells;
+
+    HOST_DEVICE void operator()(Index i) const {
+        if (to_cells) {
+            cells[listed[i]] = list[i];
+        } else {
+            list[i] = cells[listed[i]];
+        }
+    }
+    static Cost cost(Index n) { return per_item(n, 20); }
+};
+
 struct FieldSummary {
     double lowest = 0x1.fffffffffffffp1023;
     double highest = -0x1.fffffffffffffp1023;
@@ -63,14 +83,15 @@ struct FieldSummary {
     double not_finite = 0;  ///< NaN if any value is infinite or NaN.
 };
 
-/// A field's range and, given a profile, its distance from `amplitude` times that mode.
+/// A field's range and, given profiles, its distance from `amplitude` times that mode.
 struct SummariseField {
     static constexpr const char* name = "heat-summary";
     static constexpr Shape shape = Shape::reduction;
     using Value = FieldSummary;
     PaddedGrid grid;
     const double* field;
-    const double* profile;
+    const double* along_x;
+    const double* along_y;
     double amplitude;
     Value* result;
 
@@ -81,8 +102,8 @@ struct SummariseField {
     HOST_DEVICE Value operator()(Index i) const {
         const double value = field[grid.place(i)];
         const double error =
-            profile != nullptr
-                ? value - amplitude * (profile[i % grid.side] * profile[i / grid.side])
+            along_x != nullptr
+                ? value - amplitude * (along_x[i % grid.columns] * along_y[i / grid.columns])
                 : 0;
         return {value, value, error * error, 0 * value};
     }

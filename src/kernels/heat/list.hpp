@@ -7,7 +7,7 @@
 namespace wavelane::kernels {
 
 using HeatKernels = List<HeatSteps, HeatTableStep<std::int16_t>, HeatTableStep<Index>, FillMode,
-                         PadRows, MoveCells, SummariseField>;
+                         PadRows, MoveCells, ListCells, SummariseField>;
 
 template <>
 struct KernelsOf<Module::heat> : HeatKernels {};

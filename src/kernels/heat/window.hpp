@@ -14,20 +14,23 @@ namespace wavelane::kernels {
 template <class Kernel>
 concept WindowKernel = Kernel::shape == Shape::window;
 
-/// A square of points with zero around it. Rows are padded with zeros to whole cache lines.
+/// A rectangle of points with zero around it. Rows are padded with zeros to whole cache lines.
 struct PaddedGrid {
     static constexpr Index line_values = 8;
-    Index side;
+    Index columns;
+    Index rows;
 
     [[nodiscard]] HOST_DEVICE Index pitch() const {
-        return (side + line_values - 1) / line_values * line_values;
+        return (columns + line_values - 1) / line_values * line_values;
     }
-    [[nodiscard]] HOST_DEVICE Index size() const { return side * pitch(); }
-    [[nodiscard]] HOST_DEVICE bool has(Index coordinate) const {
-        return coordinate >= 0 && coordinate < side;
-    }
+    [[nodiscard]] HOST_DEVICE Index points() const { return rows * columns; }
+    [[nodiscard]] HOST_DEVICE Index size() const { return rows * pitch(); }
+    [[nodiscard]] HOST_DEVICE bool has_column(Index x) const { return x >= 0 && x < columns; }
+    [[nodiscard]] HOST_DEVICE bool has_row(Index y) const { return y >= 0 && y < rows; }
     /// Where the i-th point, x fastest, is stored.
-    [[nodiscard]] HOST_DEVICE Index place(Index i) const { return i / side * pitch() + i % side; }
+    [[nodiscard]] HOST_DEVICE Index place(Index i) const {
+        return i / columns * pitch() + i % columns;
+    }
 };
 
 /// One sweep from a field to the other.
@@ -44,8 +47,8 @@ struct WindowPass {
         const Index pitch = grid.pitch();
         const double* at = from + std::ptrdiff_t{y} * pitch + x;
         const double value = rule(*at, x > 0 ? at[-1] : 0, x + 1 < pitch ? at[1] : 0,
-                                  y > 0 ? at[-pitch] : 0, y + 1 < grid.side ? at[pitch] : 0);
-        to[at - from] = x < grid.side ? value : 0;
+                                  y > 0 ? at[-pitch] : 0, y + 1 < grid.rows ? at[pitch] : 0);
+        to[at - from] = x < grid.columns ? value : 0;
     }
 };
 
