@@ -163,8 +163,8 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
     double worst_residual = 0;
     advance_in_batches(options, result.steps, 1, [&](int /*count*/) {
         flow.multiply(field.data(), rhs.data());
-        const bool still = nodes == 0 || builder.reduce(nodes, kernels::LargestMagnitude{
-                                                                   {}, rhs.data()}) < settled;
+        const bool still =
+            builder.reduce(nodes, kernels::LargestMagnitude{{}, rhs.data()}) < settled;
         if (comm.sum(still ? 0 : 1) == 0) {
             done = result.steps;
             return false;

@@ -63,7 +63,7 @@ double departure_from_symmetry(sparse::Context context, Index rows, sparse::Oper
     const Buffer<double> y = random_vector(context, rows, 1);
     const Buffer<double> unused_dot(device, 1);
     const auto dot = [&](const Buffer<double>& left, kernels::AnyVector right) {
-        return context.comm.sum(device.reduce(rows, kernels::Dot{{}, left.data(), right}));
+        return context.reduce(rows, kernels::Dot{{}, left.data(), right});
     };
     const double x_map_y = dot(x, map.apply(y.data(), unused_dot.data()));
     const double y_map_x = dot(y, map.apply(x.data(), unused_dot.data()));

@@ -5,8 +5,8 @@
 namespace wavelane::hpcg {
 
 Convergence Solver::solve(const double* b, double tolerance, int max_iterations) {
-    const double norm = std::sqrt(context_.comm.sum(
-        context_.device.reduce(rows_, kernels::Shift{{}, b, 1, 0, cg_->residual()})));
+    const double norm =
+        std::sqrt(context_.reduce(rows_, kernels::Shift{{}, b, 1, 0, cg_->residual()}));
     Convergence course{.initial_residual = norm};
     const auto observe = [&](double residual) {
         course.history.push_back(residual / norm);
@@ -24,8 +24,7 @@ Convergence Solver::solve(const double* b, double tolerance, int max_iterations)
 double Solver::largest_error() const {
     double* error = cg_->residual();
     context_.device.reduce(rows_, kernels::Shift{{}, cg_->correction(), 1, -1, error});
-    return context_.comm.largest(
-        context_.device.reduce(rows_, kernels::LargestMagnitude{{}, error}));
+    return context_.reduce(rows_, kernels::LargestMagnitude{{}, error});
 }
 
 }  // namespace wavelane::hpcg
