@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "heat/elements.hpp"
+#include "io/allocation.hpp"
 #include "sparse/renumbering.hpp"
 
 namespace wavelane::heat {
@@ -149,8 +150,15 @@ Part part_of(const LumpedSystem& whole, std::span<const double> field, const Num
                          static_cast<Index>(std::ranges::lower_bound(all_ghosts, number) -
                                             all_ghosts.begin());
     };
+    const auto nodes = std::span(numbering.nodes).subspan(first, end - first);
+    std::size_t nonzeros = 0;
+    for (const Index node : nodes) {
+        nonzeros += columns_of(whole.stiffness, node).size();
+    }
+    io::reserve_large(matrix.columns, nonzeros);
+    io::reserve_large(matrix.values, nonzeros);
     std::vector<std::pair<Index, double>> entries;
-    for (const Index node : std::span(numbering.nodes).subspan(first, end - first)) {
+    for (const Index node : nodes) {
         entries.clear();
         for (Offset k = whole.stiffness.row_offsets[node];
              k < whole.stiffness.row_offsets[node + 1]; ++k) {
