@@ -32,7 +32,7 @@ public:
         const auto place_of = [&](Point point, GlobalIndex place) {
             return alone ? row_of(point) : place;
         };
-        io::Part matrix{inner_.size(), inner_.size(), region_.points, io::Numbers(sharing_)};
+        io::Part matrix{inner_.size(), inner_.size(), region_.points, io::Numbers{sharing_}};
         std::vector<Offset>& offsets = matrix.row_offsets;
         io::resize_large(offsets, region_.points.count() + 1);
         region_.for_each_point([&](Point point, GlobalIndex place) {

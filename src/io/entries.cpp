@@ -100,11 +100,14 @@ Part assemble(InputStream& input, Entries entries) {
     bool has_lower = false;
     bool has_upper = false;
     bool has_diagonal = false;
-    for (std::size_t k = 0; k < entries.values.size(); ++k) {
-        has_lower |= entries.rows[k] > entries.columns[k];
-        has_upper |= entries.rows[k] < entries.columns[k];
-        has_diagonal |= entries.rows[k] == entries.columns[k] && entries.values[k] != 0;
-    }
+    entries.rows.visit([&]<typename Number>(const std::vector<Number>& rows) {
+        const std::vector<Number>& columns = entries.columns.held<Number>();
+        for (std::size_t k = 0; k < rows.size(); ++k) {
+            has_lower |= rows[k] > columns[k];
+            has_upper |= rows[k] < columns[k];
+            has_diagonal |= rows[k] == columns[k] && entries.values[k] != 0;
+        }
+    });
     const comm::Communicator& comm = input.sharing().comm;
     if (entries.shape.symmetry == Symmetry::skew && comm.largest(has_diagonal)) {
         input.warn(

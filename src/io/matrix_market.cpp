@@ -172,13 +172,17 @@ bool read_sparse_line(InputStream& input, const Header& header, Use use) {
     return line.has_value();
 }
 
-// Flattening inlines the number parsers into the loop.
-[[gnu::flatten]] void read_sparse(InputStream& input, const Header& header, Entries& entries) {
+// Flattening inlines the number parsers into the loop, and the header's copy stays in registers.
+template <typename Number>
+[[gnu::flatten]] void read_sparse(InputStream& input, Header header, std::vector<Number>& rows,
+                                  std::vector<Number>& columns, std::vector<double>& values) {
     const Window kept = input.sharing().slice(header.stored);
     Offset found = 0;
     const auto keep = [&](GlobalIndex row, GlobalIndex column, double value) {
         if (kept.contains(found++)) {
-            entries.add(kept.count(), row, column, value);
+            append_toward(kept.count(), rows, static_cast<Number>(row));
+            append_toward(kept.count(), columns, static_cast<Number>(column));
+            append_toward(kept.count(), values, value);
         }
     };
     while (found < header.stored) {
@@ -253,7 +257,9 @@ void read_dense(InputStream& input, const Header& header, Use use) {
 Entries read_entries(InputStream& input, const Header& header) {
     Entries entries(header.shape(), input.sharing());
     if (!header.is_dense) {
-        read_sparse(input, header, entries);
+        entries.rows.visit([&]<typename Number>(std::vector<Number>& rows) {
+            read_sparse(input, header, rows, entries.columns.held<Number>(), entries.values);
+        });
         return entries;
     }
     const Window kept = input.sharing().slice(header.stored);

@@ -142,11 +142,16 @@ TEST_F(SharedInput, GridsAreNumberedBeyond32Bits) {
     EXPECT_EQ(comm.sum(region.points.count()), 27'000'000'000);
     const GlobalIndex row = 2999 + 3000 * (1 + 3000 * GlobalIndex{2000});
     region.points = {row, row + 2};
-    std::vector<GlobalIndex> above(2);
-    region.for_each_point([&](generators::Point point, GlobalIndex place) {
-        above[place] = region.grid.number(point + generators::Point{0, 0, 1});
-    });
-    EXPECT_THAT(above, testing::ElementsAre(row + 9'000'000, row + 9'000'001));
+    io::Part part = generators::allocate_matrix(region, {comm}, generators::seven_points, 1);
+    generators::fill_diffusion(part, region, generators::seven_points,
+                               [](auto /*point*/, auto /*step*/) { return 1.0; });
+    std::vector<GlobalIndex> steps = std::move(part.columns).wide();
+    for (GlobalIndex& column : steps) {
+        column -= row;
+    }
+    // The first point ends its line, and the second begins the next.
+    EXPECT_THAT(steps, testing::ElementsAre(-9'000'000, -3000, -1, 0, 3000, 9'000'000, -8'999'999,
+                                            -2999, 1, 2, 3001, 9'000'001));
 }
 
 TEST_F(SharedInput, ColumnsAreReadAndWrittenBeyond32Bits) {
