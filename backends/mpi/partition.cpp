@@ -16,9 +16,15 @@ bool partition_with_scotch(MPI_Comm communicator, const comm::GraphPart& graph, 
     constexpr double imbalance = 0.02;
     const SCOTCH_Num vertices = std::ssize(graph.offsets) - 1;
     const SCOTCH_Num edges = std::ssize(graph.neighbours);
+    int weighted = graph.vertex_weights.empty() ? 0 : 1;
+    MPI_Allreduce(MPI_IN_PLACE, &weighted, 1, MPI_INT, MPI_MAX, communicator);
     // It only reads the arrays, and takes a null one for an array that no rank has.
     auto* offsets = const_cast<SCOTCH_Num*>(graph.offsets.data());
-    auto* neighbours = edges > 0 ? const_cast<SCOTCH_Num*>(graph.neighbours.data()) : offsets;
+    const auto array = [offsets](std::span<const SCOTCH_Num> values) {
+        return values.empty() ? offsets : const_cast<SCOTCH_Num*>(values.data());
+    };
+    SCOTCH_Num* vertex_weights = weighted != 0 ? array(graph.vertex_weights) : nullptr;
+    SCOTCH_Num* edge_weights = weighted != 0 ? array(graph.edge_weights) : nullptr;
     std::vector<SCOTCH_Num> found(vertices + 1);
     int ranks = 0;
     MPI_Comm_size(communicator, &ranks);
@@ -36,8 +42,8 @@ bool partition_with_scotch(MPI_Comm communicator, const comm::GraphPart& graph, 
     const bool done =
         SCOTCH_contextOptionSetNum(&context, SCOTCH_OPTIONNUMDETERMINISTIC, 1) == 0 &&
         SCOTCH_contextThreadSpawn(&context, 1, nullptr) == 0 &&
-        SCOTCH_dgraphBuild(&plain, 0, vertices, vertices, offsets, nullptr, nullptr, nullptr, edges,
-                           edges, neighbours, nullptr, nullptr) == 0 &&
+        SCOTCH_dgraphBuild(&plain, 0, vertices, vertices, offsets, nullptr, vertex_weights, nullptr,
+                           edges, edges, array(graph.neighbours), nullptr, edge_weights) == 0 &&
         SCOTCH_contextBindDgraph(&context, &plain, &bound) == 0 &&
         SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATSPEED, ranks, parts, imbalance) == 0 &&
         SCOTCH_dgraphPart(&bound, parts, &strategy, found.data()) == 0;

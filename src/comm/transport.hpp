@@ -35,6 +35,9 @@ public:
 struct GraphPart {
     std::span<const std::int64_t> offsets;
     std::span<const std::int64_t> neighbours;
+    /// Both or neither, and the same choice on every rank that has vertices.
+    std::span<const std::int64_t> vertex_weights;
+    std::span<const std::int64_t> edge_weights;
 };
 
 /// An MPI communicator. False or null means failure. The caller deletes what it is given.

@@ -2,120 +2,158 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "sparse/sharing.hpp"
 
 namespace wavelane::sparse {
 namespace {
 
-struct Graph {
-    std::vector<GlobalIndex> offsets{0};
-    std::vector<GlobalIndex> neighbours;
+constexpr GlobalIndex no_cluster = -1;
 
-    /// Ends a vertex, whose neighbours have been added in any order and number.
-    void close_vertex() {
-        const auto first = neighbours.begin() + offsets.back();
-        if (std::adjacent_find(first, neighbours.end(), std::greater_equal()) != neighbours.end()) {
-            std::sort(first, neighbours.end());
-            neighbours.erase(std::unique(first, neighbours.end()), neighbours.end());
-        }
-        offsets.push_back(std::ssize(neighbours));
+/// A rank's rows with their columns in the local numbering.
+struct Pattern {
+    Pattern(const comm::Communicator& comm, const LocalRowsView& rows, int node_size)
+        : offsets(rows.row_offsets),
+          columns(rows.columns.begin(), rows.columns.end()),
+          sharing(comm, comm::Ownership::gathered(comm, rows.rows()), std::span(columns)),
+          block(node_size) {}
+
+    /// Those of the node that starts at a row.
+    [[nodiscard]] std::span<const GlobalIndex> neighbours(Index row) const {
+        return {columns.data() + offsets[row], columns.data() + offsets[row + block]};
     }
-    [[nodiscard]] Index vertices() const { return static_cast<Index>(offsets.size() - 1); }
-    [[nodiscard]] std::span<const GlobalIndex> around(Index vertex) const {
-        return {neighbours.data() + offsets[vertex], neighbours.data() + offsets[vertex + 1]};
-    }
+
+    std::span<const Offset> offsets;
+    std::vector<GlobalIndex> columns;
+    Sharing sharing;
+    int block;
 };
 
-Graph graph_of_nodes(const LocalRowsView& rows, GlobalIndex first_node, int block) {
-    Graph graph;
-    graph.neighbours.reserve(rows.nonzeros() / block / block);
-    for (Index row = 0; row < rows.rows(); row += block) {
-        const GlobalIndex node = first_node + row / block;
-        for (Offset entry = rows.row_offsets[row]; entry < rows.row_offsets[row + block]; ++entry) {
-            const GlobalIndex other =
-                block == 1 ? rows.columns[entry] : rows.columns[entry] / block;
-            if (other != node) {
-                graph.neighbours.push_back(other);
+/// A cluster for each row and ghost, and who owns the clusters.
+struct Clusters {
+    std::vector<GlobalIndex> of_row;
+    comm::Ownership ownership;
+};
+
+/// Gives every waiting node the cluster of a neighbour that has one. Returns how many got one.
+GlobalIndex spread(const Pattern& pattern, std::vector<Index>& waiting,
+                   std::vector<GlobalIndex>& of_row) {
+    pattern.sharing.extend(of_row);
+    std::vector<std::pair<Index, GlobalIndex>> joined;
+    std::erase_if(waiting, [&](Index row) {
+        for (const GlobalIndex column : pattern.neighbours(row)) {
+            if (of_row[column] != no_cluster) {
+                joined.emplace_back(row, of_row[column]);
+                return true;
             }
         }
-        graph.close_vertex();
+        return false;
+    });
+    of_row.resize(pattern.sharing.own());
+    for (const auto& [row, cluster] : joined) {
+        std::fill_n(of_row.begin() + row, pattern.block, cluster);
     }
-    return graph;
+    return std::ssize(joined);
 }
 
-/// By a checksum in which an edge and its reverse cancel.
-bool is_symmetric(const comm::Communicator& comm, const Graph& graph, GlobalIndex first) {
-    const auto mix = [](std::uint64_t from, std::uint64_t to) {
-        const std::uint64_t bits = (from * 0x9E3779B97F4A7C15U + to) * 0xC2B2AE3D27D4EB4FU;
-        return (bits ^ bits >> 29U) * 0x165667B19E3779F9U;
-    };
-    std::uint64_t checksum = 0;
-    for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
-        for (const GlobalIndex other : graph.around(vertex)) {
-            checksum += mix(first + vertex, other) - mix(other, first + vertex);
+/// Grows clusters of about `size` nodes around random seeds, breadth first. A node with very many
+/// neighbours would draw them all into one, so it is dealt out at the end with those not reached.
+Clusters grow_clusters(const Pattern& pattern, std::uint32_t size) {
+    constexpr int most_rounds = 12;
+    const Sharing& sharing = pattern.sharing;
+    const std::size_t hub =
+        32 * (pattern.columns.size() / std::max(sharing.own(), 1) + 1) * pattern.block;
+    std::vector<Index> seeds;
+    std::vector<Index> waiting;
+    for (Index row = 0; row < sharing.own(); row += pattern.block) {
+        if (pattern.neighbours(row).size() <= hub) {
+            const bool seed = seeds.empty() || kernels::scramble(sharing.first() + row) % size == 0;
+            (seed ? seeds : waiting).push_back(row);
         }
     }
-    const std::vector<std::uint64_t> all = comm.all_gather(checksum);
-    return std::reduce(all.begin(), all.end()) == 0;
+    Clusters clusters{std::vector(sharing.own(), no_cluster),
+                      comm::Ownership::gathered(sharing.comm, std::ssize(seeds))};
+    const GlobalIndex first = clusters.ownership.first(sharing.comm.rank());
+    for (Index seed = 0; seed < std::ssize(seeds); ++seed) {
+        std::fill_n(clusters.of_row.begin() + seeds[seed], pattern.block, first + seed);
+    }
+    for (int round = 0; round < most_rounds; ++round) {
+        if (sharing.comm.sum(spread(pattern, waiting, clusters.of_row)) == 0) {
+            break;
+        }
+    }
+    for (Index row = 0; row < sharing.own(); ++row) {
+        if (clusters.of_row[row] == no_cluster) {
+            clusters.of_row[row] = first + row / pattern.block % std::ssize(seeds);
+        }
+    }
+    sharing.extend(clusters.of_row);
+    return clusters;
 }
 
-Graph with_reverse_edges(const comm::Communicator& comm, const comm::Ownership& vertices,
-                         const Graph& graph) {
-    const GlobalIndex first = vertices.first(comm.rank());
-    std::vector<Entry> edges;
-    edges.reserve(graph.neighbours.size());
-    for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
-        for (const GlobalIndex other : graph.around(vertex)) {
-            edges.push_back({vertex, 0, other, 0});
+/// The entries between each own cluster and the others, both ways, and its nodes on the diagonal.
+std::vector<Entry> count_links(const Pattern& pattern, const std::vector<GlobalIndex>& of_row,
+                               const Sharing& clusters) {
+    constexpr std::size_t recent = 8;
+    std::vector<Entry> links;
+    for (Index row = 0; row < pattern.sharing.own(); row += pattern.block) {
+        const auto own = static_cast<Index>(of_row[row]);
+        const std::size_t first = links.size();
+        links.push_back({own, 0, own, 1});
+        for (const GlobalIndex column : pattern.neighbours(row)) {
+            if (const GlobalIndex other = of_row[column]; other != own) {
+                const auto known = std::find_if(
+                    links.end() - static_cast<Offset>(std::min(recent, links.size() - first)),
+                    links.end(), [other](const Entry& link) { return link.column == other; });
+                (known != links.end() ? *known : links.emplace_back(Entry{own, 0, other, 0}))
+                    .value += 1;
+            }
         }
     }
-    edges = send_to_owners(
-        comm, vertices, edges, [](const Entry& edge) { return edge.column; },
-        [first](const Entry& edge) { return first + edge.row; });
-    sort_entries(edges);
-    Graph both;
-    auto reverse = edges.begin();
-    for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
-        std::ranges::copy(graph.around(vertex), std::back_inserter(both.neighbours));
-        for (; reverse != edges.end() && reverse->row == vertex; ++reverse) {
-            both.neighbours.push_back(reverse->column);
-        }
-        both.close_vertex();
+    sort_entries(links);
+    for (std::size_t k = 0, count = links.size(); k < count; ++k) {
+        links.push_back({static_cast<Index>(links[k].column), 0, links[k].row, links[k].value});
     }
-    return both;
+    links = send_to_owners(
+        clusters.comm, clusters.ownership, links,
+        [&](const Entry& link) { return clusters.global(link.row); },
+        [&](const Entry& link) { return clusters.global(link.column); });
+    sort_entries(links);
+    return links;
 }
 
-std::vector<int> ranks_of_rows(const comm::Communicator& comm, const LocalRowsView& rows, int block,
-                               int parts) {
-    const auto nodes = comm::Ownership::gathered(comm, rows.rows() / block);
-    Graph graph = graph_of_nodes(rows, nodes.first(comm.rank()), block);
-    if (!is_symmetric(comm, graph, nodes.first(comm.rank()))) {
-        graph = with_reverse_edges(comm, nodes, graph);
+/// PT-Scotch spends most of its time on the finest graphs, so it is given that of the clusters.
+std::vector<int> ranks_of_rows(const Pattern& pattern, int parts) {
+    constexpr GlobalIndex largest_cluster = 32;
+    constexpr GlobalIndex fewest_to_balance = 200;
+    const comm::Communicator& comm = pattern.sharing.comm;
+    const GlobalIndex nodes = pattern.sharing.ownership.total() / pattern.block;
+    Clusters clusters = grow_clusters(
+        pattern, std::clamp<GlobalIndex>(nodes / parts / fewest_to_balance, 1, largest_cluster));
+    const Sharing sharing(comm, clusters.ownership, std::span(clusters.of_row));
+
+    std::vector<GlobalIndex> offsets(sharing.own() + 1);
+    std::vector<GlobalIndex> sizes(sharing.own());
+    std::vector<GlobalIndex> neighbours;
+    std::vector<GlobalIndex> weights;
+    for (const Entry& link : count_links(pattern, clusters.of_row, sharing)) {
+        if (link.column == sharing.first() + link.row) {
+            sizes[link.row] = std::llround(link.value);
+        } else {
+            ++offsets[link.row + 1];
+            neighbours.push_back(link.column);
+            weights.push_back(std::llround(link.value));
+        }
     }
-    std::vector<int> ranks;
-    ranks.reserve(rows.rows());
-    for (const int part : comm.partition({graph.offsets, graph.neighbours}, parts)) {
-        ranks.insert(ranks.end(), block, part);
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    std::vector<int> of_cluster = comm.partition({offsets, neighbours, sizes, weights}, parts);
+    sharing.extend(of_cluster);
+    std::vector<int> ranks(pattern.sharing.own());
+    for (std::size_t row = 0; row < ranks.size(); ++row) {
+        ranks[row] = of_cluster[clusters.of_row[row]];
     }
     return ranks;
-}
-
-std::vector<GlobalIndex> columns_after(const comm::Communicator& comm,
-                                       const comm::Migration& migration,
-                                       const LocalRowsView& rows) {
-    std::vector<GlobalIndex> numbers(migration.arrivals());
-    std::iota(numbers.begin(), numbers.end(),
-              comm::Ownership::gathered(comm, migration.arrivals()).first(comm.rank()));
-    numbers = migration.back<GlobalIndex>(numbers);
-
-    std::vector<GlobalIndex> columns(rows.columns.begin(), rows.columns.end());
-    const Sharing sharing(comm, comm::Ownership::gathered(comm, rows.rows()), std::span(columns));
-    sharing.extend(numbers);
-    for (GlobalIndex& column : columns) {
-        column = numbers[column];
-    }
-    return columns;
 }
 
 }  // namespace
@@ -138,9 +176,18 @@ double cut_share(const comm::Communicator& comm, const LocalRowsView& rows) {
 
 Repartition repartition(const comm::Communicator& comm, const LocalRowsView& rows, int block,
                         int ranks) {
-    comm::Migration migration(comm, ranks_of_rows(comm, rows, block, ranks));
-    const std::vector<GlobalIndex> columns = columns_after(comm, migration, rows);
-    LocalRows moved = migration.forward(LocalRowsView{rows.row_offsets, columns, rows.values});
+    Pattern pattern(comm, rows, block);
+    comm::Migration migration(comm, ranks_of_rows(pattern, ranks));
+    std::vector<GlobalIndex> numbers(migration.arrivals());
+    std::iota(numbers.begin(), numbers.end(),
+              comm::Ownership::gathered(comm, migration.arrivals()).first(comm.rank()));
+    numbers = migration.back<GlobalIndex>(numbers);
+    pattern.sharing.extend(numbers);
+    for (GlobalIndex& column : pattern.columns) {
+        column = numbers[column];
+    }
+    LocalRows moved =
+        migration.forward(LocalRowsView{rows.row_offsets, pattern.columns, rows.values});
     return {std::move(migration), std::move(moved)};
 }
 

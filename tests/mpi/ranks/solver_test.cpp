@@ -1,0 +1,267 @@
+#include <numeric>
+
+#include "comm/ownership.hpp"
+#include "mpi/ranks/world.hpp"
+#include "support/matrices.hpp"
+#include "wavelane/wavelane.hpp"
+
+namespace wavelane::test {
+namespace {
+
+/// A whole matrix, of which this rank gives the rows that an ownership says.
+class DealtMatrix {
+public:
+    DealtMatrix(CsrMatrix matrix, const comm::Ownership& ownership)
+        : whole(std::move(matrix)),
+          first_(ownership.first(world().rank())),
+          end_(ownership.end(world().rank())) {
+        const Offset start = whole.row_offsets[first_];
+        for (GlobalIndex row = first_; row < end_; ++row) {
+            rows.row_offsets.push_back(whole.row_offsets[row + 1] - start);
+        }
+        rows.columns.assign(whole.columns.begin() + start,
+                            whole.columns.begin() + whole.row_offsets[end_]);
+        rows.values.assign(whole.values.begin() + start,
+                           whole.values.begin() + whole.row_offsets[end_]);
+    }
+    explicit DealtMatrix(const CsrMatrix& matrix, int block = 1)
+        : DealtMatrix(matrix, comm::Ownership::even(matrix.rows(), world().size(), block)) {}
+
+    /// This rank's part of vectors that have a value for every `block` rows.
+    [[nodiscard]] Vectors part(const Vectors& vectors, int block = 1) const {
+        Vectors own{rows.rows() / block, vectors.count, {}};
+        for (Index k = 0; k < vectors.count; ++k) {
+            const auto column = vectors.column(k).subspan(first_ / block, own.rows);
+            own.values.insert(own.values.end(), column.begin(), column.end());
+        }
+        return own;
+    }
+
+    /// Solves for `count` right-hand sides, and checks each answer with the whole matrix.
+    SolveReport expect_solves(Solver& solver, int count = 1) const {
+        Vectors b{whole.rows(), count, {}};
+        for (int k = 0; k < count; ++k) {
+            const Vector column = multiply(whole, random_vector(whole.rows(), k + 1));
+            b.values.insert(b.values.end(), column.begin(), column.end());
+        }
+        Vectors x{rows.rows(), count, Vector(Offset{rows.rows()} * count)};
+        const std::vector<SolveReport> reports = solver.solve(part(b), x);
+        for (int k = 0; k < count; ++k) {
+            const double residual =
+                relative_residual(whole, {b.column(k).begin(), b.column(k).end()},
+                                  world_communicator().concatenate<double>(x.column(k)));
+            EXPECT_TRUE(reports[k].converged()) << reports[k].diagnosis;
+            EXPECT_LE(residual, 1e-8);
+            EXPECT_NEAR(reports[k].residual, residual, 1e-11);
+            EXPECT_EQ(world_communicator().largest(reports[k].iterations), reports[k].iterations);
+        }
+        return reports.front();
+    }
+
+    /// The same method must solve it as on one process, in about as many iterations.
+    SetupReport expect_as_alone(const SolverOptions& options, const Device& device,
+                                double growth = 1.2) const {
+        SolverOptions own = options;
+        MultigridOptions& multigrid = own.multigrid;
+        multigrid.near_nullspace = part(multigrid.near_nullspace);
+        multigrid.coordinates = part(multigrid.coordinates, std::max(multigrid.block_size, 1));
+        Solver solver(rows.view(), own, device);
+        const SolveReport report = expect_solves(solver);
+        if (world().rank() + 1 == world().size()) {
+            Solver alone(whole.view(), options, Device::open("cpu", {.threads = 1}));
+            Vector x(whole.rows());
+            const SolveReport expected =
+                alone.solve(multiply(whole, random_vector(whole.rows(), 1)), x);
+            EXPECT_LE(report.iterations, std::ceil(growth * expected.iterations));
+            EXPECT_EQ(report.fallbacks.size(), expected.fallbacks.size());
+            EXPECT_EQ(solver.setup().method, alone.setup().method);
+            EXPECT_EQ(solver.setup().symmetric, alone.setup().symmetric);
+        }
+        return solver.setup();
+    }
+
+    CsrMatrix whole;
+    LocalRows rows;
+
+private:
+    GlobalIndex first_;
+    GlobalIndex end_;
+};
+
+const SolverOptions with_multigrid{.preconditioner = Preconditioner::amg};
+
+const Device& rank_cpu() {
+    return rank_devices().front();
+}
+
+CsrMatrix generated(const std::string& source) {
+    return load_problem(source).matrix;
+}
+
+TEST(SharedSolver, MultigridConvergesAsOnOneProcess) {
+    for (const char* source : {"varcoef3d:26", "aniso2d:100", "fem2d:100"}) {
+        const DealtMatrix matrix(generated(source));
+        for (const Device& device : rank_devices()) {
+            SCOPED_TRACE(source + (" on " + device.info().id));
+            // Roots that a GPU elects take more iterations than the CPU's.
+            const bool elects = device.info().id.starts_with("cuda");
+            const SetupReport setup =
+                matrix.expect_as_alone(with_multigrid, device, elects ? 2 : 1.2);
+            EXPECT_EQ(setup.levels.front().ranks, world().size());
+            EXPECT_EQ(setup.levels.front().rows, matrix.whole.rows());
+            EXPECT_EQ(setup.levels.front().nonzeros, matrix.whole.nonzeros());
+            EXPECT_EQ(setup.levels.back().ranks, 1);
+            EXPECT_EQ(setup.warnings.size(), source == std::string("fem2d:100") ? 1 : 0);
+        }
+    }
+}
+
+TEST(SharedSolver, TakesEveryMultigridOption) {
+    const DealtMatrix matrix(generated("laplace2d:96"));
+    for (const MultigridOptions& multigrid :
+         {MultigridOptions{.smoother = Smoother::sgs}, MultigridOptions{.max_levels = 1},
+          MultigridOptions{.smoother = Smoother::jacobi, .max_levels = 2},
+          MultigridOptions{.precision = Precision::full, .restriction = Restriction::transposed}}) {
+        matrix.expect_as_alone({.multigrid = multigrid}, rank_cpu(), 1.5);
+        matrix.expect_as_alone({.multigrid = multigrid}, rank_devices().back(), 2);
+    }
+}
+
+TEST(SharedSolver, CarriesRigidBodyModesAcrossRanks) {
+    const Problem problem = load_problem("elasticity3d:14");
+    const DealtMatrix matrix(problem.matrix, 3);
+    SolverOptions options;
+    options.multigrid.near_nullspace = problem.near_nullspace;
+    matrix.expect_as_alone(options, rank_cpu());
+    matrix.expect_as_alone(options, rank_devices().back(), 2);
+
+    // The rotation about the axis before a coordinate's moves the axis after it by that coordinate.
+    options.multigrid = {.block_size = 3, .coordinates = {matrix.whole.rows() / 3, 3, {}}};
+    for (Index axis = 0; axis < 3; ++axis) {
+        for (Index row = (axis + 1) % 3; row < matrix.whole.rows(); row += 3) {
+            options.multigrid.coordinates.values.push_back(
+                problem.near_nullspace.column(3 + (axis + 2) % 3)[row]);
+        }
+    }
+    matrix.expect_as_alone(options, rank_cpu());
+}
+
+TEST(SharedSolver, SolvesUnsymmetricSingularAndIndefiniteSystems) {
+    Rows upwind = to_rows(generated("laplace2d:92"));
+    for (Index i = 200; i < std::ssize(upwind); ++i) {
+        upwind[i][i - 200] -= 0.01;
+        upwind[i][i] += 0.01;
+    }
+    DealtMatrix(to_csr(upwind)).expect_as_alone({}, rank_cpu());
+    DealtMatrix(to_csr(neumann_grid(92))).expect_as_alone({}, rank_cpu());
+
+    Rows saddle = to_rows(generated("laplace2d:92"));
+    saddle[8000][8000] = -4;
+    EXPECT_EQ(DealtMatrix(to_csr(saddle)).expect_as_alone({}, rank_cpu()).method, Method::direct);
+}
+
+TEST(SharedSolver, RepartitionsAPatternThatIsNotSymmetric) {
+    Rows rows = to_rows(generated("fem2d:92"));
+    for (Index i = 0; i < std::ssize(rows); i += 50) {
+        rows[i][(i + 4321) % std::ssize(rows)] -= rows[i][i] / 100;
+        rows[i][i] *= 1.01;
+    }
+    EXPECT_THAT(DealtMatrix(to_csr(rows)).expect_as_alone({}, rank_cpu()).warnings,
+                testing::Contains(testing::HasSubstr("repartitioned")));
+}
+
+TEST(SharedSolver, CopesWithARankThatHasNoAggregates) {
+    Rows rows = to_rows(generated("laplace2d:130"));
+    const auto size = static_cast<Index>(rows.size());
+    for (Index i = 0; i <= size / world().size(); ++i) {
+        rows[i][i] += 100;
+    }
+    for (const Device& device : rank_devices()) {
+        DealtMatrix(to_csr(rows)).expect_as_alone(with_multigrid, device, 2);
+    }
+}
+
+TEST(SharedSolver, TakesAnyShareOfTheRows) {
+    const CsrMatrix matrix = generated("laplace2d:92");
+    std::vector<GlobalIndex> counts(world().size());
+    counts.back() = matrix.rows();
+    const SetupReport setup =
+        DealtMatrix(matrix, comm::Ownership(counts)).expect_as_alone(with_multigrid, rank_cpu());
+    EXPECT_EQ(setup.levels.front().ranks, world().size());
+
+    DealtMatrix(generated("laplace2d:1")).expect_as_alone({}, rank_cpu());
+    DealtMatrix(generated("fem2d:50")).expect_as_alone(with_multigrid, rank_cpu());
+    DealtMatrix(matrix).expect_as_alone({.method = Method::direct}, rank_cpu());
+}
+
+TEST(SharedSolver, TakesUnsortedRowsNewValuesAndSeveralRightHandSides) {
+    for (const char* source : {"varcoef3d:21", "fem2d:92"}) {
+        for (const Device& device : rank_devices()) {
+            SCOPED_TRACE(source + (" on " + device.info().id));
+            CsrMatrix reversed = generated(source);
+            for (Index row = 0; row < reversed.rows(); row += 3) {
+                const Offset first = reversed.row_offsets[row];
+                const Offset end = reversed.row_offsets[row + 1];
+                std::reverse(reversed.columns.begin() + first, reversed.columns.begin() + end);
+                std::reverse(reversed.values.begin() + first, reversed.values.begin() + end);
+            }
+            Solver solver(DealtMatrix(reversed).rows.view(), with_multigrid, device);
+            for (double& value : reversed.values) {
+                value *= value > 0 ? 3.001 : 3;
+            }
+            const DealtMatrix changed(reversed);
+
+            solver.update_values(changed.rows.values);
+
+            EXPECT_THAT(changed.expect_solves(solver, 5).fallbacks, testing::IsEmpty());
+        }
+    }
+}
+
+TEST(SharedSolver, NeedsTwoReductionsForMostIterationsOfCg) {
+    const DealtMatrix matrix(generated("laplace2d:92"));
+    Solver solver(matrix.rows.view(), {.preconditioner = Preconditioner::jacobi}, rank_cpu());
+    const std::int64_t before = world_communicator().traffic().collectives;
+
+    const SolveReport report = matrix.expect_solves(solver);
+
+    EXPECT_GT(report.iterations, 150);
+    EXPECT_LT(world_communicator().traffic().collectives - before, 2 * report.iterations + 40);
+}
+
+TEST(SharedSolver, ThrowsOneRanksBadInputOnAll) {
+    const auto refuses = [](const std::string& message) {
+        return testing::ThrowsMessage<InputError>(testing::HasSubstr(message));
+    };
+    const bool last = world().rank() + 1 == world().size();
+    for (const int side : {5, 92}) {
+        const DealtMatrix matrix(
+            generated((side == 5 ? "laplace2d:" : "fem2d:") + std::to_string(side)));
+        const auto spoilt = [&](const std::function<void(LocalRows&)>& spoil) {
+            return [&, spoil] {
+                LocalRows rows = matrix.rows;
+                if (last) {
+                    spoil(rows);
+                }
+                const Solver solver(rows.view(), {}, rank_cpu());
+            };
+        };
+        const std::string last_row = "row " + std::to_string(side * side - 1);
+        EXPECT_THAT(spoilt([](LocalRows& rows) { rows.values.back() = NAN; }), refuses(last_row));
+        EXPECT_THAT(spoilt([](LocalRows& rows) { rows.columns.back() = -1; }), refuses(last_row));
+        EXPECT_THAT(spoilt([](LocalRows& rows) { rows.row_offsets[1] = -1; }), refuses("offsets"));
+
+        Solver solver(matrix.rows.view(), {}, rank_cpu());
+        const Vector b(matrix.rows.rows(), last ? HUGE_VAL : 1);
+        Vector x(b.size());
+        EXPECT_THAT([&] { solver.solve(b, x); }, refuses("right-hand side"));
+        x.resize(x.size() + (last ? 1 : 0));
+        EXPECT_THAT([&] { solver.solve(b, x); }, refuses("both need"));
+        EXPECT_THAT([&] { solver.update_values(Vector(matrix.rows.nonzeros(), last ? NAN : 1)); },
+                    refuses("finite"));
+        matrix.expect_solves(solver);
+    }
+}
+
+}  // namespace
+}  // namespace wavelane::test
