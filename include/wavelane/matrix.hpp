@@ -50,7 +50,7 @@ struct LocalRowsView {
     std::span<const GlobalIndex> columns;  ///< Among those of the whole matrix.
     std::span<const double> values;
 
-    [[nodiscard]] Index rows() const { return CsrView{row_offsets}.rows(); }
+    [[nodiscard]] Index rows() const { return CsrView{row_offsets, {}, {}}.rows(); }
     [[nodiscard]] Offset nonzeros() const { return static_cast<Offset>(values.size()); }
 };
 
