@@ -49,7 +49,8 @@ void check(const Communicator& comm, const HeatGrid& grid, bool has_initial,
     }
 }
 
-void check_memory(sparse::Context context, const HeatGrid& grid, const HeatOptions& options) {
+void check_memory(const sparse::Context& context, const HeatGrid& grid,
+                  const HeatOptions& options) {
     constexpr double implicit_bytes = 350;
     const auto& [device, comm] = context;
     const double cells = 1.0 * grid.side * heat::rows_of(grid.side, comm.size(), comm.rank()).count;
@@ -81,7 +82,7 @@ double exact_amplitude(const HeatResult& run) {
 }
 
 /// Deep enough for every backend's whole passes, while ghosts stay a small part of the work.
-heat::HaloPlan plan_halo(sparse::Context context, const HeatGrid& grid, int steps) {
+heat::HaloPlan plan_halo(const sparse::Context& context, const HeatGrid& grid, int steps) {
     const auto& [device, comm] = context;
     const Index fewest_rows = grid.side / comm.size();
     // A CPU's own cores move the messages, so it would only repeat more rows.
@@ -97,7 +98,7 @@ heat::HaloPlan plan_halo(sparse::Context context, const HeatGrid& grid, int step
     return {std::max(depth, 1), overlaps};
 }
 
-void run_explicit(sparse::Context context, const HeatGrid& grid, double r,
+void run_explicit(const sparse::Context& context, const HeatGrid& grid, double r,
                   const HeatOptions& options, bool has_initial, HeatResult& result) {
     const Communicator& comm = context.comm;
     context.device.load<kernels::HeatSteps>();

@@ -43,7 +43,7 @@ std::vector<Index> edge_cells_of(const Slab& slab, const CellTable& table) {
 /// spoils by going ahead without them, and as many again on which those depend.
 class GridRun::Edges {
 public:
-    Edges(sparse::Context context, const Slab& slab)
+    Edges(const sparse::Context& context, const Slab& slab)
         : device_(context.device),
           whole_rows_(slab.rows),
           slab_(slab.edges(2 * slab.depth)),
@@ -90,7 +90,7 @@ private:
     Buffer<double> spare_;
 };
 
-GridRun::GridRun(sparse::Context context, const HeatGrid& problem, double r, bool reorder,
+GridRun::GridRun(const sparse::Context& context, const HeatGrid& problem, double r, bool reorder,
                  HaloPlan plan)
     : device_(context.device),
       slab_(context.comm, problem.side, plan.depth),

@@ -19,8 +19,10 @@ struct HaloPlan {
 /// device.
 class GridRun {
 public:
-    GridRun(sparse::Context context, const HeatGrid& problem, double r, bool reorder,
+    GridRun(const sparse::Context& context, const HeatGrid& problem, double r, bool reorder,
             HaloPlan plan);
+    GridRun(const GridRun&) = delete;
+    GridRun& operator=(const GridRun&) = delete;
     ~GridRun();
 
     void advance(int steps);

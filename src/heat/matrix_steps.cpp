@@ -37,7 +37,7 @@ double largest_magnitude(const comm::Communicator& comm, std::span<const double>
 }
 
 /// Forward Euler: each step is one product with I − dt M⁻¹K.
-void run_explicit(sparse::Context context, LumpedSystem system, const HeatOptions& options,
+void run_explicit(const sparse::Context& context, LumpedSystem system, const HeatOptions& options,
                   HeatResult& result) {
     device::Executor& device = context.device;
     const comm::Communicator& comm = context.comm;

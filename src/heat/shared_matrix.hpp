@@ -12,7 +12,7 @@ namespace wavelane::heat {
 /// rows before the first that needs a ghost are multiplied while those are on their way.
 class SharedMatrix {
 public:
-    SharedMatrix(sparse::Context context, const CsrView& matrix,
+    SharedMatrix(const sparse::Context& context, const CsrView& matrix,
                  std::span<const GlobalIndex> ghosts)
         : device_(context.device),
           rows_(matrix.rows()),

@@ -47,7 +47,7 @@ struct Slab {
     }
 
     /// Fills the ghost rows of a field. An item is a row.
-    [[nodiscard]] comm::Exchange exchange(sparse::Context context) const {
+    [[nodiscard]] comm::Exchange exchange(const sparse::Context& context) const {
         const int rank = context.comm.rank();
         const Index end = ghosts_below() + rows;
         std::vector<comm::Run> sends;

@@ -30,7 +30,7 @@ double main_memory() {
 }
 
 /// The system would grant the memory, and end the process once it is used.
-void refuse_if_beyond_main_memory(sparse::Context context, const HpcgGrid& grid) {
+void refuse_if_beyond_main_memory(const sparse::Context& context, const HpcgGrid& grid) {
     constexpr double peak_bytes_per_row = 1300;
     const int ranks = context.comm.seat().ranks;
     const double needed = peak_bytes_per_row * static_cast<double>(grid.rows()) * ranks;
@@ -44,7 +44,7 @@ void refuse_if_beyond_main_memory(sparse::Context context, const HpcgGrid& grid)
 }
 
 /// Checks the options on every rank, and returns the process grid.
-std::array<int, 3> admit(sparse::Context context, const HpcgOptions& options) {
+std::array<int, 3> admit(const sparse::Context& context, const HpcgOptions& options) {
     const auto arranged = arrange(context.comm.size(), options.process_grid);
     context.comm.together([&] {
         options.check();
@@ -91,7 +91,8 @@ void time_solves(const comm::Communicator& comm, Solver& solver, const double* b
     result.checks.push_back({"residual_variance", variance.value(), 1e-6});
 }
 
-HpcgResult run(sparse::Context context, const HpcgOptions& options, const Announce& announce) {
+HpcgResult run(const sparse::Context& context, const HpcgOptions& options,
+               const Announce& announce) {
     device::Executor& device = context.device;
     const comm::Communicator& comm = context.comm;
     const std::array ranks = admit(context, options);

@@ -107,7 +107,7 @@ void for_each_surface_point(GridBox box, const Visit& visit) {
 
 }  // namespace
 
-Border::Border(sparse::Context context, const Level& level, Order order)
+Border::Border(const sparse::Context& context, const Level& level, Order order)
     : device_(&context.device) {
     const Numbering place(level.box, order);
     const Ghosts ghosts(level, place);

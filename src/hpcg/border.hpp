@@ -15,7 +15,7 @@ public:
     /// The order of the level's rows, and of the next level's.
     enum class Order : std::uint8_t { natural, coloured };
 
-    Border(sparse::Context context, const Level& level, Order order);
+    Border(const sparse::Context& context, const Level& level, Order order);
 
     [[nodiscard]] bool empty() const { return rows_.size() == 0; }
 

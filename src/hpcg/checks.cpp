@@ -8,7 +8,8 @@ namespace wavelane::hpcg {
 namespace {
 
 /// Multiplies the first nine rows of the natural order by 2e6 to 10e6, and all others by 1e6.
-void inflate(sparse::Context context, const ColouredLevel& level, const double* from, double* to) {
+void inflate(const sparse::Context& context, const ColouredLevel& level, const double* from,
+             double* to) {
     device::Executor& device = context.device;
     const int outliers = context.comm.rank() == 0 ? 9 : 0;
     device.reduce(level.rows(), kernels::Shift{{}, from, 1e6, 0, to});
@@ -18,7 +19,7 @@ void inflate(sparse::Context context, const ColouredLevel& level, const double* 
     }
 }
 
-Buffer<double> random_vector(sparse::Context context, Index rows, std::uint32_t stream) {
+Buffer<double> random_vector(const sparse::Context& context, Index rows, std::uint32_t stream) {
     const std::uint32_t first = static_cast<std::uint32_t>(rows) * context.comm.rank();
     std::vector<double> values(rows);
     for (Index i = 0; i < rows; ++i) {
@@ -33,7 +34,7 @@ double iterations_needed(const Convergence& course) {
     return course.reached ? course.iterations() : HUGE_VAL;
 }
 
-std::array<HpcgCheck, 2> check_spectrum(sparse::Context context, const ColouredLevel& level,
+std::array<HpcgCheck, 2> check_spectrum(const sparse::Context& context, const ColouredLevel& level,
                                         sparse::Operator& matrix, sparse::Operator& cycle) {
     device::Executor& device = context.device;
     const Index rows = level.rows();
@@ -57,7 +58,7 @@ std::array<HpcgCheck, 2> check_spectrum(sparse::Context context, const ColouredL
     return checks;
 }
 
-double departure_from_symmetry(sparse::Context context, Index rows, sparse::Operator& map) {
+double departure_from_symmetry(const sparse::Context& context, Index rows, sparse::Operator& map) {
     device::Executor& device = context.device;
     const Buffer<double> x = random_vector(context, rows, 0);
     const Buffer<double> y = random_vector(context, rows, 1);

@@ -15,11 +15,11 @@ double iterations_needed(const Convergence& course);
 
 /// Inflates the level's diagonal until the matrix has ten clusters of eigenvalues, which CG must
 /// resolve in about as many iterations, and with the cycle at once. The diagonal is then restored.
-std::array<HpcgCheck, 2> check_spectrum(sparse::Context context, const ColouredLevel& level,
+std::array<HpcgCheck, 2> check_spectrum(const sparse::Context& context, const ColouredLevel& level,
                                         sparse::Operator& matrix, sparse::Operator& cycle);
 
 /// |x·By − y·Bx| for random x and y, in units of what rounding may cause.
-double departure_from_symmetry(sparse::Context context, Index rows, sparse::Operator& map);
+double departure_from_symmetry(const sparse::Context& context, Index rows, sparse::Operator& map);
 
 /// Running mean and variance (Welford, 1962).
 class Variance {

@@ -54,7 +54,7 @@ sparse::SlicedMatrix<double> cut_block(device::Executor& device, const kernels::
 
 }  // namespace
 
-ColouredLevel::ColouredLevel(sparse::Context context, const Level& level, bool multiplies)
+ColouredLevel::ColouredLevel(const sparse::Context& context, const Level& level, bool multiplies)
     : device_(&context.device),
       starts_(kernels::Colouring(level.box).starts),
       places_(device_->builder(), rows()),

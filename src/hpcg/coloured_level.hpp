@@ -14,7 +14,7 @@ namespace wavelane::hpcg {
 class ColouredLevel {
 public:
     /// The level is on the device's builder. Only the finest needs `multiply`, and a matrix for it.
-    ColouredLevel(sparse::Context context, const Level& level, bool multiplies);
+    ColouredLevel(const sparse::Context& context, const Level& level, bool multiplies);
 
     [[nodiscard]] Index rows() const { return starts_.back(); }
     /// Where each row of the natural order went.

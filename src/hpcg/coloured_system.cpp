@@ -2,7 +2,7 @@
 
 namespace wavelane::hpcg {
 
-ColouredCycle::ColouredCycle(sparse::Context context, const Problem& problem)
+ColouredCycle::ColouredCycle(const sparse::Context& context, const Problem& problem)
     : device_(context.device) {
     for (const Level& level : problem) {
         levels_.emplace_back(context, level, levels_.empty());

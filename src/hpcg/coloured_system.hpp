@@ -27,7 +27,7 @@ private:
 class ColouredCycle final : public sparse::Operator {
 public:
     /// The problem is on the device's builder, and is not needed afterwards.
-    ColouredCycle(sparse::Context context, const Problem& problem);
+    ColouredCycle(const sparse::Context& context, const Problem& problem);
 
     kernels::AnyVector apply(const double* r, double* dot) override;
 

@@ -22,7 +22,7 @@ sparse::FrontSchedule schedule_of(device::Executor& device, kernels::GridBox box
 
 class ReferenceMatrix final : public sparse::Operator {
 public:
-    ReferenceMatrix(sparse::Context context, const Level& level)
+    ReferenceMatrix(const sparse::Context& context, const Level& level)
         : device_(context.device),
           matrix_(level.matrix.view()),
           border_(context, level, Border::Order::natural),
@@ -45,7 +45,7 @@ private:
 
 class ReferenceCycle final : public sparse::Operator {
 public:
-    ReferenceCycle(sparse::Context context, const Problem& levels)
+    ReferenceCycle(const sparse::Context& context, const Problem& levels)
         : device_(context.device),
           levels_(levels),
           own_b_(device_, context.comm.alone() ? 0 : levels[0].box.points()) {
@@ -116,7 +116,7 @@ private:
 
 }  // namespace
 
-Convergence run_reference(sparse::Context context, Problem problem) {
+Convergence run_reference(const sparse::Context& context, Problem problem) {
     for (Level& level : problem) {
         level.move_to(context.device);
     }

@@ -7,6 +7,6 @@ namespace wavelane::hpcg {
 
 /// The iterations in natural order that set the residual for the optimised solver to reach.
 /// The problem comes from the device's builder.
-Convergence run_reference(sparse::Context context, Problem problem);
+Convergence run_reference(const sparse::Context& context, Problem problem);
 
 }  // namespace wavelane::hpcg

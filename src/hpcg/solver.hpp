@@ -20,7 +20,7 @@ struct Convergence {
 class Solver {
 public:
     /// The operators must outlive it.
-    Solver(sparse::Context context, Index rows, sparse::Operator& matrix,
+    Solver(const sparse::Context& context, Index rows, sparse::Operator& matrix,
            sparse::Operator& preconditioner)
         : context_(context), rows_(rows), cg_(make_cg(context, rows, matrix, preconditioner)) {}
 
