@@ -20,8 +20,8 @@ bool partition_with_scotch(MPI_Comm communicator, const comm::GraphPart& graph, 
     MPI_Allreduce(MPI_IN_PLACE, &weighted, 1, MPI_INT, MPI_MAX, communicator);
     // It only reads the arrays, and takes a null one for an array that no rank has.
     auto* offsets = const_cast<SCOTCH_Num*>(graph.offsets.data());
-    const auto array = [offsets](std::span<const SCOTCH_Num> values) {
-        return values.empty() ? offsets : const_cast<SCOTCH_Num*>(values.data());
+    SCOTCH_Num nothing = 0;
+    const auto array = [&nothing](std::span<const SCOTCH_Num> values) { return values.empty() ? &nothing : const_cast<SCOTCH_Num*>(values.data());
     };
     SCOTCH_Num* vertex_weights = weighted != 0 ? array(graph.vertex_weights) : nullptr;
     SCOTCH_Num* edge_weights = weighted != 0 ? array(graph.edge_weights) : nullptr;
