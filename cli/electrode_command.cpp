@@ -155,6 +155,9 @@ void add_method_flags(CLI::App& command, ElectrodeFlags& flags) {
     add_count(command, "--max-iters", options.max_iterations, "The most iterations of a solve");
     command.add_flag("--zero-start", flags.zero_start, "Start every solve from zero charges");
 
+    command.add_flag("--ranks-by-kernel", options.ranks_by_kernel,
+                     "Under mpirun, give each kernel of direct whole devices");
+
     command.option_defaults()->group("For direct and matrix, in place of the input's");
     add_positive(command, "--rcut", options.ewald.cutoff, "The cut-off, in the input's unit");
     add_positive(command, "--rtol", options.ewald.real_tolerance, "As coulomb_rtol");

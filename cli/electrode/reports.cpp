@@ -102,8 +102,13 @@ std::string text_report(const FinishedElectrode& run) {
          fmt::format("{} on electrodes, {} in the electrolyte; neutrality: {}",
                      format_count(std::ssize(system.atoms)),
                      format_count(std::ssize(system.electrolyte)), to_string(system.neutrality)));
-    line("Device", fmt::format("{} ({})", device.info().id, device.info().name));
+    line("Device", describe_device(device));
     line("Method", method_words(run));
+    if (const auto& ranks = outcome.setup.kernel_ranks; flags.options.ranks_by_kernel) {
+        line("Ranks",
+             fmt::format("{} for the short range, {} for the zero wave vector, {} for the others",
+                         ranks[0], ranks[1], ranks[2]));
+    }
     if (!flags.trajectory.empty()) {
         line("Frames",
              fmt::format("{}, from step {} to {}", format_count(std::ssize(outcome.frames)),
@@ -169,6 +174,10 @@ std::string json_report(const FinishedElectrode& run) {
     report["ewald"] = {{"alpha", outcome.setup.alpha},
                        {"cutoff", outcome.setup.cutoff},
                        {"modes", outcome.setup.modes}};
+    if (const auto& ranks = outcome.setup.kernel_ranks; flags.options.ranks_by_kernel) {
+        report["kernel_ranks"] = {
+            {"short_range", ranks[0]}, {"zero_wave", ranks[1]}, {"waves", ranks[2]}};
+    }
     report["warnings"] = outcome.warnings;
     if (!flags.trajectory.empty()) {
         for (const SolvedFrame& frame : outcome.frames) {

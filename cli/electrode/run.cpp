@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "electrode/input.hpp"
 #include "electrode/reports.hpp"
+#include "job.hpp"
 #include "output_file.hpp"
 #include "spelling.hpp"
 #include "stopwatch.hpp"
@@ -166,6 +167,13 @@ std::optional<double> evident_capacitance(const ElectrodeSystem& system,
     return voltage == 0 ? std::nullopt : std::optional(report.totals[0] / voltage);
 }
 
+/// Of something that every rank has seen.
+void complain(const std::string& message) {
+    if (speaks()) {
+        print_error(message);
+    }
+}
+
 /// A solve that fails here leaves the charges good, so they are still reported.
 std::optional<double> solved_capacitance(ElectrodeSolver& solver) {
     try {
@@ -173,7 +181,7 @@ std::optional<double> solved_capacitance(ElectrodeSolver& solver) {
     } catch (const DeviceError&) {
         throw;
     } catch (const Error& error) {
-        print_error(error.what());
+        complain(error.what());
         return std::nullopt;
     }
 }
@@ -199,13 +207,17 @@ void solve_frames(const ElectrodeFlags& flags, const Device& device, Frames& fra
         frames.note_warnings(electrode_warnings(frame.system, options));
         record(solver.solve(frame.system.electrolyte, charges), frame.step, outcome);
         Stopwatch stopwatch;
-        for (ChargeWriter& writer : writers) {
-            writer.write(frame, charges);
-        }
-        outcome.write_seconds += stopwatch.lap();
-        const bool has_more = frames.advance();
+        bool has_more = false;
+        job().together([&] {
+            for (ChargeWriter& writer : writers) {
+                writer.write(frame, charges);
+            }
+            outcome.write_seconds += stopwatch.lap();
+            has_more = frames.advance();
+        });
         outcome.read_seconds += stopwatch.lap();
-        if (!has_more) {
+        // If only some ranks see another frame, the solver finds that their positions differ.
+        if (job().largest(has_more ? 1 : 0) == 0) {
             break;
         }
         std::ranges::transform(frame.system.atoms, positions.begin(), &ElectrodeAtom::position);
@@ -216,9 +228,7 @@ void solve_frames(const ElectrodeFlags& flags, const Device& device, Frames& fra
     }
 
     Stopwatch stopwatch;
-    for (ChargeWriter& writer : writers) {
-        writer.commit();
-    }
+    job().together([&] { std::ranges::for_each(writers, &ChargeWriter::commit); });
     outcome.write_seconds += stopwatch.lap();
     if (flags.capacitance && outcome.overall.converged()) {
         outcome.capacitance = solved_capacitance(solver);
@@ -246,7 +256,13 @@ ExitCode run_electrode(const ElectrodeFlags& flags) {
     const std::optional<Device> named_device = open_named_device(flags.common);
     ElectrodeOutcome outcome;
     Stopwatch stopwatch;
-    Frames frames(flags);
+    if (job().size() > 1 && (flags.input == "-" || flags.trajectory == "-")) {
+        throw InputError(
+            "every rank reads the input, and only one gets the standard input. Name a file.");
+    }
+    std::optional<Frames> opened;
+    job().together([&] { opened.emplace(flags); });
+    Frames& frames = opened.value();
     outcome.read_seconds = stopwatch.lap();
     const ElectrodeSystem& system = frames.current().system;
     if (flags.capacitance && system.electrodes.size() < 2) {
@@ -256,20 +272,27 @@ ExitCode run_electrode(const ElectrodeFlags& flags) {
 
     std::vector<ChargeWriter> writers;
     writers.reserve(outputs.size());
-    for (const Output& output : outputs) {
-        writers.emplace_back(output.path, output.format);
-    }
+    job().together([&] {
+        for (const Output& output : speaks() ? outputs : std::vector<Output>()) {
+            writers.emplace_back(output.path, output.format);
+        }
+    });
     try {
         solve_frames(flags, device, frames, writers, outcome);
     } catch (const ElectrodeError& error) {
         throw InputError(frames.current().explain(error));
     }
     outcome.warnings = frames.warnings();
+    for (double* seconds :
+         {&outcome.read_seconds, &outcome.overall.setup_seconds, &outcome.overall.rhs_seconds,
+          &outcome.overall.solve_seconds, &outcome.capacitance_seconds, &outcome.write_seconds}) {
+        *seconds = job().largest(*seconds);
+    }
 
     const FinishedElectrode finished{flags, device, system, outcome};
     print_output(flags.common.json ? json_report(finished) : text_report(finished));
     if (!outcome.overall.converged()) {
-        print_error(complaint(outcome));
+        complain(complaint(outcome));
         return ExitCode::not_converged;
     }
     return flags.capacitance && !outcome.capacitance ? ExitCode::not_converged : ExitCode::success;

@@ -90,6 +90,9 @@ struct ElectrodeOptions {
     double tolerance = 0;
     /// Called as a solve advances, with the iterations so far and the estimated residual.
     std::function<void(int, double)> on_progress;
+    /// For `direct` on several ranks: gives each kernel whole ranks, in proportion to its work,
+    /// instead of a share of every rank.
+    bool ranks_by_kernel = false;
 };
 
 /// An InputError that says which part of the input is at fault, so that a reader can name its line.
@@ -111,6 +114,8 @@ struct ElectrodeSetup {
     double cutoff = 0;
     std::int64_t modes = 0;  ///< Wave vectors, or the mesh points of `fast`.
     double seconds = 0;      ///< Of the constructor.
+    /// With `ranks_by_kernel`: those of the short range, the zero wave vector and the others.
+    std::array<int, 3> kernel_ranks{};
 };
 
 struct ElectrodeReport {
@@ -131,6 +136,9 @@ struct ElectrodeReport {
 
 /// Set up once; then positions in, charges out. Each solve starts from charges that are
 /// extrapolated from the earlier ones.
+///
+/// If the device has several processes, every call is collective. Each rank gives the whole system
+/// and all positions, and gets all charges and the same report, but for its own seconds.
 class ElectrodeSolver {
 public:
     /// Copies the system. Throws InputError, or its kind ElectrodeError, if it cannot be solved.

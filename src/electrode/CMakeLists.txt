@@ -3,6 +3,7 @@ target_sources(
   PRIVATE couplings.cpp
           dense.cpp
           direct_sums.cpp
+          division.cpp
           engine.cpp
           fast_sums.cpp
           inverse.cpp
@@ -11,6 +12,8 @@ target_sources(
           long_cell.cpp
           mesh.cpp
           refinement.cpp
+          share.cpp
+          slabs.cpp
           solver.cpp
           split.cpp
           system.cpp

@@ -9,6 +9,7 @@ template <class Item>
 struct Bins {
     Buffer<Offset> starts;  ///< Of each bin, and where the last ends.
     Buffer<Item> items;
+    Index count = 0;  ///< Of the items whose key was not negative.
 
     static Bins sort(Executor& device, const Buffer<Item>& unsorted, const Buffer<Index>& keys,
                      Index bins) {
@@ -19,7 +20,7 @@ struct Bins {
         const Buffer<Index> arrivals(device, count);
         const Buffer<Index> members(device, count);
         device.launch(count, CountBins{keys.data(), starts, arrivals.data()});
-        device.scan(starts, bins);
+        sorted.count = static_cast<Index>(device.scan(starts, bins));
         device.launch(count, ListBins{keys.data(), starts, arrivals.data(), members.data()});
         device.launch(count, FillBins<Item>{keys.data(), starts, members.data(), unsorted.data(),
                                             sorted.items.data()});

@@ -24,7 +24,7 @@ public:
 };
 
 /// The project's CG on the sums. `preconditioner` may be null; it and the sums must outlive this.
-std::unique_ptr<Corrector> make_iterative(sparse::Context context, Index size, Sums& sums,
+std::unique_ptr<Corrector> make_iterative(const Context& context, Index size, Sums& sums,
                                           sparse::Operator* preconditioner, Rounding narrow);
 
 /// Assembles the matrix of the direct sums on the host, and factors it.

@@ -51,13 +51,15 @@ Ewald::Ewald(const Executor& device, const Cell& cell, const EwaldSettings& sett
     }
 }
 
-DirectSums::DirectSums(Executor& device, const Cell& cell, const Ewald& ewald, Rounding narrow)
+DirectSums::DirectSums(Executor& device, const Cell& cell, const Ewald& ewald,
+                       const Division& division, Rounding narrow)
     : device_(device),
       periods_(cell.periods),
       ewald_(ewald),
+      division_(division),
       narrow_(narrow),
       atoms_(device, all_wrapped(cell.atoms, cell.periods)),
-      modes_(upload(device, ewald.modes)),
+      modes_(device, std::span(ewald.modes).subspan(division.waves.first, division.waves.count)),
       phases_(tabulate(atoms_.view(), {})),
       amplitudes_(device, modes_.size() * StructureFactors::sum_count) {
     if (narrow.dropped != 0) {
@@ -67,13 +69,16 @@ DirectSums::DirectSums(Executor& device, const Cell& cell, const Ewald& ewald, R
     for (Index i = 0; i < cell.size(); ++i) {
         diagonal[i] += screened_potential(0, ewald.alpha, 2 * cell.atoms[i].spread);
     }
-    diagonal_ = upload(device, diagonal);
+    diagonal_ = upload(device, division.short_range.kept_of(diagonal));
     for (Buffer<double>& potentials : potentials_) {
-        potentials = Buffer<double>(device, cell.size());
+        potentials = Buffer<double>::zeros(device, cell.size());
     }
 }
 
 DirectSums::PhaseTable DirectSums::tabulate(Sites sites, Rounding rounding) const {
+    if (division_.waves.count == 0) {
+        return {};
+    }
     // An odd number of cache lines spreads the table's lines over a cache's sets.
     const Offset pitch = whole_clusters(sites.count) | cluster;
     const Index lines = ewald_.lines[0] + ewald_.lines[1] + ewald_.lines[2];
@@ -94,18 +99,23 @@ Terms DirectSums::sum(Sites sources, const PhaseTable& source_phases,
     const Sites targets = atoms_.view();
     const auto modes = static_cast<Index>(modes_.size());
     const auto short_range = [&] {
-        device_.launch(targets.count, ShortRange{{},
-                                                 targets,
+        if (const Share own = division_.short_range; own.count > 0) {
+            device_.launch(own.count, ShortRange{{},
+                                                 own.among(targets),
                                                  sources,
                                                  periods_,
                                                  ewald_.alpha,
                                                  ewald_.cutoff * ewald_.cutoff,
-                                                 sources.x == targets.x,
+                                                 sources.x == targets.x ? own.first : -1,
                                                  rounding,
                                                  charges,
-                                                 potentials_[0].data()});
+                                                 potentials_[0].data() + own.first});
+        }
     };
     const auto waves = [&] {
+        if (modes == 0) {
+            return;
+        }
         device_.launch(modes, StructureFactors{{},
                                                modes_.data(),
                                                source_phases.view,
@@ -121,15 +131,15 @@ Terms DirectSums::sum(Sites sources, const PhaseTable& source_phases,
                                                     potentials_[1].data()});
     };
     const auto zero_wave = [&] {
-        if (periods_.slab()) {
-            device_.launch(targets.count, ZeroWave{{},
-                                                   targets,
-                                                   sources,
-                                                   ewald_.alpha,
-                                                   -2 * pi / (periods_.x * periods_.y),
-                                                   rounding,
-                                                   charges,
-                                                   potentials_[2].data()});
+        if (const Share own = division_.zero_wave; own.count > 0) {
+            device_.launch(own.count, ZeroWave{{},
+                                               own.among(targets),
+                                               sources,
+                                               ewald_.alpha,
+                                               -2 * pi / (periods_.x * periods_.y),
+                                               rounding,
+                                               charges,
+                                               potentials_[2].data() + own.first});
         }
     };
     device_.side_by_side({short_range, waves, zero_wave});
@@ -150,7 +160,7 @@ Terms DirectSums::potential_of(std::span<const Site> points, const double* charg
 }
 
 ElectrodeSetup DirectSums::describe() const {
-    return {ewald_.alpha, ewald_.cutoff, ewald_.wave_vectors};
+    return {ewald_.alpha, ewald_.cutoff, ewald_.wave_vectors, 0, division_.kernel_ranks};
 }
 
 }  // namespace wavelane::electrode

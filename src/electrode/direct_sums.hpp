@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "electrode/division.hpp"
 #include "electrode/sums.hpp"
 
 namespace wavelane::electrode {
@@ -24,7 +25,8 @@ struct Ewald {
 
 class DirectSums final : public Sums {
 public:
-    DirectSums(Executor& device, const Cell& cell, const Ewald& ewald, Rounding narrow);
+    DirectSums(Executor& device, const Cell& cell, const Ewald& ewald, const Division& division,
+               Rounding narrow);
 
     /// The terms are the short range, the other wave vectors, and a slab's zero wave vector.
     Terms multiply(const double* charges, bool narrow) override;
@@ -43,6 +45,7 @@ private:
     Executor& device_;
     Periods periods_;
     Ewald ewald_;
+    Division division_;
     Rounding narrow_;
     DeviceSites atoms_;
     Buffer<kernels::electrode::Mode> modes_;

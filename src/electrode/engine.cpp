@@ -53,18 +53,18 @@ double longest_cutoff(Periods periods) {
 
 }  // namespace
 
-Engine::Engine(Executor& device, Cell cell, ElectrodeOptions options, bool unconstrained,
+Engine::Engine(const Context& context, Cell cell, ElectrodeOptions options, bool unconstrained,
                std::span<const Site> electrolyte, const Vector& electrolyte_charges,
                const Vector& potentials)
-    : device_(device),
+    : context_(context),
       cell_(std::move(cell)),
       options_(std::move(options)),
       unconstrained_(unconstrained),
       electrolyte_(electrolyte.begin(), electrolyte.end()),
-      electrolyte_charges_(upload(device, electrolyte_charges)),
+      electrolyte_charges_(upload(context.device, electrolyte_charges)),
       point_scale_(largest_magnitude(electrolyte_charges)) {
     if (!is_metalwalls()) {
-        inverse_ = std::make_unique<ApproximateInverse>(device.builder(), cell_);
+        inverse_ = std::make_unique<ApproximateInverse>(context.builder(), cell_);
         const auto [lowest, highest] = std::ranges::minmax(potentials);
         scale_ = std::max({2 * inverse_->largest_response(potentials), highest - lowest,
                            0.2 * point_scale_, 0.02});
@@ -89,7 +89,7 @@ double Engine::sum_tolerance(double scale) const {
 Ewald Engine::choose_ewald() {
     const Offset sites = cell_.size() + std::ssize(electrolyte_);
     if (is_metalwalls()) {
-        return {device_, cell_, options_.ewald, cell_.height, sites};
+        return {context_.device, cell_, options_.ewald, cell_.height, sites};
     }
     const Periods periods = cell_.periods;
     const double scale = std::max(scale_, point_scale_);
@@ -112,37 +112,39 @@ Ewald Engine::choose_ewald() {
         settings.real_tolerance > 0 ? settings.real_tolerance : tolerance / settings.cutoff;
     settings.wave_tolerance = settings.wave_tolerance > 0 ? settings.wave_tolerance : tolerance;
     if (!periods.slab()) {
-        return {device_, cell_, settings, cell_.height, sites};
+        return {context_.device, cell_, settings, cell_.height, sites};
     }
     // The sum over kz adds images along z, which fade like exp(−2π gap / the longer edge).
     const double gap = -std::log(tolerance) * std::max(periods.x, periods.y) / (2 * pi);
     thickest_ = 1.1 * Extent{}.with(cell_.atoms).with(electrolyte_).length() + 1;
-    return {device_, cell_, settings, thickest_ + gap, sites};
+    return {context_.device, cell_, settings, thickest_ + gap, sites};
 }
 
 void Engine::build() {
     refinement_.reset();
     sums_.reset();
     const Rounding narrow = Rounding::to_bits(options_.mantissa_bits);
-    const sparse::Context context{device_, alone_};
+
     std::unique_ptr<Corrector> corrector;
     if (options_.method == ElectrodeMethod::fast) {
         const bool charged = point_scale_ > 0;
-        sums_ = std::make_unique<FastSums>(device_, cell_, sum_tolerance(scale_),
+        sums_ = std::make_unique<FastSums>(context_, cell_, sum_tolerance(scale_),
                                            charged ? electrolyte_ : std::span<const Site>(),
                                            charged ? sum_tolerance(point_scale_) : 0, narrow);
-        corrector = make_iterative(context, cell_.size(), *sums_, inverse_.get(), narrow);
+        corrector = make_iterative(context_, cell_.size(), *sums_, inverse_.get(), narrow);
     } else {
         const Ewald ewald = choose_ewald();
-        sums_ = std::make_unique<DirectSums>(device_, cell_, ewald, narrow);
+        const auto divide = options_.ranks_by_kernel ? divide_by_kernel : divide_evenly;
+        sums_ = std::make_unique<DirectSums>(context_.device, cell_, ewald,
+                                             divide(context_.comm, cell_, ewald), narrow);
         corrector = options_.method == ElectrodeMethod::matrix
                         ? make_dense(cell_, ewald)
-                        : make_iterative(context, cell_.size(), *sums_, nullptr, narrow);
+                        : make_iterative(context_, cell_.size(), *sums_, nullptr, narrow);
     }
     refinement_ = std::make_unique<Refinement>(std::move(corrector), cell_.size(), unconstrained_,
                                                options_.max_iterations);
     total_gain_ = refinement_->total_gain();
-    device_.wait();
+    context_.device.wait();
 }
 
 void Engine::rebuild(ElectrodeReport& report) {
@@ -162,7 +164,7 @@ Vector Engine::electrolyte_potential(ElectrodeReport& report) {
         rebuild(report);
     }
     const auto sum = [&] {
-        return add_up(device_, cell_.size(),
+        return add_up(context_, cell_.size(),
                       sums_->potential_of(electrolyte_, electrolyte_charges_.data()), nullptr);
     };
     Vector potentials = sum();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "comm/communicator.hpp"
 #include "electrode/inverse.hpp"
 #include "electrode/refinement.hpp"
 
@@ -18,7 +17,7 @@ struct Demand {
 class Engine {
 public:
     /// `electrolyte` is a typical frame, and `potentials` the electrodes' own on each atom.
-    Engine(Executor& device, Cell cell, ElectrodeOptions options, bool unconstrained,
+    Engine(const Context& context, Cell cell, ElectrodeOptions options, bool unconstrained,
            std::span<const Site> electrolyte, const Vector& electrolyte_charges,
            const Vector& potentials);
 
@@ -53,8 +52,7 @@ private:
     [[nodiscard]] double exposure(const Demand& demand, const Vector& charges) const;
     Causes measure_errors(const Demand& demand, Vector charges, ElectrodeReport& report);
 
-    Executor& device_;
-    comm::Communicator alone_;
+    Context context_;
     Cell cell_;
     ElectrodeOptions options_;
     bool unconstrained_;

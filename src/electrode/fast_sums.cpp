@@ -47,30 +47,32 @@ private:
 
 }  // namespace
 
-FastSums::FastSums(Executor& device, const Cell& cell, double tolerance,
+FastSums::FastSums(const Context& context, const Cell& cell, double tolerance,
                    std::span<const Site> points, double point_tolerance, Rounding narrow)
-    : device_(device),
+    : device_(context.device),
+      comm_(context.comm),
+      own_(Share::of_atoms(cell.size(), comm_)),
       periods_(cell.periods),
       extent_(Extent{}.with(cell.atoms)),
       narrow_(narrow),
-      atoms_(device, cell.atoms),
-      split_(choose_split(device, cell, tolerance)),
-      mesh_(device, split_, cell.periods, cell.atoms, atoms_.view()),
-      screening_(upload(device, cell.screening)),
-      near_(device, whole_clusters(cell.size())),
-      far_(device, cell.size()) {
+      atoms_(device_, cell.atoms),
+      split_(choose_split(context, cell, tolerance)),
+      mesh_(context, split_, cell.periods, cell.atoms, atoms_.view()),
+      screening_(upload(device_, own_.kept_of(cell.screening))),
+      near_(Buffer<double>::zeros(device_, whole_clusters(cell.size()))),
+      far_(device_, cell.size()) {
     mesh_.couple_to(mesh_.targets().levels());
     store_near_pairs();
     if (!points.empty()) {
-        point_split_ = choose_split(device, cell, points, point_tolerance);
-        point_mesh_.emplace(device, point_split_, periods_, cell.atoms, atoms_.view());
+        point_split_ = choose_split(context, cell, points, point_tolerance);
+        point_mesh_.emplace(context, point_split_, periods_, cell.atoms, atoms_.view());
     }
 }
 
 void FastSums::store_near_pairs() {
     const CellList cells(device_, periods_, atoms_.view(), extent_, split_.cutoff);
-    const NearPairs pairs = cells.pairs_with(atoms_.view(), split_);
-    const auto clusters = static_cast<Index>(near_.size() / cluster);
+    const NearPairs pairs = cells.pairs_with(own_.among(atoms_.view()), split_);
+    const Index clusters = whole_clusters(own_.count) / cluster;
     starts_ = Buffer<Offset>(device_, clusters + 1);
     device_.launch(clusters, CountNear{pairs, starts_.data()});
     const Offset entries = device_.scan(starts_.data(), clusters);
@@ -82,9 +84,9 @@ void FastSums::store_near_pairs() {
 }
 
 Terms FastSums::multiply(const double* charges, bool narrow) {
-    device_.launch(static_cast<Index>(near_.size()),
+    device_.launch(whole_clusters(own_.count),
                    NearProduct{starts_.data(), columns_.data(), values_.data(), columns_.size(),
-                               narrow ? narrow_ : Rounding{}, charges, near_.data()});
+                               narrow ? narrow_ : Rounding{}, charges, near_.data() + own_.first});
     mesh_.apply(mesh_.targets(), charges, far_.data());
     return {near_.data(), far_.data(), nullptr, screening_.data()};
 }
@@ -92,12 +94,12 @@ Terms FastSums::multiply(const double* charges, bool narrow) {
 Terms FastSums::potential_of(std::span<const Site> points, const double* charges) {
     const DeviceSites sources(device_, points);
     const CellList cells(device_, periods_, sources.view(), extent_, point_split_.cutoff);
-    const Placement placed(device_, point_split_, periods_, points, sources.view(),
+    const Placement placed({device_, comm_}, point_split_, periods_, points, sources.view(),
                            point_mesh_->source_levels());
     point_mesh_->couple_to(placed.levels());
-    device_.launch(
-        static_cast<Index>(near_.size()),
-        NearPotential{cells.pairs_with(atoms_.view(), point_split_), charges, near_.data()});
+    device_.launch(whole_clusters(own_.count),
+                   NearPotential{cells.pairs_with(own_.among(atoms_.view()), point_split_), charges,
+                                 near_.data() + own_.first});
     point_mesh_->apply(placed, charges, far_.data());
     return {near_.data(), far_.data()};
 }

@@ -8,12 +8,12 @@
 namespace wavelane::electrode {
 
 /// Converged Ewald sums in near-linear time. The atoms' own sum and the electrolyte's each have
-/// the split that suits them.
+/// the split that suits them. A rank has the near pairs of its atoms, and a slab of the mesh.
 class FastSums final : public Sums {
 public:
     /// The tolerances are those of choose_split. `points` is a typical frame of the electrolyte.
-    FastSums(Executor& device, const Cell& cell, double tolerance, std::span<const Site> points,
-             double point_tolerance, Rounding narrow);
+    FastSums(const Context& context, const Cell& cell, double tolerance,
+             std::span<const Site> points, double point_tolerance, Rounding narrow);
 
     Terms multiply(const double* charges, bool narrow) override;
     Terms potential_of(std::span<const Site> points, const double* charges) override;
@@ -23,6 +23,8 @@ private:
     void store_near_pairs();
 
     Executor& device_;
+    comm::Communicator comm_;
+    Share own_;
     Periods periods_;
     Extent extent_;
     Rounding narrow_;

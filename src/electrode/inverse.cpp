@@ -7,9 +7,11 @@ namespace wavelane::electrode {
 
 using namespace kernels::electrode;
 
-ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
-    : device_(device), size_(cell.size()), y_(device, size_), moments_(device, 1) {
-    const std::vector<Index> columns = find_stencils(cell);
+ApproximateInverse::ApproximateInverse(const Context& context, const Cell& cell)
+    : device_(context.device), size_(cell.size()), rows_(context, size_) {
+    Executor& device = context.device;
+    const std::vector<Index> columns =
+        find_stencils(cell, context.comm.rank(), context.comm.size());
     stencil_shares_ = Buffer<double>(device, columns.size());
     if (is_long(cell)) {
         std::vector<Index> filled = columns;
@@ -42,39 +44,40 @@ ApproximateInverse::ApproximateInverse(Executor& device, const Cell& cell)
 
     const Buffer<double> ones = upload(device, Vector(size_, 1.0));
     multiply(ones.data());
-    Vector shares = device::to_host(device, y_.data(), size_);
+    Vector shares = device::to_host(device, rows_.partial(), size_);
     const double total = std::reduce(shares.begin(), shares.end());
     Vector noise(size_);
     for (Index i = 0; i < size_; ++i) {
         shares[i] /= total;
         noise[i] = kernels::noise(i + 1);
     }
-    shares_ = upload(device, shares);
+    shares_ = upload(device, rows_.part_of(shares));
     gain_ = largest_response(noise) / root_mean_square(noise);
 }
 
-void ApproximateInverse::multiply(const double* x) {
+double* ApproximateInverse::multiply(const double* x) {
     device_.launch(static_cast<Index>(columns_.size() / stencil),
                    ApplyStencils{columns_.data(), values_.data(), x, stencil_shares_.data()});
     device_.launch(size_, CollectShares{{},
                                         transposed_starts_.data(),
                                         transposed_entries_.data(),
                                         stencil_shares_.data(),
-                                        y_.data(),
-                                        moments_.data()});
+                                        rows_.partial(),
+                                        rows_.moments()});
+    return rows_.add_up();
 }
 
 kernels::AnyVector ApproximateInverse::apply(const double* x, double* dot) {
-    multiply(x);
-    device_.launch(size_, Project{{}, moments_.data(), shares_.data(), nullptr, x, y_.data(), dot});
-    return y_.data();
+    double* y = multiply(rows_.gather(x));
+    device_.launch(rows_.count(), Project{{}, rows_.moments(), shares_.data(), nullptr, x, y, dot});
+    return y;
 }
 
 double ApproximateInverse::largest_response(const Vector& potentials) {
-    const Buffer<double> x = upload(device_, potentials);
+    const Buffer<double> x = upload(device_, rows_.part_of(potentials));
     const Buffer<double> unused_dot(device_, 1);
-    return device_.reduce(
-        size_, kernels::LargestMagnitude{{}, apply(x.data(), unused_dot.data()), nullptr});
+    return rows_.context().reduce(
+        rows_.count(), kernels::LargestMagnitude{{}, apply(x.data(), unused_dot.data()), nullptr});
 }
 
 }  // namespace wavelane::electrode

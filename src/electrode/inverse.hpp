@@ -1,15 +1,15 @@
 #pragma once
 
-#include "electrode/cell.hpp"
+#include "electrode/share.hpp"
 #include "sparse/operator.hpp"
 
 namespace wavelane::electrode {
 
 /// A sparse approximate inverse of the Coulomb matrix, for charges that add up to zero. It stays a
-/// valid preconditioner when the atoms move.
+/// valid preconditioner when the atoms move. Each rank has a share of its factor's rows.
 class ApproximateInverse final : public sparse::Operator {
 public:
-    ApproximateInverse(Executor& device, const Cell& cell);
+    ApproximateInverse(const Context& context, const Cell& cell);
 
     kernels::AnyVector apply(const double* x, double* dot) override;
 
@@ -19,18 +19,19 @@ public:
     [[nodiscard]] double gain() const { return gain_; }
 
 private:
-    void multiply(const double* x);
+    double* multiply(const double* x);
 
     Executor& device_;
     Index size_;
+    OwnRows rows_;
     Buffer<Index> columns_;
     Buffer<float> values_;
     Buffer<Index> transposed_starts_;
     Buffer<Index> transposed_entries_;
     Buffer<double> stencil_shares_;
-    Buffer<double> y_;
+
     Buffer<double> shares_;  ///< The response to a common potential, scaled to a total of 1.
-    Buffer<kernels::electrode::Moments> moments_;
+
     double gain_ = 0;
 };
 

@@ -4,8 +4,8 @@
 
 namespace wavelane::electrode {
 
-Layout::Layout(Executor& device, ElectrodeSystem system, ElectrodeOptions options)
-    : device_(device), system_(std::move(system)), options_(std::move(options)) {
+Layout::Layout(const Context& context, ElectrodeSystem system, ElectrodeOptions options)
+    : context_(context), system_(std::move(system)), options_(std::move(options)) {
     const Units units = Units::of(system_);
     options_.ewald.cutoff *= units.length;
     options_.tolerance *= units.potential;
@@ -139,7 +139,7 @@ void Layout::place_atoms() {
         cell = cell_of(sites);
         refuse_overlaps(system_, cell, order_);
         sorted_at_ = cell.atoms;
-        next = std::make_unique<Engine>(device_, std::move(cell), options_,
+        next = std::make_unique<Engine>(context_, std::move(cell), options_,
                                         system_.neutrality == Neutrality::none,
                                         to_sites(system_, system_.electrolyte, Part::electrolyte),
                                         system_.electrolyte_charges, applied());

@@ -12,7 +12,7 @@ namespace wavelane::electrode {
 /// and in the engine's order.
 class Layout {
 public:
-    Layout(Executor& device, ElectrodeSystem system, ElectrodeOptions options);
+    Layout(const Context& context, ElectrodeSystem system, ElectrodeOptions options);
 
     [[nodiscard]] const ElectrodeSystem& system() const { return system_; }
     /// The caller's number for each atom, and its electrode.
@@ -49,7 +49,7 @@ private:
     [[nodiscard]] Cell cell_of(const std::vector<Site>& sites) const;
     [[nodiscard]] bool follow(std::vector<Site>& sites) const;
 
-    Executor& device_;
+    Context context_;
     ElectrodeSystem system_;
     ElectrodeOptions options_;
     std::vector<Index> order_;

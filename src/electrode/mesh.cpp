@@ -56,27 +56,35 @@ double window_transform(const Split& split, double phase) {
 
 }  // namespace
 
-Placement::Placement(Executor& device, const Split& split, Periods periods,
+Placement::Placement(const Context& context, const Split& split, Periods periods,
                      std::span<const Site> sites, Sites on_device, const Vector& kept) {
+    Executor& device = context.device;
+    const MeshPart part = MeshPart::of(split.mesh, context.comm.rank(), context.comm.size());
     const double z_steps = split.dz > 0 ? 1 / split.dz : 0;
     levels_ = z_steps > 0 ? find_levels(sites, z_steps, split.depth, kept) : find_planes(sites);
     const Index count = on_device.count;
     view_ = {nullptr,    nullptr,    nullptr, count, static_cast<Index>(levels_.size()),
              split.side, split.depth};
+    // The first rank's parts are the largest, so every rank refuses the same meshes.
+    const MeshPart largest = MeshPart::of(split.mesh, 0, context.comm.size());
     const Index points =
-        launch_size(static_cast<double>(split.mesh.nx) * split.mesh.ny * view_.levels);
-    device::require_memory(device, 24.0 * points, "the mesh",
+        launch_size(view_.levels * std::max(1.0 * split.mesh.nx * largest.slab_rows,
+                                            1.0 * split.mesh.ny * largest.band.count));
+    device::require_memory(device, (context.comm.alone() ? 24.0 : 40.0) * points, "the mesh",
                            "Use fewer atoms, or bring stray ones back to the cell.");
     const Buffer<double> levels = upload(device, levels_);
     const Buffer<Footprint> footprints(device, count);
     const Buffer<Index> keys(device, count);
-    device.launch(count, LocateWindows{split.mesh, view_, periods, z_steps, levels.data(),
-                                       on_device, footprints.data(), keys.data()});
-    bins_ = Bins<Footprint>::sort(device, footprints, keys, points / cluster);
+    device.launch(count, LocateWindows{split.mesh, part.slab.first, part.slab.count, part.slab_rows,
+                                       view_, periods, z_steps, levels.data(), on_device,
+                                       footprints.data(), keys.data()});
+    const Index bins = part.slab_rows / cluster * split.mesh.nx * view_.levels;
+    bins_ = Bins<Footprint>::sort(device, footprints, keys, bins);
+    view_.count = bins_.count;
     view_.footprints = bins_.items.data();
     view_.bins = bins_.starts.data();
 
-    const Index weights = launch_size(static_cast<double>(count) * view_.pitch());
+    const Index weights = launch_size(static_cast<double>(view_.count) * view_.pitch());
     weights_ = Buffer<double>(device, weights);
     view_.weights = weights_.data();
     const double rate = split.dz > 0 ? split.dz * split.dz / (2 * split.variance) : 0;
@@ -84,17 +92,23 @@ Placement::Placement(Executor& device, const Split& split, Periods periods,
                                        rate > 0 ? std::sqrt(rate / pi) : 1, rate, weights_.data()});
 }
 
-MeshSum::MeshSum(Executor& device, const Split& split, Periods periods,
+MeshSum::MeshSum(const Context& context, const Split& split, Periods periods,
                  std::span<const Site> targets, Sites on_device)
-    : device_(device),
+    : device_(context.device),
       split_(split),
       periods_(periods),
+      target_count_(on_device.count),
+      part_(MeshPart::of(split.mesh, context.comm.rank(), context.comm.size())),
+      targets_(context, split, periods, targets, on_device),
+      x_(make_axis(split.mesh.nx, periods.x, part_.band)),
+      y_(make_axis(split.mesh.ny, periods.y, {0, split.mesh.ny})) {
+    if (!context.comm.alone()) {
+        into_bands_.emplace(context, split.mesh, Redistribution::Into::bands);
+        into_slabs_.emplace(context, split.mesh, Redistribution::Into::slabs);
+    }
+}
 
-      targets_(device, split, periods, targets, on_device),
-      x_(make_axis(split.mesh.nx, periods.x)),
-      y_(make_axis(split.mesh.ny, periods.y)) {}
-
-MeshSum::Axis MeshSum::make_axis(Index length, double period) const {
+MeshSum::Axis MeshSum::make_axis(Index length, double period, Share own) const {
     std::vector<Complex> roots(length);
     std::vector<Index> positions(length);
     std::vector<Wave> waves(length);
@@ -112,6 +126,7 @@ MeshSum::Axis MeshSum::make_axis(Index length, double period) const {
                 : Wave{number, std::exp(-number * number * split_.variance) /
                                    std::pow(window_transform(split_, 2 * pi * k / length), 2)};
     }
+    waves = {waves.begin() + own.first, waves.begin() + own.first + own.count};
     return {length,
             upload(device_, roots),
             upload(device_, positions),
@@ -126,7 +141,10 @@ void MeshSum::couple_to(const Vector& source_levels) {
     couplings_.emplace(device_, split_, periods_, y_.waves, x_.waves, targets_.levels(),
                        source_levels_);
     const auto most = static_cast<Offset>(std::max(source_levels.size(), targets_.levels().size()));
-    first_ = Buffer<double>(device_, most * split_.mesh.pitch());
+    first_ =
+        Buffer<double>(device_, most * std::max(MeshShape{x_.length, part_.slab_rows}.pitch(),
+                                                MeshShape{y_.length, part_.band.count}.pitch()));
+    messages_ = Buffer<double>(device_, into_bands_ ? most * into_bands_->room() : 0);
     second_ = Buffer<double>(device_, first_.size());
     spill_ = Buffer<double>(device_, spills(x_) || spills(y_) ? first_.size() : 0);
 }
@@ -148,19 +166,28 @@ void MeshSum::transform(const Axis& along, Index columns, Index levels, const do
                                   spills(along) ? spill_.data() : nullptr});
 }
 
-void MeshSum::apply(const Placement& sources, const double* charges, double* potentials) const {
+void MeshSum::apply(const Placement& sources, const double* charges, double* potentials) {
     const Windows& from = sources.view();
     const Windows& to = targets_.view();
+    const MeshShape slab{x_.length, part_.slab_rows};
     double* first = first_.data();
     double* second = second_.data();
-    const SpreadCharges spread{split_.mesh, from, charges, first};
-    device_.launch(spread.items(), spread);
-    transform(x_, y_.length, from.levels, first, second);
-    transform(y_, x_.length, from.levels, second, second);
+    if (const SpreadCharges spread{slab, from, charges, first}; slab.ny > 0) {
+        device_.launch(spread.items(), spread);
+    }
+    transform(x_, slab.ny, from.levels, first, second);
+    if (into_bands_) {
+        into_bands_->apply(from.levels, second, messages_.data());
+    }
+    transform(y_, part_.band.count, from.levels, second, second);
     couplings_->apply(second, first);
-    transform(y_, x_.length, to.levels, first, second);
-    transform(x_, y_.length, to.levels, second, second);
-    device_.launch(to.count, InterpolatePotential{{}, split_.mesh, to, second, potentials});
+    transform(y_, part_.band.count, to.levels, first, second);
+    if (into_slabs_) {
+        into_slabs_->apply(to.levels, second, messages_.data());
+        device_.zero(potentials, target_count_);
+    }
+    transform(x_, slab.ny, to.levels, second, second);
+    device_.launch(to.count, InterpolatePotential{{}, slab, to, second, potentials});
 }
 
 }  // namespace wavelane::electrode

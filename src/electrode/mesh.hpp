@@ -6,15 +6,17 @@
 
 #include "electrode/bins.hpp"
 #include "electrode/couplings.hpp"
+#include "electrode/slabs.hpp"
 
 namespace wavelane::electrode {
 
-/// Sites' windows on a mesh.
+/// The windows that start in a rank's slab of a mesh.
 class Placement {
 public:
     /// The levels include `kept`, so that those of a trajectory soon stop changing.
-    Placement(Executor& device, const Split& split, Periods periods, std::span<const Site> sites,
-              kernels::electrode::Sites on_device, const Vector& kept = {});
+    Placement(const Context& context, const Split& split, Periods periods,
+              std::span<const Site> sites, kernels::electrode::Sites on_device,
+              const Vector& kept = {});
 
     [[nodiscard]] const kernels::electrode::Windows& view() const { return view_; }
     /// Ascending: in steps of the split's dz, or the planes' own z.
@@ -29,16 +31,17 @@ private:
 
 class MeshSum {
 public:
-    MeshSum(Executor& device, const Split& split, Periods periods, std::span<const Site> targets,
-            kernels::electrode::Sites on_device);
+    MeshSum(const Context& context, const Split& split, Periods periods,
+            std::span<const Site> targets, kernels::electrode::Sites on_device);
 
     [[nodiscard]] const Placement& targets() const { return targets_; }
     [[nodiscard]] const Vector& source_levels() const { return source_levels_; }
 
     /// Gets ready for sources on these levels. It costs nothing if they are the same as before.
     void couple_to(const Vector& source_levels);
-    /// Only launches kernels.
-    void apply(const Placement& sources, const double* charges, double* potentials) const;
+    /// Gives the potential of the targets in this rank's slab, and 0 for the others. On one process
+    /// it only launches kernels.
+    void apply(const Placement& sources, const double* charges, double* potentials);
 
 private:
     struct Axis {
@@ -47,7 +50,7 @@ private:
         Buffer<Index> positions;
         Waves waves;
     };
-    [[nodiscard]] Axis make_axis(Index length, double period) const;
+    [[nodiscard]] Axis make_axis(Index length, double period, Share own) const;
     [[nodiscard]] bool spills(const Axis& along) const;
     /// In place, or into the transposed mesh.
     void transform(const Axis& along, Index columns, Index levels, const double* from,
@@ -56,6 +59,8 @@ private:
     Executor& device_;
     Split split_;
     Periods periods_;
+    Index target_count_;
+    MeshPart part_;
     Placement targets_;
     Axis x_;
     Axis y_;
@@ -64,6 +69,10 @@ private:
     Buffer<double> first_;
     Buffer<double> second_;
     Buffer<double> spill_;
+    /// These three only on several ranks.
+    std::optional<Redistribution> into_bands_;
+    std::optional<Redistribution> into_slabs_;
+    Buffer<double> messages_;
 };
 
 }  // namespace wavelane::electrode

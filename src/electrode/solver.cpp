@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "comm/agreement.hpp"
 #include "electrode/layout.hpp"
 
 namespace wavelane {
@@ -12,6 +13,59 @@ void expect_count(std::string_view what, std::size_t given, std::size_t needed) 
     if (given != needed) {
         throw InputError(
             fmt::format("{} {} were given, and the system has {}", given, what, needed));
+    }
+}
+
+/// A rank that gave only its own atoms would get wrong charges, or wait for ever.
+template <class Value>
+void expect_same(const comm::Communicator& comm, std::string_view what,
+                 std::span<const Value> values) {
+    if (!comm.alone()) {
+        const std::size_t hash = std::hash<std::string_view>()(
+            {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+        comm::require_same(comm, what, {static_cast<double>(hash)});
+    }
+}
+
+/// All that decides the work, but for the electrolyte's positions.
+Vector numbers_of(const ElectrodeSystem& system, const ElectrodeOptions& options) {
+    Vector numbers = system.electrolyte_charges;
+    const auto add = [&](auto... values) { (numbers.push_back(static_cast<double>(values)), ...); };
+    add(system.units, system.box[0], system.box[1], system.box[2], system.periodic_z,
+        system.finite_field, system.neutrality);
+    add(options.method, options.accuracy, options.mantissa_bits, options.max_iterations,
+        options.ewald.cutoff, options.ewald.real_tolerance, options.ewald.wave_tolerance,
+        options.tolerance, options.ranks_by_kernel);
+    for (const Electrode& electrode : system.electrodes) {
+        add(electrode.potential);
+    }
+    for (const auto& [at, electrode, eta, length, volume, charge] : system.atoms) {
+        add(at[0], at[1], at[2], electrode, eta, length, volume, charge);
+    }
+    return numbers;
+}
+
+void check_ranks(const comm::Communicator& comm, const ElectrodeSystem& system,
+                 const ElectrodeOptions& options) {
+    if (!comm.alone()) {
+        expect_same<double>(comm, "the cell or the options", numbers_of(system, options));
+        expect_same<Position>(comm, "electrolyte positions", system.electrolyte);
+    }
+    if (!comm.alone() && options.method == ElectrodeMethod::matrix) {
+        throw InputError(
+            "the matrix method holds all N² entries on one process; run it without mpirun, or use "
+            "the direct or the fast method");
+    }
+    if (options.ranks_by_kernel && options.method != ElectrodeMethod::direct) {
+        throw InputError(
+            "only the direct method can give ranks to its kernels; use --method direct");
+    }
+    if (const int kernels = system.periodic_z ? 2 : 3;
+        options.ranks_by_kernel && comm.size() < kernels) {
+        throw InputError(
+            fmt::format("each of the {} kernels needs a rank of its own, and the job has {}; use "
+                        "more ranks, or drop --ranks-by-kernel",
+                        kernels, comm.size()));
     }
 }
 
@@ -43,7 +97,7 @@ void complete(const Layout& layout, const Vector& charges, ElectrodeReport& repo
 struct ElectrodeSolver::State {
     State(const ElectrodeSystem& system, ElectrodeOptions options, Device started)
         : device(std::move(started)),
-          layout(device::executor_of(device), system, std::move(options)) {}
+          layout({device::executor_of(device), communicator()}, system, std::move(options)) {}
 
     Device device;
     electrode::Layout layout;
@@ -51,10 +105,15 @@ struct ElectrodeSolver::State {
     bool uses_given_charges = true;
     double unreported_seconds = 0;
 
+    [[nodiscard]] const comm::Communicator& communicator() const {
+        return comm::communicator_of(device.processes());
+    }
+
     void describe(const electrode::Engine& engine) {
         const double unit = electrode::Units::of(layout.system()).length;
         const ElectrodeSetup sums = engine.describe();
-        setup = {sums.alpha * unit, sums.cutoff / unit, sums.modes, setup.seconds};
+        setup = {sums.alpha * unit, sums.cutoff / unit, sums.modes, setup.seconds,
+                 sums.kernel_ranks};
     }
 
     [[nodiscard]] electrode::Vector start_for(const electrode::Vector& b) {
@@ -71,6 +130,7 @@ struct ElectrodeSolver::State {
 
 ElectrodeSolver::ElectrodeSolver(const ElectrodeSystem& system, ElectrodeOptions options,
                                  const Device& device) {
+    electrode::check_ranks(comm::communicator_of(device.processes()), system, options);
     electrode::check(system, options);
     device::Executor& executor = device::executor_of(device);
     if (options.method == ElectrodeMethod::fast && !executor.traits().runs_setup) {
@@ -78,7 +138,10 @@ ElectrodeSolver::ElectrodeSolver(const ElectrodeSystem& system, ElectrodeOptions
             "the fast method does not run on {}; use --method direct there, or another device",
             device.info().id));
     }
-    executor.load<kernels::electrode::FillPhases>();
+    // A device that holds one image at a time may never need this kernel's.
+    if (!options.ranks_by_kernel || executor.traits().runs_setup) {
+        executor.load<kernels::electrode::FillPhases>();
+    }
     const device::Stopwatch stopwatch;
     state_ = std::make_unique<State>(system, std::move(options), device);
     state_->layout.with_engine([&](const electrode::Engine& engine) { state_->describe(engine); });
@@ -93,6 +156,7 @@ ElectrodeReport ElectrodeSolver::solve(std::span<const Position> electrolyte,
                                        std::span<double> charges) {
     using namespace electrode;
     Layout& layout = state_->layout;
+    expect_same(state_->communicator(), "electrolyte positions", electrolyte);
     expect_count("electrolyte positions", electrolyte.size(), layout.system().electrolyte.size());
     expect_count("places for electrode charges", charges.size(), layout.system().atoms.size());
     const device::Stopwatch stopwatch;
@@ -122,6 +186,7 @@ ElectrodeReport ElectrodeSolver::solve(std::span<const Position> electrolyte,
 }
 
 void ElectrodeSolver::move_electrodes(std::span<const Position> positions) {
+    electrode::expect_same(state_->communicator(), "electrode positions", positions);
     electrode::expect_count("electrode positions", positions.size(),
                             state_->layout.system().atoms.size());
     const device::Stopwatch stopwatch;
@@ -131,6 +196,7 @@ void ElectrodeSolver::move_electrodes(std::span<const Position> positions) {
 }
 
 void ElectrodeSolver::set_potentials(std::span<const double> potentials) {
+    electrode::expect_same(state_->communicator(), "potentials", potentials);
     electrode::expect_count("potentials", potentials.size(),
                             state_->layout.system().electrodes.size());
     state_->layout.set_potentials(potentials);

@@ -145,7 +145,7 @@ Split split_at(const Cell& cell, double alpha, double exponent) {
     return split;
 }
 
-Split choose(const Executor& device, const Cell& cell, std::span<const Site> sources, int planes,
+Split choose(const Context& context, const Cell& cell, std::span<const Site> sources, int planes,
              double spread, double tolerance, Prices prices) {
     const double exponent = -std::log(tolerance);
     const DistanceCounts distances(cell, sources);
@@ -192,9 +192,13 @@ Split choose(const Executor& device, const Cell& cell, std::span<const Site> sou
             "the units of the box and of η",
             ElectrodeError::Part::box);
     }
-    device::require_memory(device, 24 * points + 1500.0 * cell.size(), "the fast method",
+    const double bytes = 24 * best.levels * best.mesh.nx * best.mesh.ny + 1500.0 * cell.size();
+    device::require_memory(context.device, bytes / context.comm.size(), "the fast method",
                            "Use fewer atoms.");
-    return best;
+    // Another node's library may round a power differently.
+    std::vector<Split> agreed{best};
+    context.comm.broadcast(agreed);
+    return agreed.front();
 }
 
 }  // namespace
@@ -208,17 +212,17 @@ Index launch_size(double items) {
     return static_cast<Index>(items);
 }
 
-Split choose_split(const Executor& device, const Cell& cell, double tolerance) {
+Split choose_split(const Context& context, const Cell& cell, double tolerance) {
     const int planes = count_planes(cell.atoms);
     // Without planes the mesh is deep, and outgrows the caches that a CPU's threads rely on.
-    const bool slow_mesh = planes == 0 && device.traits().serial_workers > 0;
-    return choose(device, cell, cell.atoms, planes, 2 * cell.largest_spread(), tolerance,
+    const bool slow_mesh = planes == 0 && context.device.traits().serial_workers > 0;
+    return choose(context, cell, cell.atoms, planes, 2 * cell.largest_spread(), tolerance,
                   {.pair = slow_mesh ? 0.6 : 1, .mesh_point = 8, .window_line = 1});
 }
 
-Split choose_split(const Executor& device, const Cell& cell, std::span<const Site> points,
+Split choose_split(const Context& context, const Cell& cell, std::span<const Site> points,
                    double tolerance) {
-    return choose(device, cell, points, 0, cell.largest_spread(), tolerance,
+    return choose(context, cell, points, 0, cell.largest_spread(), tolerance,
                   {.pair = 5, .mesh_point = 12, .window_line = 1});
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "electrode/cell.hpp"
+#include "electrode/share.hpp"
 
 namespace wavelane::electrode {
 
@@ -26,9 +26,10 @@ struct Split {
 Index launch_size(double items);
 
 /// The cheapest splits whose error is about `tolerance` hartree for each e of the largest charge:
-/// for the atoms' own sum, which is stored and repeated, and for that of point charges.
-Split choose_split(const Executor& device, const Cell& cell, double tolerance);
-Split choose_split(const Executor& device, const Cell& cell, std::span<const Site> points,
+/// for the atoms' own sum, which is stored and repeated, and for that of point charges. They
+/// do not depend on the count of ranks.
+Split choose_split(const Context& context, const Cell& cell, double tolerance);
+Split choose_split(const Context& context, const Cell& cell, std::span<const Site> points,
                    double tolerance);
 
 }  // namespace wavelane::electrode

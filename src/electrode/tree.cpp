@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "electrode/share.hpp"
+
 namespace wavelane::electrode {
 namespace {
 
@@ -265,15 +267,19 @@ std::optional<std::array<Index, 2>> find_close_pair(const Cell& cell, double lim
     return pair;
 }
 
-std::vector<Index> find_stencils(const Cell& cell) {
-    // Atom 0 is no odd multiple. It comes first of all.
-    std::vector<Index> columns(stencil, -1);
-    columns[stencil - cluster] = 0;
+std::vector<Index> find_stencils(const Cell& cell, int rank, int ranks) {
+    std::vector<Index> columns;
+    if (rank == 0) {
+        // Atom 0 is no odd multiple. It comes first of all.
+        columns.resize(stencil, -1);
+        columns[stencil - cluster] = 0;
+    }
     StencilSearch search(cell);
     for (int level = 0; Offset{1} << level < cell.size(); ++level) {
-        const Index members = (((cell.size() - 1) >> level) + 1) / 2;
-        for (Index first = 0; first < members; first += cluster) {
-            search.append(level, first, std::min(first + cluster, members), columns);
+        const Share own = Share::of((((cell.size() - 1) >> level) + 1) / 2, rank, ranks, cluster);
+        const Index end = own.first + own.count;
+        for (Index first = own.first; first < end; first += cluster) {
+            search.append(level, first, std::min(first + cluster, end), columns);
         }
     }
     return columns;

@@ -18,6 +18,7 @@ std::optional<std::array<Index, 2>> find_close_pair(const Cell& cell, double lim
 
 /// The columns of kernels::electrode::FactorStencils. The atoms are ordered from the coarsest
 /// sample to the finest, and each cluster of a sample takes the nearest atoms that come before it.
-std::vector<Index> find_stencils(const Cell& cell);
+/// A rank gets its share of the clusters of each sample.
+std::vector<Index> find_stencils(const Cell& cell, int rank, int ranks);
 
 }  // namespace wavelane::electrode

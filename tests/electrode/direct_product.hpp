@@ -12,7 +12,8 @@ public:
                   const EwaldSettings& settings)
         : device_(device::executor_of(device)),
           cell_(cell_of(system)),
-          sums_(device_, cell_, {device_, cell_, settings, cell_.height, cell_.size()}, {}) {}
+          ewald_(device_, cell_, settings, cell_.height, cell_.size()),
+          sums_(device_, cell_, ewald_, electrode::divide_evenly({}, cell_, ewald_), {}) {}
 
     [[nodiscard]] ElectrodeSetup setup() const { return sums_.describe(); }
 
@@ -40,6 +41,7 @@ private:
 
     device::Executor& device_;
     electrode::Cell cell_;
+    electrode::Ewald ewald_;
     electrode::DirectSums sums_;
 };
 

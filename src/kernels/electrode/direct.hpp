@@ -15,7 +15,8 @@ struct ShortRange : OverPairs<1, Contiguous::columns> {
     Periods periods;
     double alpha;
     double square_cutoff;
-    bool skips_diagonal;
+    /// The first target's place among the sources, or −1 if the targets are not among them.
+    Index first_target;
     Rounding narrow;
     const double* charges;
     double* potentials;
@@ -26,7 +27,7 @@ struct ShortRange : OverPairs<1, Contiguous::columns> {
     };
     [[nodiscard]] HOST_DEVICE Index columns() const { return sources.count; }
     [[nodiscard]] HOST_DEVICE Row row(Index i) const {
-        return {targets[i], skips_diagonal ? i : -1};
+        return {targets[i], first_target >= 0 ? first_target + i : -1};
     }
     [[nodiscard]] HOST_DEVICE bool reaches(const Row& row, Index j) const {
         return periods.square_distance(row.site, sources[j]) < square_cutoff;

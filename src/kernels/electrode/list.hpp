@@ -6,6 +6,7 @@
 #include "kernels/electrode/inverse.hpp"
 #include "kernels/electrode/levels.hpp"
 #include "kernels/electrode/mesh.hpp"
+#include "kernels/electrode/messages.hpp"
 #include "kernels/electrode/near.hpp"
 #include "kernels/electrode/sweeps.hpp"
 #include "kernels/electrode/vector.hpp"
@@ -23,9 +24,10 @@ using DirectKernels = decltype(ShortRangeKernels{} + ZeroWaveKernels{} + WaveKer
 /// A device that runs no set-up lacks the next two lists.
 using BinKernels = List<LocateSources, LocateWindows, CountBins, ListBins, FillBins<Source>,
                         FillBins<Footprint>, CollectShares>;
-using FastKernels = List<NearPotential, CountNear, FillNear, NearProduct, FactorStencils,
-                         ApplyStencils, FillWindows, SpreadCharges, InterpolatePotential,
-                         HartleyColumns, FillCouplings, CoupleLevels, SweepLevels, SweepMean>;
+using FastKernels =
+    List<NearPotential, CountNear, FillNear, NearProduct, FactorStencils, ApplyStencils,
+         FillWindows, SpreadCharges, InterpolatePotential, HartleyColumns, FillCouplings,
+         CoupleLevels, SweepLevels, SweepMean, MoveStrips>;
 
 using SumKernels = decltype(DirectKernels{} + FastKernels{});
 

@@ -58,11 +58,15 @@ HOST_DEVICE Index first_point(double coordinate, int width) {
     return (truncated - (truncated > halves ? 1 : 0) - width + 2) >> 1;
 }
 
-/// Finds each site's footprint and bin.
+/// Finds each site's footprint and bin within a slab of the mesh. One whose window starts outside
+/// the slab's own rows of y gets the key −1.
 struct LocateWindows {
     static constexpr const char* name = "locate-windows";
     static constexpr Shape shape = Shape::index;
     MeshShape mesh;
+    Index first_own;
+    Index own_rows;
+    Index slab_rows;  ///< With those that the last windows reach.
     Windows windows;
     Periods periods;
     double z_steps;        ///< In a bohr; 0 for planes.
@@ -85,12 +89,12 @@ struct LocateWindows {
         }
         const Footprint footprint{i,
                                   first_x < 0 ? first_x + mesh.nx : first_x,
-                                  first_y < 0 ? first_y + mesh.ny : first_y,
+                                  (first_y < 0 ? first_y + mesh.ny : first_y) - first_own,
                                   level,
                                   {x - first_x, y - first_y, z - first_z}};
         footprints[i] = footprint;
-        keys[i] =
-            (footprint.x * (mesh.ny / cluster) + footprint.y / cluster) * windows.levels + level;
+        const Index column = footprint.x * (slab_rows / cluster) + footprint.y / cluster;
+        keys[i] = footprint.y >= 0 && footprint.y < own_rows ? column * windows.levels + level : -1;
     }
     static Cost cost(Index n) { return per_item(n, 28 + sizeof(Footprint)); }
 };
