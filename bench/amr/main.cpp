@@ -1,5 +1,6 @@
-// Times `wavelane amr` beside miniAMR, or its schedules beside each other. Each run is a process
-// of its own, so that its peak memory is known, and its time is the total that it reports.
+// Times `wavelane amr` beside miniAMR, its schedules beside each other, or ranks beside threads.
+// Each run is a process of its own, so that its peak memory is known, and its time is the total
+// that it reports.
 
 #include <fmt/format.h>
 #include <spawn.h>
@@ -21,6 +22,7 @@ namespace {
 constexpr const char* usage = R"(Usage:
   wavelane-amr-bench speed DEVICE [MINIAMR [FLAG...]]   beside miniAMR's program; '-' for none
   wavelane-amr-bench schedules DEVICE [FLAG...]         from a launch a variable to one for all
+  wavelane-amr-bench ranks N [FLAG...]                  N ranks of one thread beside N threads
 
 The flags go to both programs, and replace the standard problem.
 )";
@@ -133,6 +135,27 @@ void compare_schedules(const std::string& device, const Words& flags) {
     }
 }
 
+/// The two take turns, so that both meet the same load on the machine.
+void compare_ranks(const std::string& count, const Words& flags) {
+    constexpr int repeats = 5;
+    const Words command = Words{WAVELANE_PROGRAM, "amr", "--json", "--device", "cpu"} + flags;
+    std::vector<Run> threads;
+    std::vector<Run> ranks;
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+        threads.push_back(run(command + Words{"--threads", count}));
+        ranks.push_back(run(Words{"mpirun", "-np", count} + command + Words{"--threads", "1"}));
+    }
+    const auto print_median = [](const std::string& name, std::vector<Run>& runs) {
+        std::ranges::sort(runs, {}, seconds_of);
+        const Run& median = runs[repeats / 2];
+        print_row(name, seconds_of(median), median.number_after("\"updates\":"), median);
+        return seconds_of(median);
+    };
+    const double threaded = print_median(count + " threads, median of 5", threads);
+    const double ranked = print_median(count + " ranks, median of 5", ranks);
+    fmt::print("The ranks take {:.2f} times as long\n", ranked / threaded);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -146,6 +169,8 @@ int main(int argc, char** argv) {
             compare_speed(words[1], words.size() > 2 ? words[2] : "-", flags_from(3, sphere));
         } else if (words.size() >= 2 && words[0] == "schedules") {
             compare_schedules(words[1], flags_from(2, increased_blocks));
+        } else if (words.size() >= 2 && words[0] == "ranks") {
+            compare_ranks(words[1], flags_from(2, sphere));
         } else {
             std::fputs(usage, stderr);
             return 2;

@@ -101,7 +101,8 @@ Fields::Fields(const Device& device, const AmrOptions& options, Batching batchin
 void Fields::require_room(double blocks, double share) const {
     constexpr double link_bytes = kernels::amr::faces * sizeof(Link);
     constexpr const char* remedy = "Use fewer levels, roots or variables, or smaller blocks.";
-    const double mesh_bytes = 2 * link_bytes * blocks;
+    // Planning keeps two meshes, and the passes between them.
+    const double mesh_bytes = 3 * link_bytes * blocks;
     const int width = batching_.width(share);
     // On several ranks a regrid also holds the blocks of a batch that leave or arrive.
     const double copies =

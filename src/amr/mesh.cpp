@@ -173,11 +173,11 @@ std::vector<Pass> Mesh::regrid(std::span<const AmrObject> objects, int passes) {
         std::ranges::transform(blocks_, wishes.begin(),
                                [&](const AmrBlock& block) { return wish_of(block, objects); });
         balance(wishes);
-        std::vector<kernels::amr::Origin> origins = apply(wishes);
-        if (origins.empty()) {
+        Pass pass = apply(wishes);
+        if (pass.empty()) {
             break;
         }
-        done.push_back({std::move(origins), blocks_});
+        done.push_back(std::move(pass));
         find_links();
     }
     return done;
@@ -238,8 +238,8 @@ bool Mesh::family_merges(Index first, std::span<const Wish> wishes) const {
     return true;
 }
 
-std::vector<kernels::amr::Origin> Mesh::apply(std::span<const Wish> wishes) {
-    std::vector<kernels::amr::Origin> pass;
+Pass Mesh::apply(std::span<const Wish> wishes) {
+    Pass pass;
     bool changed = false;
     for (Index block = 0; block < size(); ++block) {
         if (wishes[block] == Wish::split) {
@@ -259,9 +259,14 @@ std::vector<kernels::amr::Origin> Mesh::apply(std::span<const Wish> wishes) {
     }
     admit_(static_cast<double>(pass.size()));
 
+    blocks_ = blocks_after(blocks_, pass);
+    return pass;
+}
+
+std::vector<AmrBlock> blocks_after(std::span<const AmrBlock> before, const Pass& pass) {
     std::vector<AmrBlock> next(pass.size());
-    std::ranges::transform(pass, next.begin(), [this](const kernels::amr::Origin& origin) {
-        const auto [level, place] = blocks_[origin.block];
+    std::ranges::transform(pass, next.begin(), [before](const kernels::amr::Origin& origin) {
+        const auto [level, place] = before[origin.block];
         const auto [x, y, z] = place;
         const int octant = origin.octant;
         if (origin.change == Change::split) {
@@ -271,8 +276,7 @@ std::vector<kernels::amr::Origin> Mesh::apply(std::span<const Wish> wishes) {
         return origin.change == Change::merged ? AmrBlock{level - 1, {x / 2, y / 2, z / 2}}
                                                : AmrBlock{level, place};
     });
-    blocks_ = std::move(next);
-    return pass;
+    return next;
 }
 
 void Mesh::find_links() {

@@ -13,11 +13,10 @@ namespace wavelane::amr {
 using kernels::amr::BlockShape;
 using kernels::amr::Link;
 
-/// One round of splits and merges.
-struct Pass {
-    std::vector<kernels::amr::Origin> origins;  ///< Where each block's values were before it.
-    std::vector<AmrBlock> blocks;
-};
+/// For each block of a mesh, where its values were in the mesh before.
+using Pass = std::vector<kernels::amr::Origin>;
+
+std::vector<AmrBlock> blocks_after(std::span<const AmrBlock> before, const Pass& pass);
 
 /// The blocks across a face. At the boundary that is the block itself.
 inline std::span<const Index> neighbours(const Link& link) {
@@ -56,7 +55,7 @@ private:
     void balance(std::vector<Wish>& wishes) const;
     [[nodiscard]] bool family_merges(Index first, std::span<const Wish> wishes) const;
     /// Empty if nothing changes.
-    std::vector<kernels::amr::Origin> apply(std::span<const Wish> wishes);
+    Pass apply(std::span<const Wish> wishes);
     void find_links();
 
     BlockShape shape_;

@@ -14,10 +14,10 @@ int source_count(const Origin& origin) {
 }
 
 /// The pass that changes nothing.
-Pass keeping(std::span<const AmrBlock> blocks) {
-    Pass pass{std::vector<Origin>(blocks.size()), {blocks.begin(), blocks.end()}};
-    for (Index block = 0; block < std::ssize(blocks); ++block) {
-        pass.origins[block] = {block, Change::kept, 0};
+Pass keeping(Index blocks) {
+    Pass pass(blocks);
+    for (Index block = 0; block < blocks; ++block) {
+        pass[block] = {block, Change::kept, 0};
     }
     return pass;
 }
@@ -47,6 +47,9 @@ std::vector<comm::Run> runs_of(const comm::Mail<Index>& lists, Offset cells) {
 
 Placement::Placement(const Mesh& mesh, const AmrOptions& options, const comm::Communicator& comm)
     : mesh_(mesh), options_(options), rank_(comm.rank()), ranks_(comm.size()) {
+    if (ranks_ > 1) {
+        layout_.assign(mesh.blocks().begin(), mesh.blocks().end());
+    }
     Owners owners(mesh.size());
     if (grid_matches(options, ranks_)) {
         for (Index root = 0; root < mesh.size(); ++root) {
@@ -61,30 +64,31 @@ Placement::Placement(const Mesh& mesh, const AmrOptions& options, const comm::Co
 std::vector<Move> Placement::follow(std::vector<Pass> passes, bool is_first) {
     balance_.moved = 0;
     if (passes.empty() && is_uneven(owners_)) {
-        passes.push_back(keeping(mesh_.blocks()));
+        passes.push_back(keeping(mesh_.size()));
     }
     std::vector<Move> moves;
     Offset largest_mesh = 0;
     for (const Pass& pass : passes) {
-        largest_mesh = std::max(largest_mesh, std::ssize(pass.origins));
+        largest_mesh = std::max(largest_mesh, std::ssize(pass));
     }
     for (Pass& pass : passes) {
         const bool is_last = &pass == &passes.back();
         if (ranks_ == 1) {
-            const auto size = static_cast<Index>(pass.origins.size());
-            moves.push_back({.origins = std::move(pass.origins), .most_blocks = size});
+            const auto size = static_cast<Index>(pass.size());
+            moves.push_back({.origins = std::move(pass), .most_blocks = size});
             if (is_last) {
                 settle(Owners(size), false);
             }
             continue;
         }
+        layout_ = blocks_after(layout_, pass);
         // Without the last test, the rank of a lone root would make most of the first mesh.
-        Owners next = inherited(owners_, pass.origins);
+        Owners next = inherited(owners_, pass);
         if (is_uneven(next) &&
             (is_last || options_.lb_opt == 2 || count(next).most * ranks_ > 2 * largest_mesh)) {
-            next = balanced(std::move(next), pass.blocks, is_first);
+            next = balanced(std::move(next), is_first);
         }
-        moves.push_back(move_to(std::move(next), pass.origins, is_last));
+        moves.push_back(move_to(std::move(next), pass, is_last));
     }
     return moves;
 }
@@ -108,12 +112,12 @@ bool Placement::is_uneven(const Owners& owners) const {
     return options_.lb_opt > 0 && spread > 1 && 100 * spread > options_.inbalance * mean;
 }
 
-Owners Placement::balanced(Owners owners, std::span<const AmrBlock> blocks, bool is_first) const {
-    Owners wanted = partition(blocks, options_, ranks_);
+Owners Placement::balanced(Owners owners, bool is_first) const {
+    Owners wanted = partition(layout_, options_, ranks_);
     if (is_first || options_.limit_move == 0) {
         return wanted;
     }
-    return approach(std::move(owners), wanted, std::ssize(blocks) * options_.limit_move / 100);
+    return approach(std::move(owners), wanted, std::ssize(layout_) * options_.limit_move / 100);
 }
 
 Move Placement::move_to(Owners next, std::span<const Origin> origins, bool is_last) {

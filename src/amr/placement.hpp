@@ -43,8 +43,7 @@ public:
 private:
     [[nodiscard]] AmrBalance count(const Owners& owners) const;
     [[nodiscard]] bool is_uneven(const Owners& owners) const;
-    [[nodiscard]] Owners balanced(Owners owners, std::span<const AmrBlock> blocks,
-                                  bool is_first) const;
+    [[nodiscard]] Owners balanced(Owners owners, bool is_first) const;
     Move move_to(Owners next, std::span<const kernels::amr::Origin> origins, bool is_last);
     void plan_messages(const Owners& next, std::span<const kernels::amr::Origin> origins,
                        Move& move);
@@ -55,6 +54,8 @@ private:
     const AmrOptions& options_;
     int rank_;
     int ranks_;
+    /// The mesh at the pass that has been followed last. One process needs no copy.
+    std::vector<AmrBlock> layout_;
     Owners owners_;
     std::vector<Index> slots_;
     std::vector<Index> blocks_;

@@ -221,9 +221,10 @@ void Stepper::launch_sweep(Sweep sweep, int variables) {
     } else if (border_.empty()) {
         launch_blocks(sweep, variables, 0, sweep.blocks);
     } else {
-        sweep.given = border_.start(sweep, variables);
+        const kernels::amr::Given given = border_.start(sweep, variables);
         launch_blocks(sweep, variables, 0, interior);
         border_.finish();
+        sweep.given = given;
         launch_blocks(sweep, variables, interior, sweep.blocks);
     }
 }

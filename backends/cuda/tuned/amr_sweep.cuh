@@ -29,7 +29,7 @@ int cube_of(const kernels::amr::BlockShape& block, kernels::amr::Stencil stencil
 /// This limits a thread to 64 registers.
 inline constexpr int least_resident_pieces = 4;
 
-template <int Half>
+template <int Half, bool MayBeGiven>
 __global__ void __launch_bounds__(kernels::amr::Sweep::piece_columns, least_resident_pieces)
     run_cube_columns(kernels::amr::Sweep sweep) {
     if constexpr (Half > 0) {
@@ -47,18 +47,21 @@ __global__ void __launch_bounds__(kernels::amr::Sweep::piece_columns, least_resi
         for (int face = 2; face < kernels::amr::faces; ++face) {
             finer |= tile.links[face].across == kernels::amr::Across::finer;
         }
-        return finer ? sweep.update<true>(tile, column) : sweep.update<false>(tile, column);
+        return finer ? sweep.update<true, MayBeGiven>(tile, column)
+                     : sweep.update<false, MayBeGiven>(tile, column);
     });
 }
 
+/// Those for given ghosts follow the others, which are 4% quicker without that case.
 template <int... Half>
 auto column_functions(std::integer_sequence<int, Half...> /*halves*/) {
-    return std::array{&run_cube_columns<Half>...};
+    return std::array{&run_cube_columns<Half, false>..., &run_cube_columns<Half, true>...};
 }
 
 inline void launch_tuned(const Queue& queue, const kernels::amr::Sweep& sweep, Index n) {
     const int cube = cube_of(sweep.block, sweep.stencil, CubeHalves{});
-    launch_pieces(queue, column_functions(CubeHalves{})[cube], sweep, n);
+    const std::size_t first = sweep.given.values != nullptr ? CubeHalves::size() : 0;
+    launch_pieces(queue, column_functions(CubeHalves{})[first + cube], sweep, n);
 }
 
 inline cudaError_t load_tuned(Tag<kernels::amr::Sweep> /*kernel*/) {

@@ -139,6 +139,7 @@ struct Tile {
     }
 
     /// The ghosts of a face at `v`, along one half of u.
+    template <bool MayBeGiven = true>
     [[nodiscard]] HOST_DEVICE Line ghosts(int face, int u_half, int v) const {
         const Link& link = links[face];
         const Axis along_u = block.axis(u_axis(face / 2));
@@ -156,7 +157,7 @@ struct Tile {
             return {neighbour(link.blocks[2 * u_half + v_half]) + depth + along_v.at(fine),
                     along_u.stride, Across::finer, along_v.at(fine + 1) - along_v.at(fine)};
         }
-        if (link.across >= Across::given) {
+        if (MayBeGiven && link.across >= Across::given) {
             const bool coarser = link.across == Across::given_coarser;
             const int v_half = v < along_v.half ? 0 : 1;
             return {given.quarter(link.blocks[coarser ? 0 : 2 * u_half + v_half],
@@ -168,10 +169,11 @@ struct Tile {
                 along_u.stride};
     }
 
+    template <bool MayBeGiven = true>
     [[nodiscard]] HOST_DEVICE double ghost(int face, int u, int v) const {
         const Axis along_u = block.axis(u_axis(face / 2));
         const int u_half = u < along_u.half ? 0 : 1;
-        return ghosts(face, u_half, v).at(along_u, u - u_half * along_u.half);
+        return ghosts<MayBeGiven>(face, u_half, v).at(along_u, u - u_half * along_u.half);
     }
 };
 

@@ -80,21 +80,21 @@ struct Sweep {
     }
 
     /// Updates the column that begins at cell `column`, and returns its new sum. A launcher that
-    /// knows of no finer blocks across the faces of y and z may say so.
-    template <bool MayBeFiner = true>
+    /// knows of no finer blocks across the faces of y and z, or of no given ghosts, may say so.
+    template <bool MayBeFiner = true, bool MayBeGiven = true>
     HOST_DEVICE double update(const Tile& source, int column) const {
         const Axis along_x = block.axis(0);
         const int x_half = column % octants / bit_of(0);
         const int position = column / octants;
         const int y = position / block.half_z + ((column & bit_of(1)) != 0 ? block.half_y : 0);
         const int z = position % block.half_z + ((column & bit_of(2)) != 0 ? block.half_z : 0);
-        const Line y_low = beside(source, column, 2, y, z);
-        const Line y_high = beside(source, column, 3, y, z);
-        const Line z_low = beside(source, column, 4, z, y);
-        const Line z_high = beside(source, column, 5, z, y);
+        const Line y_low = beside<MayBeGiven>(source, column, 2, y, z);
+        const Line y_high = beside<MayBeGiven>(source, column, 3, y, z);
+        const Line z_low = beside<MayBeGiven>(source, column, 4, z, y);
+        const Line z_high = beside<MayBeGiven>(source, column, 5, z, y);
 
         const double* own = source.cells + column;
-        const double outside = stencil.uses(0) ? source.ghost(x_half, y, z) : 0;
+        const double outside = stencil.uses(0) ? source.ghost<MayBeGiven>(x_half, y, z) : 0;
         const double inside =
             x_half == 0 ? own[along_x.bit] : own[(along_x.half - 1) * along_x.stride - along_x.bit];
         const double beyond = x_half == 0 ? inside : outside;
@@ -117,12 +117,13 @@ struct Sweep {
 
     /// The column next to one, towards a face of y or z. `cell` is its coordinate on that axis,
     /// and `v` on the other.
+    template <bool MayBeGiven>
     [[nodiscard]] HOST_DEVICE Line beside(const Tile& source, int column, int face, int cell,
                                           int v) const {
         const Axis normal = block.axis(face / 2);
         const int next = stencil.uses(face / 2) ? cell + 2 * (face % 2) - 1 : cell;
         if (next < 0 || next == normal.cells()) {
-            return source.ghosts(face, column % octants / bit_of(0), v);
+            return source.ghosts<MayBeGiven>(face, column % octants / bit_of(0), v);
         }
         return {source.cells + column + normal.at(next) - normal.at(cell), columns()};
     }
