@@ -28,6 +28,12 @@ struct Border::Trade {
     kernels::amr::Quarter source;
 };
 
+struct Border::Trades {
+    std::vector<Trade> sent;
+    std::vector<Trade> kept;
+    std::vector<Trade> received;
+};
+
 Border::Border(const Device& device, const Mesh& mesh, const Placement& placement,
                const AmrOptions& options, int variables)
     : device_(device::executor_of(device)),
@@ -64,39 +70,40 @@ Border::Border(const Device& device, const Mesh& mesh, const Placement& placemen
     }
 }
 
-void Border::add_round(const Mesh& mesh, const Placement& placement, int axes) {
-    std::vector<Trade> sent;
-    std::vector<Trade> kept;
-    std::vector<Trade> received;
-    const auto trade_across = [&](Index block, int face, const Link& link) {
-        const auto quarter_of = [&](Index source, int side, int quarter, bool summed) {
-            return kernels::amr::Quarter{placement.slot(source), 0, static_cast<std::uint8_t>(side),
-                                         static_cast<std::uint8_t>(quarter), summed};
-        };
-        const bool coarser = link.across == Across::coarser;
-        const bool finer = link.across == Across::finer;
-        for (int quarter = 0; quarter < (coarser ? 1 : 4); ++quarter) {
-            const Index other = link.blocks[finer ? quarter : 0];
-            const int rank = placement.owners()[other];
-            if (placement.is_own(other)) {
-                kept.push_back({rank, block, face, quarter, quarter_of(other, face ^ 1, 0, true)});
-                continue;
-            }
-            const int entry = coarser ? link.quarter : (finer ? 0 : quarter);
-            sent.push_back(
-                {rank, other, face ^ 1, entry, quarter_of(block, face, quarter, coarser)});
-            received.push_back({rank, block, face, quarter, {}});
-        }
-        own_links_[Offset{placement.slot(block)} * faces + face].across =
-            coarser ? Across::given_coarser : Across::given;
+void Border::trade_across(const Placement& placement, Index block, int face, const Link& link,
+                          Trades& trades) {
+    auto& [sent, kept, received] = trades;
+    const auto quarter_of = [&](Index source, int side, int quarter, bool summed) {
+        return kernels::amr::Quarter{placement.slot(source), 0, static_cast<std::uint8_t>(side),
+                                     static_cast<std::uint8_t>(quarter), summed};
     };
+    const bool coarser = link.across == Across::coarser;
+    const bool finer = link.across == Across::finer;
+    for (int quarter = 0; quarter < (coarser ? 1 : 4); ++quarter) {
+        const Index other = link.blocks[finer ? quarter : 0];
+        const int rank = placement.owners()[other];
+        if (placement.is_own(other)) {
+            kept.push_back({rank, block, face, quarter, quarter_of(other, face ^ 1, 0, true)});
+            continue;
+        }
+        const int entry = coarser ? link.quarter : (finer ? 0 : quarter);
+        sent.push_back({rank, other, face ^ 1, entry, quarter_of(block, face, quarter, coarser)});
+        received.push_back({rank, block, face, quarter, {}});
+    }
+    own_links_[Offset{placement.slot(block)} * faces + face].across =
+        coarser ? Across::given_coarser : Across::given;
+}
+
+void Border::add_round(const Mesh& mesh, const Placement& placement, int axes) {
+    Trades trades;
+    auto& [sent, kept, received] = trades;
     const auto is_own = [&](Index block) { return placement.is_own(block); };
     for (const Index block : placement.blocks().subspan(placement.interior())) {
         for (int face = 0; face < faces; ++face) {
             const Link& link = mesh.links_of(block)[face];
             if ((axes & kernels::amr::bit_of(face / 2)) != 0 &&
                 !std::ranges::all_of(neighbours(link), is_own)) {
-                trade_across(block, face, link);
+                trade_across(placement, block, face, link, trades);
             }
         }
     }

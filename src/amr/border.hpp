@@ -37,7 +37,10 @@ private:
         std::vector<comm::Run> receives;
     };
     struct Trade;
+    struct Trades;
 
+    void trade_across(const Placement& placement, Index block, int face, const Link& link,
+                      Trades& trades);
     void add_round(const Mesh& mesh, const Placement& placement, int axes);
     /// Gives each quarter its place in the buffer, in the order that both ends agree on.
     std::vector<comm::Run> lay_out(std::vector<Trade>& trades, const BlockShape& shape);
