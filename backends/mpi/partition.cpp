@@ -1,6 +1,7 @@
 #include "mpi/partition.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <type_traits>
 #include <vector>
@@ -18,10 +19,11 @@ bool partition_with_scotch(MPI_Comm communicator, const comm::GraphPart& graph, 
     const SCOTCH_Num edges = std::ssize(graph.neighbours);
     int weighted = graph.vertex_weights.empty() ? 0 : 1;
     MPI_Allreduce(MPI_IN_PLACE, &weighted, 1, MPI_INT, MPI_MAX, communicator);
-    // It only reads the arrays, and takes a null one for an array that no rank has.
+    // It only reads the arrays, and takes one that is null, or the same as another, for absent.
     auto* offsets = const_cast<SCOTCH_Num*>(graph.offsets.data());
-    SCOTCH_Num nothing = 0;
-    const auto array = [&nothing](std::span<const SCOTCH_Num> values) { return values.empty() ? &nothing : const_cast<SCOTCH_Num*>(values.data());
+    std::array<SCOTCH_Num, 3> stand_ins{};
+    auto array = [next = stand_ins.data()](std::span<const SCOTCH_Num> values) mutable {
+        return values.empty() ? next++ : const_cast<SCOTCH_Num*>(values.data());
     };
     SCOTCH_Num* vertex_weights = weighted != 0 ? array(graph.vertex_weights) : nullptr;
     SCOTCH_Num* edge_weights = weighted != 0 ? array(graph.edge_weights) : nullptr;
