@@ -8,6 +8,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <thread>
@@ -256,6 +257,9 @@ comm::Transport* world() noexcept try {
     int started = 0;
     MPI_Initialized(&started);
     if (started == 0) {
+        // Or hwloc loads the system's OpenCL loader, which then stands in for the SYCL plugin's
+        // own.
+        setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl", 0);
         int provided = 0;
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
         started_here = lifetime = std::make_shared<Lifetime>();

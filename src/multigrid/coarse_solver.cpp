@@ -62,7 +62,7 @@ void regularize(CsrMatrix& matrix) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(sparse::Context context,
+std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(const sparse::Context& context,
                                                         const kernels::Csr& matrix,
                                                         bool symmetric) {
     const Eigen::MatrixXd inverse =
@@ -74,7 +74,7 @@ std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(sparse::Context context,
 }
 
 template <class T>
-std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::factored(sparse::Context context,
+std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::factored(const sparse::Context& context,
                                                            const kernels::Csr& matrix,
                                                            const sparse::Sharing& sharing,
                                                            double flop_budget) {

@@ -15,15 +15,15 @@ template <class T>
 class CoarseSolver {
 public:
     /// The matrix is on the builder of one process.
-    static std::unique_ptr<CoarseSolver> dense(sparse::Context context, const kernels::Csr& matrix,
-                                               bool symmetric);
+    static std::unique_ptr<CoarseSolver> dense(const sparse::Context& context,
+                                               const kernels::Csr& matrix, bool symmetric);
     /// Collective. Null if factoring would take more than `flop_budget`.
-    static std::unique_ptr<CoarseSolver> factored(sparse::Context context,
+    static std::unique_ptr<CoarseSolver> factored(const sparse::Context& context,
                                                   const kernels::Csr& matrix,
                                                   const sparse::Sharing& sharing,
                                                   double flop_budget);
 
-    CoarseSolver(sparse::Context context, Index rows) : context_(context), rows_(rows) {}
+    CoarseSolver(const sparse::Context& context, Index rows) : context_(context), rows_(rows) {}
 
     /// Only a dense inverse takes several interleaved vectors.
     void solve(const T* b, T* x, int width);

@@ -23,7 +23,7 @@ bool can_be_wide(const std::vector<Level<T>>& levels) {
 template <class T, int Width = 1>
 class Cycle final : public sparse::Operator {
 public:
-    Cycle(sparse::Context context, const std::vector<Level<T>>& levels)
+    Cycle(const sparse::Context& context, const std::vector<Level<T>>& levels)
         : context_(context), levels_(levels) {
         for (const Level<T>& level : levels) {
             const Offset size = Offset{level.matrix.rows} * Width;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <exception>
 
+#include "comm/agreement.hpp"
 #include "multigrid/handover.hpp"
 #include "multigrid/modes.hpp"
 #include "sparse/repartition.hpp"
@@ -13,6 +14,21 @@
 
 namespace wavelane::solver {
 namespace {
+
+void require_same_options(const comm::Communicator& comm, const SolverOptions& options) {
+    const MultigridOptions& multigrid = options.multigrid;
+    const auto numbers = [](auto... values) {
+        return std::vector{
+            (std::isnan(static_cast<double>(values)) ? -1 : static_cast<double>(values))...};
+    };
+    const std::vector<double>& eigenvalues = multigrid.largest_eigenvalues;
+    comm::require_same(
+        comm, "the solver's options",
+        numbers(options.method, options.preconditioner, options.tolerance, options.max_iterations,
+                multigrid.smoother, multigrid.degree, multigrid.max_levels, multigrid.precision,
+                multigrid.block_size, multigrid.restriction, multigrid.eigenvalue_ratio,
+                std::reduce(eigenvalues.begin(), eigenvalues.end())));
+}
 
 void check_offsets(const LocalRowsView& rows, int rank) {
     const std::span<const Offset> offsets = rows.row_offsets;
@@ -128,6 +144,7 @@ void share_input_errors(const comm::Communicator& comm, const std::function<void
 Distribution::Distribution(const sparse::Context& callers, const LocalRowsView& given,
                            SolverOptions& options)
     : comm_(callers.comm), given_rows_(given.rows()), given_nonzeros_(given.nonzeros()) {
+    require_same_options(comm_, options);
     comm_.together([&] { check_offsets(given, comm_.rank()); });
     const auto ownership = comm::Ownership::gathered(comm_, given.rows());
     const GlobalIndex total = ownership.total();

@@ -7,7 +7,7 @@
 
 namespace wavelane::solver {
 
-void run_joint_pass(sparse::Context context, Index rows, const WideMachinery& wide,
+void run_joint_pass(const sparse::Context& context, Index rows, const WideMachinery& wide,
                     std::deque<sparse::Refinement>& columns, double tolerance, int max_iterations) {
     sparse::Iteration& cg = *wide.iteration;
     const int count = static_cast<int>(columns.size());

@@ -47,7 +47,7 @@ std::vector<LevelReport> report_levels(const comm::Communicator& comm,
 
 }  // namespace
 
-Workshop::Workshop(sparse::Context context, const sparse::SystemMatrix& matrix,
+Workshop::Workshop(const sparse::Context& context, const sparse::SystemMatrix& matrix,
                    const MultigridOptions& options, multigrid::HostModes modes)
     : context_(context), matrix_(matrix), options_(options), modes_(std::move(modes)) {}
 

@@ -38,7 +38,7 @@ struct Machinery {
 /// of the slices and the direct solver's ordering.
 class Workshop {
 public:
-    Workshop(sparse::Context context, const sparse::SystemMatrix& matrix,
+    Workshop(const sparse::Context& context, const sparse::SystemMatrix& matrix,
              const MultigridOptions& options, multigrid::HostModes modes);
 
     [[nodiscard]] bool has_modes() const { return !modes_.modes.empty(); }

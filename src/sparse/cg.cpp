@@ -10,7 +10,8 @@ namespace {
 
 class ConjugateGradients final : public Iteration {
 public:
-    ConjugateGradients(Context context, Index rows, Operator& matrix, Operator& preconditioner)
+    ConjugateGradients(const Context& context, Index rows, Operator& matrix,
+                       Operator& preconditioner)
         : Iteration(context, rows),
           matrix_(matrix),
           preconditioner_(preconditioner),
@@ -29,7 +30,10 @@ public:
             last = residual;
             return pass.observe(residual);
         };
-        const PassResult result = drive(watched, [this](int /*iteration*/) { step_(); });
+        const PassResult result = drive(watched, [&](int iteration) {
+            look_ahead_ &= iteration + 1 < pass.max_iterations;
+            step_();
+        });
         context().device.launch(
             rows(), kernels::CgFinish{scalars_.data(), direction_.data(), correction()});
         return result;
@@ -72,7 +76,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Iteration> make_cg(Context context, Index rows, Operator& matrix,
+std::unique_ptr<Iteration> make_cg(const Context& context, Index rows, Operator& matrix,
                                    Operator& preconditioner) {
     return std::make_unique<ConjugateGradients>(context, rows, matrix, preconditioner);
 }

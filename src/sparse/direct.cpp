@@ -101,7 +101,7 @@ private:
 
 class LuInverse final : public Operator {
 public:
-    LuInverse(Context context, Factors factors, const std::vector<double>& pivots)
+    LuInverse(const Context& context, Factors factors, const std::vector<double>& pivots)
         : context_(context),
           rows_(static_cast<Index>(pivots.size())),
           lower_(context.device, std::move(factors.lower), std::vector(pivots.size(), 1.0)),
@@ -174,7 +174,7 @@ double DirectAnalysis::factor_entries() const {
     return ordering_->symbolic->lnz + ordering_->symbolic->unz;
 }
 
-std::unique_ptr<Operator> DirectAnalysis::invert(Context context, const CsrView& matrix,
+std::unique_ptr<Operator> DirectAnalysis::invert(const Context& context, const CsrView& matrix,
                                                  double scale) const {
     klu_l_common* common = &ordering_->common;
     klu_l_symbolic* symbolic = ordering_->symbolic;

@@ -20,7 +20,7 @@ public:
 
     /// Factors scale × matrix on the host, and moves the factors to the device.
     /// Null if the matrix is singular.
-    [[nodiscard]] std::unique_ptr<Operator> invert(Context context, const CsrView& matrix,
+    [[nodiscard]] std::unique_ptr<Operator> invert(const Context& context, const CsrView& matrix,
                                                    double scale) const;
 
 private:

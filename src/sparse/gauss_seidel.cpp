@@ -8,7 +8,7 @@
 namespace wavelane::sparse {
 
 template <class T>
-GaussSeidel<T>::GaussSeidel(Context context, const CsrView& matrix, double scale)
+GaussSeidel<T>::GaussSeidel(const Context& context, const CsrView& matrix, double scale)
     : context_(context),
       rows_(matrix.rows()),
       schedule_(FrontSchedule::of_rows(context.device, matrix)),

@@ -10,7 +10,7 @@ template <class T>
 class GaussSeidel {
 public:
     /// Smooths with scale × matrix, whose arrays are on the host and are not needed afterwards.
-    GaussSeidel(Context context, const CsrView& matrix, double scale = 1);
+    GaussSeidel(const Context& context, const CsrView& matrix, double scale = 1);
 
     /// A forward and then a backward sweep on x, in place. It only launches kernels.
     void sweep(const T* b, T* x);

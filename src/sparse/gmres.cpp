@@ -12,7 +12,8 @@ using kernels::gmres_restart;
 
 class Gmres final : public Iteration {
 public:
-    Gmres(Context context, Index rows, Operator& matrix, Operator& preconditioner, bool flexible)
+    Gmres(const Context& context, Index rows, Operator& matrix, Operator& preconditioner,
+          bool flexible)
         : Iteration(context, rows),
           matrix_(matrix),
           preconditioner_(preconditioner),
@@ -99,7 +100,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Iteration> make_gmres(Context context, Index rows, Operator& matrix,
+std::unique_ptr<Iteration> make_gmres(const Context& context, Index rows, Operator& matrix,
                                       Operator& preconditioner, bool flexible) {
     return std::make_unique<Gmres>(context, rows, matrix, preconditioner, flexible);
 }

@@ -22,7 +22,7 @@ int next_batch(const Pass& pass, int done, double residual) {
 
 class SingleStep final : public Iteration {
 public:
-    SingleStep(Context context, Index rows, Operator& inverse)
+    SingleStep(const Context& context, Index rows, Operator& inverse)
         : Iteration(context, rows), inverse_(inverse), unused_dot_(context.device, 1) {}
 
     PassResult run(const Pass& /*pass*/) override {
@@ -38,7 +38,7 @@ private:
 
 }  // namespace
 
-Iteration::Iteration(Context context, Index rows)
+Iteration::Iteration(const Context& context, Index rows)
     : context_(context),
       rows_(rows),
       residual_(context.device, rows),
@@ -71,7 +71,7 @@ PassResult Iteration::drive(const Pass& pass, const std::function<void(int)>& st
     return result;
 }
 
-std::unique_ptr<Iteration> make_single_step(Context context, Index rows, Operator& inverse) {
+std::unique_ptr<Iteration> make_single_step(const Context& context, Index rows, Operator& inverse) {
     return std::make_unique<SingleStep>(context, rows, inverse);
 }
 

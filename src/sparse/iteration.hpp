@@ -26,7 +26,7 @@ struct PassResult {
 /// An iterative method with its work vectors.
 class Iteration {
 public:
-    Iteration(Context context, Index rows);
+    Iteration(const Context& context, Index rows);
     virtual ~Iteration() = default;
 
     /// The caller fills this before a run, which destroys it.
@@ -54,13 +54,13 @@ private:
 };
 
 /// The operators must outlive what these return.
-std::unique_ptr<Iteration> make_cg(Context context, Index rows, Operator& matrix,
+std::unique_ptr<Iteration> make_cg(const Context& context, Index rows, Operator& matrix,
                                    Operator& preconditioner);
 /// A run is one restart cycle, preconditioned from the right. A preconditioner that rounds to float
 /// is not quite linear, and needs the `flexible` form (Saad, 1993), which takes twice the memory.
-std::unique_ptr<Iteration> make_gmres(Context context, Index rows, Operator& matrix,
+std::unique_ptr<Iteration> make_gmres(const Context& context, Index rows, Operator& matrix,
                                       Operator& preconditioner, bool flexible);
 /// A run applies the inverse once, so that repeated runs are iterative refinement.
-std::unique_ptr<Iteration> make_single_step(Context context, Index rows, Operator& inverse);
+std::unique_ptr<Iteration> make_single_step(const Context& context, Index rows, Operator& inverse);
 
 }  // namespace wavelane::sparse

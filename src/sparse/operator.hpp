@@ -18,7 +18,7 @@ public:
 
 class Identity final : public Operator {
 public:
-    Identity(Context context, Index rows) : context_(context), rows_(rows) {}
+    Identity(const Context& context, Index rows) : context_(context), rows_(rows) {}
 
     kernels::AnyVector apply(const double* x, double* dot) override {
         context_.device.launch(rows_, kernels::Dot{{}, x, x, dot});
@@ -70,7 +70,7 @@ void launch_product(const Context& context, Kernel kernel, GhostBlock* ghosts) {
 template <class Stored, int Width = 1>
 class MatrixOperator final : public Operator {
 public:
-    MatrixOperator(Context context, const kernels::Sliced<Stored>& matrix,
+    MatrixOperator(const Context& context, const kernels::Sliced<Stored>& matrix,
                    std::shared_ptr<GhostBlock> ghosts = {})
         : context_(context),
           matrix_(matrix),
@@ -93,7 +93,7 @@ private:
 /// The inverse of the diagonal, with 1 in place of a zero. The matrix is on the builder.
 class Jacobi final : public Operator {
 public:
-    Jacobi(Context context, const kernels::Csr& matrix)
+    Jacobi(const Context& context, const kernels::Csr& matrix)
         : context_(context),
           inverse_(context.device.builder(), matrix.rows),
           y_(context.device, matrix.rows) {

@@ -68,8 +68,9 @@ private:
     bool abandoned_ = false;
 };
 
-Refinement::Refinement(Context context, const SystemMatrix& matrix, const TrueResidual& residual,
-                       RefinementLimits limits, double* x, double* scratch)
+Refinement::Refinement(const Context& context, const SystemMatrix& matrix,
+                       const TrueResidual& residual, RefinementLimits limits, double* x,
+                       double* scratch)
     : context_(context), matrix_(matrix), residual_(residual), limits_(std::move(limits)), x_(x) {
     const double largest = context.reduce(matrix.rows(), kernels::LargestMagnitude{{}, x});
     if (std::isinf(largest)) {

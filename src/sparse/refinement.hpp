@@ -41,7 +41,7 @@ struct MethodLimits {
 class Refinement {
 public:
     /// `x` is on the device. Throws InputError unless it is finite.
-    Refinement(Context context, const SystemMatrix& matrix, const TrueResidual& residual,
+    Refinement(const Context& context, const SystemMatrix& matrix, const TrueResidual& residual,
                RefinementLimits limits, double* x, double* scratch);
 
     Ending run(Iteration& method, const MethodLimits& method_limits);

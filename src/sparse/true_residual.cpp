@@ -9,7 +9,7 @@
 
 namespace wavelane::sparse {
 
-TrueResidual::TrueResidual(Context context, const SystemMatrix& matrix, const double* b,
+TrueResidual::TrueResidual(const Context& context, const SystemMatrix& matrix, const double* b,
                            double tolerance, double* scratch)
     : context_(context), matrix_(matrix), b_(b), tolerance_(tolerance) {
     const Index rows = matrix.rows();

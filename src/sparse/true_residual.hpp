@@ -16,8 +16,8 @@ struct ResidualNorms {
 class TrueResidual {
 public:
     /// `b` is on the device, and so is the vector `scratch`. Throws InputError unless b is finite.
-    TrueResidual(Context context, const SystemMatrix& matrix, const double* b, double tolerance,
-                 double* scratch);
+    TrueResidual(const Context& context, const SystemMatrix& matrix, const double* b,
+                 double tolerance, double* scratch);
 
     [[nodiscard]] double scale() const { return scale_; }
     [[nodiscard]] double scaled_rhs_norm() const { return rhs_norm_; }

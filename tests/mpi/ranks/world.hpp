@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "comm/communicator.hpp"
+#include "device/registry.hpp"
 #include "wavelane/device.hpp"
 #include "wavelane/error.hpp"
 
@@ -23,13 +24,17 @@ inline const comm::Communicator& world_communicator() {
 /// The devices to try: the CPU and a GPU if there is one and, on two ranks, the FPGA emulator.
 inline std::vector<Device> open_on_every_rank() {
     std::vector<Device> devices;
-    for (const char* id : {"cpu", "cuda", "fpga-emu"}) {
-        try {
-            if (world().size() <= 2 || id != std::string_view("fpga-emu")) {
-                devices.push_back(Device::open(id, {.processes = world()}));
-            }
-        } catch (const DeviceError&) {
+    for (const auto& [id, plugin] :
+         {std::pair{"cpu", ""}, {"cuda", "cuda"}, {"fpga-emu", "sycl"}}) {
+        const bool emulator = id == std::string_view("fpga-emu");
+        if (emulator &&
+            (world().size() > 2 || !std::filesystem::exists(device::plugin_path(plugin)))) {
             continue;
+        }
+        try {
+            devices.push_back(Device::open(id, {.processes = world()}));
+        } catch (const DeviceError& error) {
+            EXPECT_EQ(plugin, std::string_view("cuda")) << error.what();
         }
     }
     return devices;
