@@ -5,7 +5,7 @@
 #   make sycl     install DPC++ into build/dpcpp, and add the SYCL and FPGA-emulator plugins
 #   make test     do the same, then run the tests
 #   make bench    compare with hypre, and with AMGCL if AMGCL=PATH; BENCH_FLAGS are passed on
-#   make lint     check the format, and run shellcheck and clang-tidy
+#   make lint     check the format, and run shellcheck, ruff, mypy and clang-tidy
 
 BUILD ?= build
 CMAKE_FLAGS ?=

@@ -12,6 +12,9 @@ import os
 import shlex
 import subprocess
 import sys
+from typing import Any
+
+Report = dict[str, Any]
 
 # As in a container: root, and cores that may be hardware threads. Placed as threads are.
 MPIRUN = "mpirun --allow-run-as-root --use-hwthread-cpus --bind-to none".split()
@@ -41,11 +44,14 @@ TIMED_PHASES = {
 }
 
 
-def run(launcher, program, arguments, threads):
+def run(
+    launcher: list[str], program: str, arguments: list[str], threads: int
+) -> tuple[Report, int]:
     """Returns the report, and the peak resident bytes of the largest process."""
     common = ["--device", "cpu", "--threads", str(threads), "--json"]
     command = [*launcher, program, *arguments, *common]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
@@ -53,13 +59,13 @@ def run(launcher, program, arguments, threads):
     return json.loads(output), usage.ru_maxrss * 1024
 
 
-def cost(workload, report):
+def cost(workload: str, report: Report) -> float:
     if workload == "hpcg":
-        return 1 / report["gflops"]
-    return sum(report["seconds"][phase] for phase in TIMED_PHASES[workload])
+        return 1 / float(report["gflops"])
+    return sum(float(report["seconds"][phase]) for phase in TIMED_PHASES[workload])
 
 
-def compare_times(program, arguments, repeats):
+def compare_times(program: str, arguments: list[str], repeats: int) -> None:
     workload = arguments[0]
     on_ranks = on_threads = float("inf")
     for _ in range(repeats):
@@ -78,7 +84,7 @@ def compare_times(program, arguments, repeats):
     )
 
 
-def compare_memory(program, arguments):
+def compare_memory(program: str, arguments: list[str]) -> None:
     _, alone = run([], program, arguments, 2)
     _, shared = run([*MPIRUN, *OVERSUBSCRIBED, "-np", "8"], program, arguments, 1)
     print(
@@ -87,7 +93,7 @@ def compare_memory(program, arguments):
     )
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the path of wavelane")
     parser.add_argument("--only", nargs="+", choices=[*TIMED_PHASES, "hpcg", "memory"])
@@ -104,7 +110,7 @@ def main():
     if flags.repeat < 1:
         parser.error("--repeat must be 1 or more")
 
-    def wanted(name):
+    def wanted(name: str) -> bool:
         return flags.only is None or name in flags.only
 
     given = [shlex.split(case) for case in flags.case]

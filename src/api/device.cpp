@@ -26,7 +26,7 @@ Device Device::open(const std::string& id, const DeviceOptions& options) {
         own.threads = seat.cores;
     }
     std::shared_ptr<device::Executor> executor;
-    options.processes.together([&] { executor = device::start(id, own, seat.number); });
+    options.processes.together([&] { executor = device::start(id, own, seat.number, seat.ranks); });
     return {options.processes, std::move(executor)};
 }
 

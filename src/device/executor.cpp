@@ -11,12 +11,13 @@
 namespace wavelane::device {
 
 Executor::Executor(std::unique_ptr<Backend> backend, std::string id, bool profile,
-                   double startup_seconds)
+                   double startup_seconds, int sharers)
     : backend_(std::move(backend)),
       traits_(backend_->traits()),
       info_{std::move(id), traits_.name.data()},
       profiling_(profile),
       startup_seconds_(startup_seconds),
+      sharers_(sharers),
       result_(allocate(result_bytes)) {}
 
 Executor& Executor::builder() {

@@ -17,12 +17,14 @@ namespace wavelane::device {
 /// The host's side of a started device. It turns a backend's codes into exceptions.
 class Executor {
 public:
-    Executor(std::unique_ptr<Backend> backend, std::string id, bool profile,
-             double startup_seconds);
+    Executor(std::unique_ptr<Backend> backend, std::string id, bool profile, double startup_seconds,
+             int sharers = 1);
 
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     [[nodiscard]] const Traits& traits() const { return traits_; }
     [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
+    /// The ranks that use this device, and share its memory.
+    [[nodiscard]] int sharers() const { return sharers_; }
     [[nodiscard]] const Profiler& profiler() const { return profiler_; }
     /// What `copy` has moved so far, in either direction.
     [[nodiscard]] std::size_t copied_bytes() const { return copied_bytes_; }
@@ -129,6 +131,7 @@ private:
     DeviceInfo info_;
     bool profiling_;
     double startup_seconds_;
+    int sharers_;
     Profiler profiler_;
     std::size_t copied_bytes_ = 0;
     Memory result_;

@@ -118,7 +118,8 @@ DeviceList find_devices() {
     return list;
 }
 
-std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& options, int turn) {
+std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& options, int turn,
+                                int ranks) {
     const Stopwatch watch;
     if (options.threads < 0 || options.threads > max_threads) {
         throw InputError(fmt::format("cannot run {} threads; ask for 1 to {}, or 0 for the default",
@@ -141,8 +142,9 @@ std::shared_ptr<Executor> start(const std::string& id, const DeviceOptions& opti
     if (!started) {
         throw DeviceError(fmt::format("{} could not be started: {}", id, reason.data()));
     }
+    const int sharers = named && kind.numbered ? 1 : (ranks - 1 - ordinal) / found.devices + 1;
     return std::make_shared<Executor>(std::move(started), device_id(kind, ordinal), options.profile,
-                                      watch.seconds());
+                                      watch.seconds(), sharers);
 }
 
 }  // namespace wavelane::device

@@ -6,6 +6,12 @@ find_package(nlohmann_json REQUIRED)
 # The flags are Open MPI's. Naming the transport spares each start a search for networks.
 set(launcher ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1
              --mca btl self,vader --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
+set(rank_counts 2 3 8)
+if(WAVELANE_SANITIZE)
+  # Open MPI leaks in components that it has unloaded by the end, which no suppression can name.
+  list(APPEND launcher -x ASAN_OPTIONS=detect_leaks=0)
+  set(rank_counts 3)
+endif()
 list(JOIN launcher " " launcher_text)
 
 # These start the program under the launcher.
@@ -20,7 +26,7 @@ add_dependencies(mpi_tests wavelane_cli wavelane_mpi)
 file(GLOB library_tests CONFIGURE_DEPENDS ranks/*.cpp)
 wavelane_test_program(rank_tests ${library_tests})
 add_dependencies(rank_tests wavelane_mpi)
-foreach(ranks 2 3 8)
+foreach(ranks ${rank_counts})
   add_test(NAME rank_tests_on_${ranks} COMMAND ${launcher} -np ${ranks} $<TARGET_FILE:rank_tests>
                                                --gtest_brief=1)
   set_tests_properties(rank_tests_on_${ranks} PROPERTIES TIMEOUT 300)
