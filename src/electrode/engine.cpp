@@ -70,6 +70,10 @@ Engine::Engine(const Context& context, Cell cell, ElectrodeOptions options, bool
                            0.2 * point_scale_, 0.02});
     }
     build();
+    if (!is_metalwalls() && excess_total_gain() > 1) {
+        margins_.sums = excess_total_gain();
+        build();
+    }
 }
 
 bool Engine::is_metalwalls() const {
@@ -79,6 +83,11 @@ bool Engine::is_metalwalls() const {
 double Engine::estimated_tolerance(double scale) const {
     // The factor leaves the sums about a tenth of the accuracy, in cells from sparse to liquid.
     return 0.4 * options_.accuracy / (std::max(inverse_->gain(), 1.0) * scale);
+}
+
+/// Of the total charge, beside the gain that the estimate allows for.
+double Engine::excess_total_gain() const {
+    return total_gain_ / std::max(inverse_->gain(), 1.0);
 }
 
 double Engine::sum_tolerance(double scale) const {
@@ -96,9 +105,7 @@ Ewald Engine::choose_ewald() {
     const double tolerance = 0.25 * sum_tolerance(scale);
     // No tighter sum shows what the cut-off takes from the Gaussians, so that rests on the gains.
     const double overlap =
-        std::min(0.25 * estimated_tolerance(scale) /
-                     std::max(total_gain_ / std::max(inverse_->gain(), 1.0), 1.0),
-                 1e-4);
+        std::min(0.25 * estimated_tolerance(scale) / std::max(excess_total_gain(), 1.0), 1e-4);
     EwaldSettings settings = options_.ewald;
     settings.cutoff = settings.cutoff > 0 ? settings.cutoff : longest_cutoff(periods);
     double needed = settings.cutoff;
@@ -246,8 +253,13 @@ double Engine::exposure(const Demand& demand, const Vector& charges) const {
 Engine::Causes Engine::measure_errors(const Demand& demand, Vector charges,
                                       ElectrodeReport& report) {
     const device::Stopwatch stopwatch;
-    const Goal goal{demand.total, report.residual / measuring_factor, options_.max_iterations,
-                    options_.mantissa_bits};
+    // A change in the sums may be far below the residual, and still move the total charge.
+    Goal goal = goal_for(demand.total);
+    goal.tolerance = report.residual / measuring_factor;
+    goal.excess = [excess = goal.excess](const Vector& residual) {
+        return measuring_factor * excess(residual);
+    };
+    goal.on_progress = nullptr;
     const auto movement = [&] {
         Vector before = charges;
         ElectrodeReport unused;

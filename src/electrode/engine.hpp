@@ -41,6 +41,7 @@ private:
     };
     [[nodiscard]] bool is_metalwalls() const;
     [[nodiscard]] double estimated_tolerance(double scale) const;
+    [[nodiscard]] double excess_total_gain() const;
     [[nodiscard]] double sum_tolerance(double scale) const;
     [[nodiscard]] Goal goal_for(std::optional<double> total) const;
     [[nodiscard]] Ewald choose_ewald();
@@ -65,7 +66,7 @@ private:
     double scale_ = 0;
     double thickest_ = HUGE_VAL;  ///< The extent in z that they are converged for.
     double total_gain_ = 0;       ///< Refinement::total_gain of the last set-up.
-    Causes margins_{1, 1};  ///< By which measured errors have tightened the estimated tolerances.
+    Causes margins_{1, 1};        ///< By which the estimated tolerances have been tightened.
     double confirmed_exposure_ = 0;
     bool measuring_ = false;  ///< Whether the sums are, for now, tighter still.
     std::unique_ptr<ApproximateInverse> inverse_;
