@@ -11,6 +11,7 @@
 #include "hpcg/reports.hpp"
 #include "job.hpp"
 #include "output_file.hpp"
+#include "spelling.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {
@@ -73,8 +74,9 @@ ExitCode benchmark(const HpcgFlags& flags) {
     const std::string json = json_report(finished);
     job().together([&] {
         if (!flags.output.empty()) {
-            write_text_file(flags.output,
-                            flags.output.ends_with(".json") ? json : keyed_report(finished));
+            write_text_file(flags.output, lower_case(flags.output).ends_with(".json")
+                                              ? json
+                                              : keyed_report(finished));
         }
     });
     print_output(flags.common.json ? json : text_report(finished));

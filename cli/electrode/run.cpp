@@ -249,6 +249,17 @@ std::string complaint(const ElectrodeOutcome& outcome) {
     return fmt::format("not converged{}: {}", where, outcome.overall.diagnosis);
 }
 
+void require_rereadable(const std::string& source) {
+    std::error_code left_to_the_reader;
+    if (job().size() > 1 &&
+        (source == "-" || std::filesystem::is_other(source, left_to_the_reader))) {
+        throw InputError(fmt::format(
+            "{}: every rank reads the input, and only one could read a pipe or the standard input. "
+            "Name a file.",
+            source));
+    }
+}
+
 }  // namespace
 
 ExitCode run_electrode(const ElectrodeFlags& flags) {
@@ -256,12 +267,12 @@ ExitCode run_electrode(const ElectrodeFlags& flags) {
     const std::optional<Device> named_device = open_named_device(flags.common);
     ElectrodeOutcome outcome;
     Stopwatch stopwatch;
-    if (job().size() > 1 && (flags.input == "-" || flags.trajectory == "-")) {
-        throw InputError(
-            "every rank reads the input, and only one gets the standard input. Name a file.");
-    }
     std::optional<Frames> opened;
-    job().together([&] { opened.emplace(flags); });
+    job().together([&] {
+        require_rereadable(flags.input);
+        require_rereadable(flags.trajectory);
+        opened.emplace(flags);
+    });
     Frames& frames = opened.value();
     outcome.read_seconds = stopwatch.lap();
     const ElectrodeSystem& system = frames.current().system;

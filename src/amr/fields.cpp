@@ -100,7 +100,9 @@ Fields::Fields(const Device& device, const AmrOptions& options, Batching batchin
 
 void Fields::require_room(double blocks, double share) const {
     constexpr double link_bytes = kernels::amr::faces * sizeof(Link);
-    constexpr const char* remedy = "Use fewer levels, roots or variables, or smaller blocks.";
+    const std::string remedy = fmt::format(
+        "Use fewer levels, roots or variables, or smaller blocks{}.",
+        share > 2 * blocks / comm_.size() + 1 ? ", or balance the ranks with --lb_opt" : "");
     // Planning keeps two meshes, and the passes between them.
     const double mesh_bytes = 3 * link_bytes * blocks;
     const int width = batching_.width(share);

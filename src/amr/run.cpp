@@ -9,6 +9,7 @@
 
 #include "amr/clock.hpp"
 #include "amr/stepper.hpp"
+#include "comm/agreement.hpp"
 #include "device/stopwatch.hpp"
 #include "kernels/amr/list.hpp"
 
@@ -166,12 +167,37 @@ private:
 };
 
 }  // namespace
+namespace {
+
+/// Each rank plans the whole mesh from its own options.
+void require_same_options(const comm::Communicator& comm, const AmrOptions& o) {
+    std::vector<double> numbers = comm::as_numbers(
+        o.max_blocks, o.num_refine, o.block_change, o.refine_freq, o.uniform_refine, o.refine_ghost,
+        o.objects.size(), o.num_vars, o.stencil, o.stages_per_ts, o.num_tsteps.value_or(-1),
+        o.time.value_or(-1), o.checksum_freq, o.error_tol, o.schedule, o.host_copies, o.balancer,
+        o.change_dir, o.lb_opt, o.inbalance, o.limit_move, o.comm_vars);
+    for (const std::array<int, 3>& counts : {o.cells, o.roots, o.ranks}) {
+        numbers.insert(numbers.end(), counts.begin(), counts.end());
+    }
+    comm::require_same(comm, "the AMR options", numbers);
+    numbers.clear();
+    for (const AmrObject& object : o.objects) {
+        numbers.insert(numbers.end(), {1.0 * object.type, 1.0 * object.bounce});
+        for (const auto& axes : {object.centre, object.velocity, object.half_size, object.growth}) {
+            numbers.insert(numbers.end(), axes.begin(), axes.end());
+        }
+    }
+    comm::require_same(comm, "their objects", numbers);
+}
+
+}  // namespace
 }  // namespace amr
 
 AmrResult run_amr(const Device& device, const AmrOptions& options, const AmrObserver& observer) {
-    options.check();
-    device::executor_of(device).load<kernels::amr::Stages>();
     const comm::Communicator& comm = comm::communicator_of(device.processes());
+    comm.together([&] { options.check(); });
+    amr::require_same_options(comm, options);
+    device::executor_of(device).load<kernels::amr::Stages>();
     const amr::Batching batching(device, options);
     const device::Stopwatch stopwatch;
     std::shared_ptr<amr::State> state;

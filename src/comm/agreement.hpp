@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,12 @@
 #include "wavelane/error.hpp"
 
 namespace wavelane::comm {
+
+/// Numbers, flags and enumerators, for `require_same`.
+template <class... Values>
+std::vector<double> as_numbers(Values... values) {
+    return {(std::isnan(static_cast<double>(values)) ? HUGE_VAL : static_cast<double>(values))...};
+}
 
 /// Throws InputError on every rank unless all give the same numbers, none of which is NaN. Ranks
 /// that were given different problems would wait for each other for ever.

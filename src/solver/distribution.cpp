@@ -17,17 +17,14 @@ namespace {
 
 void require_same_options(const comm::Communicator& comm, const SolverOptions& options) {
     const MultigridOptions& multigrid = options.multigrid;
-    const auto numbers = [](auto... values) {
-        return std::vector{
-            (std::isnan(static_cast<double>(values)) ? -1 : static_cast<double>(values))...};
-    };
     const std::vector<double>& eigenvalues = multigrid.largest_eigenvalues;
     comm::require_same(
         comm, "the solver's options",
-        numbers(options.method, options.preconditioner, options.tolerance, options.max_iterations,
-                multigrid.smoother, multigrid.degree, multigrid.max_levels, multigrid.precision,
-                multigrid.block_size, multigrid.restriction, multigrid.eigenvalue_ratio,
-                std::reduce(eigenvalues.begin(), eigenvalues.end())));
+        comm::as_numbers(options.method, options.preconditioner, options.tolerance,
+                         options.max_iterations, multigrid.smoother, multigrid.degree,
+                         multigrid.max_levels, multigrid.precision, multigrid.block_size,
+                         multigrid.restriction, multigrid.eigenvalue_ratio,
+                         std::reduce(eigenvalues.begin(), eigenvalues.end())));
 }
 
 void check_offsets(const LocalRowsView& rows, int rank) {

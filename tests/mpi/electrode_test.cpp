@@ -81,6 +81,8 @@ TEST_F(ElectrodeOnRanks, BadInputEndsTheJobAndLeavesNoFile) {
     write("run.dump", frame_with_ion_at(0, "6") + frame_with_ion_at(1, "six"));
 
     expect_one_refusal(mpirun(3) + command + " --trajectory run.dump -o q.out", 2, "--frames 1");
+    expect_success("mkfifo pipe.xyz");
+    expect_one_refusal(mpirun(2) + command + " --trajectory pipe.xyz", 2, "a pipe");
     expect_one_refusal(mpirun(2) + command + " --method matrix -o q.out", 2, "without mpirun");
     expect_one_refusal(mpirun(2) + command + " --method direct --ranks-by-kernel", 2,
                        "use more ranks");
