@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 
+#include "comm/agreement.hpp"
 #include "solver/system.hpp"
 #include "wavelane/error.hpp"
 
@@ -51,13 +52,13 @@ Solver& Solver::operator=(Solver&& other) noexcept = default;
 Solver::~Solver() = default;
 
 SolveReport Solver::solve(std::span<const double> b, std::span<double> x) {
-    state_->system->require([&] { check_vectors(b, x, state_->system->rows()); });
+    state_->system->callers().together([&] { check_vectors(b, x, state_->system->rows()); });
     return state_->system->solve(b, x, 1).front();
 }
 
 std::vector<SolveReport> Solver::solve(const Vectors& b, Vectors& x) {
     const Index rows = state_->system->rows();
-    state_->system->require([&] {
+    state_->system->callers().together([&] {
         if (b.rows != rows || x.rows != rows || x.count != b.count) {
             throw InputError(
                 fmt::format("b is {} × {} and x is {} × {}; both need {} rows and the same count",
@@ -65,6 +66,8 @@ std::vector<SolveReport> Solver::solve(const Vectors& b, Vectors& x) {
         }
         check_vectors(b.values, x.values, Offset{rows} * b.count);
     });
+    comm::require_same(state_->system->callers(), "the count of right-hand sides",
+                       comm::as_numbers(b.count));
     std::vector<SolveReport> reports;
     for (Index first = 0; first < b.count; first += kernels::widest_batch) {
         const int count = std::min(kernels::widest_batch, b.count - first);

@@ -118,8 +118,10 @@ bool is_even(const comm::Ownership& rows, int ranks) {
 
 /// Cubes of side m cut 1/m to 2/m of a mesh's entries. Partitioning costs as much as several
 /// solves, so it must promise far better than that.
-bool cuts_badly(double share, double nodes_of_a_rank) {
-    return share > std::max(0.1, 3 / std::cbrt(nodes_of_a_rank));
+/// A cut that prefers the strong couplings costs iterations sooner.
+bool cuts_badly(const sparse::Cut& cut, double nodes_of_a_rank) {
+    return cut.entries > std::max(0.1, 3 / std::cbrt(nodes_of_a_rank)) ||
+           cut.strength > std::max(0.05, 2 * cut.entries);
 }
 
 }  // namespace
@@ -168,16 +170,16 @@ Distribution::Distribution(const sparse::Context& callers, const LocalRowsView& 
                                                    comm::Ownership::even(total, workers, block));
         follow(even, even.forward(rows));
     }
-    const double cut = workers > 1 ? sparse::cut_share(comm_, rows) : 0;
+    const sparse::Cut cut = workers > 1 ? sparse::measure_cut(comm_, rows) : sparse::Cut{};
     if (cuts_badly(cut, static_cast<double>(total) / block / workers)) {
         const GlobalIndex first = comm::Ownership::gathered(comm_, rows.rows()).first(comm_.rank());
         comm_.together([&] { check_entries(rows, first, total); });
         sparse::Repartition better = sparse::repartition(comm_, rows, block, workers);
         follow(std::move(better.migration), std::move(better.rows));
         warnings_.push_back(fmt::format(
-            "the given order puts {:.0f} % of the entries between ranks, so the rows were "
+            "the given order puts {:.0f} % of the couplings between ranks, so the rows were "
             "repartitioned",
-            100 * cut));
+            100 * cut.strength));
     }
     move_modes(options.multigrid, block);
 
@@ -219,12 +221,14 @@ void Distribution::update_values(std::span<const double> values) {
                 fmt::format("rank {} has {} new values for a pattern of {}; give one each",
                             comm_.rank(), values.size(), given_nonzeros_));
         }
-        const auto bad = std::find_if(values.begin(), values.end(),
-                                      [](double value) { return !std::isfinite(value); });
-        if (bad != values.end()) {
-            throw InputError(
-                fmt::format("new value {} of rank {}, counted from 0, is {}; values must be finite",
-                            bad - values.begin(), comm_.rank(), *bad));
+        // One sum bounds every row's, and is infinite or NaN if any value is.
+        const double magnitudes =
+            std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(),
+                                  [](double value) { return std::fabs(value); });
+        if (!std::isfinite(magnitudes)) {
+            throw InputError(fmt::format(
+                "the new values of rank {} must be finite, and so must the sum of their magnitudes",
+                comm_.rank()));
         }
     });
     std::vector<double> moved;

@@ -59,9 +59,7 @@ public:
 
     [[nodiscard]] Index rows() const override { return distribution_.given_rows(); }
     [[nodiscard]] const SetupReport& report() const override { return report_; }
-    void require(const std::function<void()>& check) const override {
-        context_.comm.together(check);
-    }
+    [[nodiscard]] comm::Communicator callers() const override { return context_.comm; }
 
     std::vector<SolveReport> solve(std::span<const double> b, std::span<double> x,
                                    int count) override {

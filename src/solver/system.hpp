@@ -14,8 +14,8 @@ public:
     /// Those of the caller's vectors.
     [[nodiscard]] virtual Index rows() const = 0;
     [[nodiscard]] virtual const SetupReport& report() const = 0;
-    /// Throws InputError if `check` does, on any rank.
-    virtual void require(const std::function<void()>& check) const = 0;
+    /// The ranks that call it.
+    [[nodiscard]] virtual comm::Communicator callers() const = 0;
     /// For up to kernels::widest_batch vectors, which lie one after the other.
     virtual std::vector<SolveReport> solve(std::span<const double> b, std::span<double> x,
                                            int count) = 0;
@@ -33,7 +33,7 @@ public:
 
     [[nodiscard]] Index rows() const override { return strategy_.rows(); }
     [[nodiscard]] const SetupReport& report() const override { return strategy_.report(); }
-    void require(const std::function<void()>& check) const override { check(); }
+    [[nodiscard]] comm::Communicator callers() const override { return {}; }
     std::vector<SolveReport> solve(std::span<const double> b, std::span<double> x,
                                    int count) override;
     void update_values(std::span<const double> values) override { strategy_.update_values(values); }

@@ -38,7 +38,7 @@ struct DeviceCsr {
     }
 
     [[nodiscard]] kernels::Csr view(double scale = 1) const {
-        const bool in_order = ends.size() == 0;
+        const bool in_order = offsets.size() > ends.size();
         return {offsets.data(), in_order ? offsets.data() + 1 : ends.data(),
                 columns.data(), values.data(),
                 nonzeros,       static_cast<Index>(offsets.size() - (in_order ? 1 : 0)),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "sparse/sharing.hpp"
 
@@ -15,19 +16,39 @@ constexpr GlobalIndex no_cluster = -1;
 struct Pattern {
     Pattern(const comm::Communicator& comm, const LocalRowsView& rows, int node_size)
         : offsets(rows.row_offsets),
+          values(rows.values),
           columns(rows.columns.begin(), rows.columns.end()),
           sharing(comm, comm::Ownership::gathered(comm, rows.rows()), std::span(columns)),
-          block(node_size) {}
+          block(node_size),
+          strongest(rows.rows() / block, std::numeric_limits<double>::min()) {
+        for (Index row = 0; row < rows.rows(); row += block) {
+            double& largest = strongest[row / block];
+            for (Offset entry = offsets[row]; entry < offsets[row + block]; ++entry) {
+                const bool inside = columns[entry] >= row && columns[entry] < row + block;
+                largest = std::max(largest, inside ? 0 : std::fabs(values[entry]));
+            }
+        }
+    }
 
-    /// Those of the node that starts at a row.
-    [[nodiscard]] std::span<const GlobalIndex> neighbours(Index row) const {
-        return {columns.data() + offsets[row], columns.data() + offsets[row + block]};
+    /// Calls `visit(column, strength)` for the node that starts at a row, until that returns true.
+    /// Its strongest coupling to another node has the strength 1.
+    template <class Visit>
+    bool any_neighbour(Index row, const Visit& visit) const {
+        const double scale = 1 / strongest[row / block];
+        for (Offset entry = offsets[row]; entry < offsets[row + block]; ++entry) {
+            if (visit(columns[entry], scale * std::fabs(values[entry]))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     std::span<const Offset> offsets;
+    std::span<const double> values;
     std::vector<GlobalIndex> columns;
     Sharing sharing;
     int block;
+    std::vector<double> strongest;
 };
 
 /// A cluster for each row and ghost, and who owns the clusters.
@@ -36,19 +57,19 @@ struct Clusters {
     comm::Ownership ownership;
 };
 
-/// Gives every waiting node the cluster of a neighbour that has one. Returns how many got one.
-GlobalIndex spread(const Pattern& pattern, std::vector<Index>& waiting,
+/// Gives every waiting node the cluster of a strong enough neighbour. Returns how many got one.
+GlobalIndex spread(const Pattern& pattern, double least_strength, std::vector<Index>& waiting,
                    std::vector<GlobalIndex>& of_row) {
     pattern.sharing.extend(of_row);
     std::vector<std::pair<Index, GlobalIndex>> joined;
     std::erase_if(waiting, [&](Index row) {
-        for (const GlobalIndex column : pattern.neighbours(row)) {
-            if (of_row[column] != no_cluster) {
+        return pattern.any_neighbour(row, [&](GlobalIndex column, double strength) {
+            const bool joins = strength >= least_strength && of_row[column] != no_cluster;
+            if (joins) {
                 joined.emplace_back(row, of_row[column]);
-                return true;
             }
-        }
-        return false;
+            return joins;
+        });
     });
     of_row.resize(pattern.sharing.own());
     for (const auto& [row, cluster] : joined) {
@@ -57,17 +78,18 @@ GlobalIndex spread(const Pattern& pattern, std::vector<Index>& waiting,
     return std::ssize(joined);
 }
 
-/// Grows clusters of about `size` nodes around random seeds, breadth first. A node with very many
-/// neighbours would draw them all into one, so it is dealt out at the end with those not reached.
+/// Grows clusters of about `size` nodes around random seeds, breadth first and along strong
+/// couplings where it can. A node with very many neighbours would draw them all into one, so it is
+/// dealt out at the end with those not reached.
 Clusters grow_clusters(const Pattern& pattern, std::uint32_t size) {
-    constexpr int most_rounds = 12;
+    constexpr int most_rounds = 100;
     const Sharing& sharing = pattern.sharing;
-    const std::size_t hub =
-        32 * (pattern.columns.size() / std::max(sharing.own(), 1) + 1) * pattern.block;
+    const Offset hub =
+        32 * (std::ssize(pattern.columns) / std::max(sharing.own(), 1) + 1) * pattern.block;
     std::vector<Index> seeds;
     std::vector<Index> waiting;
     for (Index row = 0; row < sharing.own(); row += pattern.block) {
-        if (pattern.neighbours(row).size() <= hub) {
+        if (pattern.offsets[row + pattern.block] - pattern.offsets[row] <= hub) {
             const bool seed = seeds.empty() || kernels::scramble(sharing.first() + row) % size == 0;
             (seed ? seeds : waiting).push_back(row);
         }
@@ -78,9 +100,11 @@ Clusters grow_clusters(const Pattern& pattern, std::uint32_t size) {
     for (Index seed = 0; seed < std::ssize(seeds); ++seed) {
         std::fill_n(clusters.of_row.begin() + seeds[seed], pattern.block, first + seed);
     }
-    for (int round = 0; round < most_rounds; ++round) {
-        if (sharing.comm.sum(spread(pattern, waiting, clusters.of_row)) == 0) {
-            break;
+    for (const double least_strength : {0.1, 0.0}) {
+        for (int round = 0; round < most_rounds; ++round) {
+            if (sharing.comm.sum(spread(pattern, least_strength, waiting, clusters.of_row)) == 0) {
+                break;
+            }
         }
     }
     for (Index row = 0; row < sharing.own(); ++row) {
@@ -92,24 +116,28 @@ Clusters grow_clusters(const Pattern& pattern, std::uint32_t size) {
     return clusters;
 }
 
-/// The entries between each own cluster and the others, both ways, and its nodes on the diagonal.
+/// The weighted entries between each own cluster and the others, both ways, and its nodes on the
+/// diagonal.
 std::vector<Entry> count_links(const Pattern& pattern, const std::vector<GlobalIndex>& of_row,
                                const Sharing& clusters) {
     constexpr std::size_t recent = 8;
+    // Aggregates end at a cut, which harms most where it crosses the strong couplings.
+    constexpr double strong_weight = 20;
     std::vector<Entry> links;
     for (Index row = 0; row < pattern.sharing.own(); row += pattern.block) {
         const auto own = static_cast<Index>(of_row[row]);
         const std::size_t first = links.size();
         links.push_back({own, 0, own, 1});
-        for (const GlobalIndex column : pattern.neighbours(row)) {
+        pattern.any_neighbour(row, [&](GlobalIndex column, double strength) {
             if (const GlobalIndex other = of_row[column]; other != own) {
                 const auto known = std::find_if(
                     links.end() - static_cast<Offset>(std::min(recent, links.size() - first)),
                     links.end(), [other](const Entry& link) { return link.column == other; });
                 (known != links.end() ? *known : links.emplace_back(Entry{own, 0, other, 0}))
-                    .value += 1;
+                    .value += 1 + strong_weight * strength;
             }
-        }
+            return false;
+        });
     }
     sort_entries(links);
     for (std::size_t k = 0, count = links.size(); k < count; ++k) {
@@ -158,20 +186,29 @@ std::vector<int> ranks_of_rows(const Pattern& pattern, int parts) {
 
 }  // namespace
 
-double cut_share(const comm::Communicator& comm, const LocalRowsView& rows) {
+Cut measure_cut(const comm::Communicator& comm, const LocalRowsView& rows) {
     constexpr Index samples = 4096;
     const GlobalIndex first = comm::Ownership::gathered(comm, rows.rows()).first(comm.rank());
-    std::array<double, 2> cut_and_all{};
+    std::array<double, 4> sums{};
+    auto& [cut_entries, entries, cut_strength, sampled] = sums;
     for (Index sample = 0; sample < std::min(samples, rows.rows()); ++sample) {
-        const Index row = rows.rows() <= samples ? sample : kernels::scramble(sample) % rows.rows();
+        const auto row = static_cast<Index>(
+            rows.rows() <= samples ? sample : kernels::scramble(sample) % rows.rows());
+        double across = 0;
+        double couplings = 0;
         for (Offset entry = rows.row_offsets[row]; entry < rows.row_offsets[row + 1]; ++entry) {
             const GlobalIndex column = rows.columns[entry];
-            cut_and_all[0] += column < first || column >= first + rows.rows() ? 1 : 0;
-            cut_and_all[1] += 1;
+            const bool cut = column < first || column >= first + rows.rows();
+            cut_entries += cut ? 1 : 0;
+            entries += 1;
+            across += cut ? std::fabs(rows.values[entry]) : 0;
+            couplings += column != first + row ? std::fabs(rows.values[entry]) : 0;
         }
+        cut_strength += couplings > 0 ? across / couplings : 0;
+        sampled += 1;
     }
-    comm.reduce(cut_and_all);
-    return cut_and_all[0] / std::max(cut_and_all[1], 1.0);
+    comm.reduce(sums);
+    return {cut_entries / std::max(entries, 1.0), cut_strength / sampled};
 }
 
 Repartition repartition(const comm::Communicator& comm, const LocalRowsView& rows, int block,

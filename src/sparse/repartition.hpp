@@ -4,8 +4,14 @@
 
 namespace wavelane::sparse {
 
-/// Collective. The share of all entries that lie in other ranks' columns, from a sample of rows.
-double cut_share(const comm::Communicator& comm, const LocalRowsView& rows);
+/// What lies in other ranks' columns.
+struct Cut {
+    double entries = 0;   ///< The share of all entries.
+    double strength = 0;  ///< The mean share of a row's couplings, by magnitude.
+};
+
+/// Collective. From a sample of the rows.
+Cut measure_cut(const comm::Communicator& comm, const LocalRowsView& rows);
 
 struct Repartition {
     comm::Migration migration;

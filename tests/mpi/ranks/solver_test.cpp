@@ -173,12 +173,31 @@ TEST(SharedSolver, RepartitionsAPatternThatIsNotSymmetric) {
 TEST(SharedSolver, CopesWithARankThatHasNoAggregates) {
     Rows rows = to_rows(generated("laplace2d:130"));
     const auto size = static_cast<Index>(rows.size());
-    for (Index i = 0; i <= size / world().size(); ++i) {
-        rows[i][i] += 100;
+    // First the rank still meets aggregates of the next, and then none at all.
+    for (const Index beyond : {0, 500}) {
+        for (Index i = 0; i <= size / world().size() + beyond; ++i) {
+            rows[i][i] += 100;
+        }
+        for (const Device& device : rank_devices()) {
+            DealtMatrix(to_csr(rows)).expect_as_alone(with_multigrid, device, 2);
+        }
     }
-    for (const Device& device : rank_devices()) {
-        DealtMatrix(to_csr(rows)).expect_as_alone(with_multigrid, device, 2);
+}
+
+TEST(SharedSolver, RepartitionsSlabsThatCutTheStrongCouplings) {
+    constexpr Index width = 600;
+    Rows rows(width * 16);
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+        rows[i][i] += i < width ? 1000 : 0;
+        if (i % width > 0) {
+            connect(rows, i, i - 1, 1);
+        }
+        if (i >= width) {
+            connect(rows, i, i - width, 1000);
+        }
     }
+    EXPECT_THAT(DealtMatrix(to_csr(rows)).expect_as_alone(with_multigrid, rank_cpu()).warnings,
+                testing::Contains(testing::HasSubstr("repartitioned")));
 }
 
 TEST(SharedSolver, TakesAnyShareOfTheRows) {
@@ -259,6 +278,10 @@ TEST(SharedSolver, ThrowsOneRanksBadInputOnAll) {
         EXPECT_THAT([&] { solver.solve(b, x); }, refuses("both need"));
         EXPECT_THAT([&] { solver.update_values(Vector(matrix.rows.nonzeros(), last ? NAN : 1)); },
                     refuses("finite"));
+        EXPECT_THAT([&] { solver.update_values(Vector(matrix.rows.nonzeros(), last ? 1e308 : 1)); },
+                    refuses("sum"));
+        Vectors many{matrix.rows.rows(), last ? 2 : 1, Vector(b.size() * (last ? 2 : 1))};
+        EXPECT_THAT([&] { solver.solve(Vectors(many), many); }, refuses("count"));
         matrix.expect_solves(solver);
     }
 }
