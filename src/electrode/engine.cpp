@@ -236,7 +236,11 @@ void Engine::iterate(const Vector& b, std::optional<double> total, Vector& charg
 double Engine::exposure(const Demand& demand, const Vector& charges) const {
     constexpr double trusted_gain = 25;
     constexpr double trusted_total_gain = 0.1;
-    if (is_metalwalls() || (options_.method != ElectrodeMethod::fast && options_.tolerance > 0)) {
+    // A periodic cell's free total charge makes MetalWalls' sums depend on α, which tighter ones
+    // move.
+    const bool depends_on_alpha = std::isfinite(cell_.periods.z) && !demand.total;
+    if (is_metalwalls() || (options_.method != ElectrodeMethod::fast &&
+                            (options_.tolerance > 0 || depends_on_alpha))) {
         return 0;
     }
     const double total_gain = demand.total ? 0 : total_gain_;
@@ -291,8 +295,7 @@ void Engine::solve(const Demand& demand, const Vector& b, Vector& charges,
             report.status = Status::stalled;
             report.diagnosis = fmt::format(
                 "rounding leaves the charges uncertain by {:.1e} e; ask for less accuracy, or "
-                "check "
-                "that the Gaussians are no wider than the atoms' spacing",
+                "check that the Gaussians are no wider than the atoms' spacing",
                 error * options_.accuracy);
         } else {
             margins_.residual *= std::max(1.0, 8 * errors.residual);

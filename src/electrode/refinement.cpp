@@ -10,8 +10,10 @@ using kernels::Stop;
 void explain(const Goal& goal, Stop last_stop, ElectrodeReport& report) {
     if (report.iterations >= goal.max_iterations) {
         report.status = Status::max_iterations;
-        report.diagnosis =
-            fmt::format("the limit of {} iterations was reached; allow more", goal.max_iterations);
+        report.diagnosis = fmt::format(
+            "the limit of {} iterations was reached; allow more, or check that the Gaussians are "
+            "no wider than the atoms' spacing",
+            goal.max_iterations);
     } else if (goal.mantissa_bits < Rounding::full_bits) {
         report.status = Status::stalled;
         report.diagnosis = fmt::format(

@@ -101,9 +101,10 @@ private:
 
 /// The number of different z, or 0 if there are too many to be worth a level each.
 int count_planes(std::span<const Site> sites) {
+    const std::size_t most = std::max<std::size_t>(256, sites.size() / 4);
     std::set<double> planes;
     for (const Site& site : sites) {
-        if (planes.insert(site.z); planes.size() > 256) {
+        if (planes.insert(site.z); planes.size() > most) {
             return 0;
         }
     }

@@ -307,6 +307,29 @@ TEST_F(ElectrodeSolving, ANearlyFreeTotalChargeMeetsTheAccuracyOrStalls) {
     EXPECT_EQ(solve().status, Status::stalled);
 }
 
+TEST_F(ElectrodeSolving, APeriodicCellThatMayBeChargedConvergesWithMetalWallsSums) {
+    system.periodic_z = true;
+    system.neutrality = Neutrality::none;
+    for (const ElectrodeMethod method : {ElectrodeMethod::direct, ElectrodeMethod::matrix}) {
+        const ElectrodeReport report = solve({.method = method});
+        EXPECT_TRUE(report.converged()) << report.diagnosis;
+    }
+}
+
+TEST_F(ElectrodeSolving, HundredsOfPlanesGiveTheChargesOfTheGeneralMesh) {
+    system = Plates{.nx = 3, .ny = 2, .layers = 140}.build();
+    charges.resize(system.atoms.size());
+    ASSERT_TRUE(solve().converged());
+    const std::vector<double> on_planes = charges;
+    for (std::size_t atom = 0; atom < system.atoms.size(); ++atom) {
+        system.atoms[atom].position[2] += 1e-11 * static_cast<double>(atom % 6);
+    }
+
+    ASSERT_TRUE(solve().converged());
+
+    EXPECT_LE(largest_error(charges, on_planes), 2e-8);
+}
+
 TEST_F(ElectrodeSolving, OnlyARemedyThatCanWorkIsAdvised) {
     expect_refusal(
         [](auto& s) {
