@@ -18,6 +18,10 @@ target_compile_definitions(wavelane PRIVATE WAVELANE_VERSION="${PROJECT_VERSION}
 target_compile_features(wavelane PUBLIC cxx_std_20)
 target_include_directories(wavelane PUBLIC include)
 target_link_libraries(wavelane PRIVATE wavelane_internal)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  # A source spends most of its time in headers that its neighbours have too.
+  set_target_properties(wavelane PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endif()
 
 add_subdirectory(src/io)
 add_subdirectory(src/generators)

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "amr/cases.hpp"
 #include "amr/objects.hpp"
 #include "amr/plain_amr.hpp"
 #include "support/devices.hpp"
@@ -26,18 +27,6 @@ AmrOptions crossing_box(std::array<int, 3> cells, int variables = 3) {
             .stages_per_ts = 3,
             .num_tsteps = 2,
             .checksum_freq = 2};
-}
-
-AmrOptions uniform_27() {
-    return {.cells = {4, 6, 2},
-            .roots = {1, 2, 1},
-            .num_refine = 1,
-            .uniform_refine = true,
-            .num_vars = 2,
-            .stencil = 27,
-            .stages_per_ts = 3,
-            .num_tsteps = 1,
-            .checksum_freq = 1};
 }
 
 double largest_departure(const AmrFields& fields, int variable, const PlainAmr& plain) {

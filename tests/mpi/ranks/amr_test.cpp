@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "amr/cases.hpp"
 #include "mpi/ranks/world.hpp"
 
 namespace wavelane::test {
@@ -19,18 +20,6 @@ AmrOptions amr_crossing() {
             .stages_per_ts = 3,
             .num_tsteps = 2,
             .checksum_freq = 2};
-}
-
-AmrOptions amr_uniform_27() {
-    return {.cells = {4, 6, 2},
-            .roots = {1, 2, 1},
-            .num_refine = 1,
-            .uniform_refine = true,
-            .num_vars = 2,
-            .stencil = 27,
-            .stages_per_ts = 3,
-            .num_tsteps = 1,
-            .checksum_freq = 1};
 }
 
 /// Compares the meshes, the checksums and every cell of this rank with a run on one process.
@@ -92,7 +81,7 @@ TEST(AmrOnRanks, EveryScheduleAndStencilGivesTheSameValues) {
                                                 {AmrSchedule::per_variable, false},
                                                 {AmrSchedule::per_variable, true}}) {
         SCOPED_TRACE(std::string(to_string(schedule)) + (host_copies ? " with copies" : ""));
-        for (AmrOptions options : {adaptive, amr_uniform_27()}) {
+        for (AmrOptions options : {adaptive, uniform_27()}) {
             options.schedule = schedule;
             options.host_copies = host_copies;
             for (const Device& device : rank_devices()) {
