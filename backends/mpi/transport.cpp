@@ -58,6 +58,9 @@ struct Lifetime {
 
 class Requests final : public comm::Flight {
 public:
+    Requests() = default;
+    Requests(const Requests&) = delete;
+    Requests& operator=(const Requests&) = delete;
     ~Requests() override {
         for (MPI_Request& request : requests) {
             if (request != MPI_REQUEST_NULL && is_running()) {
@@ -83,6 +86,8 @@ public:
         MPI_Comm_rank(communicator_, &rank_);
         MPI_Comm_size(communicator_, &size_);
     }
+    MpiTransport(const MpiTransport&) = delete;
+    MpiTransport& operator=(const MpiTransport&) = delete;
     ~MpiTransport() override {
         for (MPI_Comm* owned : {&communicator_, &alarms_}) {
             if (*owned != MPI_COMM_NULL && is_running()) {

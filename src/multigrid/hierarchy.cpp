@@ -121,7 +121,7 @@ private:
             device_, stored ? given.restriction.view() : transpose(given.prolongator).view());
         coarse_matrix_ = sparse::DeviceCsr::upload(device_, given.matrix.view());
         matrix_ = coarse_matrix_.view(matrix_.scale);
-        sharing_ = sparse::Sharing(matrix_.rows);
+        sharing_ = sparse::Sharing{matrix_.rows};
         store_restriction(restriction.view(), rows);
         store_prolongator(prolongator.view(), rows);
     }

@@ -249,9 +249,8 @@ Vectors Distribution::to_workers(Vectors vectors) const {
 }
 
 Vectors Distribution::to_callers(Vectors vectors) const {
-    for (auto move = moves_.rbegin(); move != moves_.rend(); ++move) {
-        vectors = move->migration.back(vectors);
-    }
+    std::for_each(moves_.rbegin(), moves_.rend(),
+                  [&](const Move& move) { vectors = move.migration.back(vectors); });
     return vectors;
 }
 
