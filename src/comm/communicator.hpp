@@ -80,6 +80,10 @@ public:
         broadcast_bytes(list.data(), size * sizeof(typename List::value_type), root);
     }
 
+    /// A number for each rank goes out, and one from each comes back.
+    [[nodiscard]] std::vector<std::int64_t> swap_counts(
+        const std::vector<std::int64_t>& counts) const;
+
     /// Sends `outgoing[r]` to rank r, and returns what each rank sent here.
     template <class T>
     [[nodiscard]] Mail<T> exchange(Mail<T> outgoing) const {
@@ -166,8 +170,7 @@ private:
     [[nodiscard]] std::vector<std::int64_t> ends_of(std::size_t bytes) const;
     void gather_bytes(void* all, const std::vector<std::int64_t>& ends) const;
     void broadcast_bytes(void* data, std::size_t bytes, int root) const;
-    [[nodiscard]] std::vector<std::int64_t> swap_counts(
-        const std::vector<std::int64_t>& counts) const;
+
     [[nodiscard]] Communicator group_of(Transport* transport) const;
     [[nodiscard]] Seat find_seat() const;
     /// Counts and times a collective call, which a lone process leaves out.

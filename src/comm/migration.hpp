@@ -10,13 +10,11 @@ class Migration {
 public:
     Migration(Communicator comm, std::vector<int> destinations)
         : comm_(std::move(comm)), destinations_(std::move(destinations)) {
-        Mail<Offset> counts(comm_.size(), {0});
+        std::vector<Offset> counts(comm_.size());
         for (const int rank : destinations_) {
-            ++counts[rank].front();
+            ++counts[rank];
         }
-        for (const std::vector<Offset>& count : comm_.exchange(std::move(counts))) {
-            arrivals_.push_back(count.front());
-        }
+        arrivals_ = comm_.swap_counts(counts);
     }
 
     /// Keeps the items' order.
@@ -39,26 +37,35 @@ public:
     /// Item i has the values from `start(i)` to `start(i + 1)`.
     template <class T, class Start>
     [[nodiscard]] std::vector<T> forward(std::span<const T> values, const Start& start) const {
+        const int own = comm_.rank();
         std::vector<Offset> sizes(comm_.size());
         for (Offset item = 0; item < std::ssize(destinations_); ++item) {
             sizes[destinations_[item]] += start(item + 1) - start(item);
         }
-        Mail<T> mail(comm_.size());
+        const Ownership sources(comm_.swap_counts(sizes));
+        sizes[own] = 0;
+        const Ownership targets(sizes);
+        // Values that stay go straight to their place, and others arrive in theirs.
+        std::vector<T> arrived(sources.total());
+        std::vector<T> leaving(targets.total());
+        std::vector<T*> cursors(comm_.size());
+        std::vector<Message> sends;
+        std::vector<Message> receives;
         for (int rank = 0; rank < comm_.size(); ++rank) {
-            mail[rank].reserve(sizes[rank]);
+            const std::span from(arrived.data() + sources.first(rank), sources.count(rank));
+            const std::span to(leaving.data() + targets.first(rank), targets.count(rank));
+            cursors[rank] = rank == own ? from.data() : to.data();
+            if (rank != own) {
+                sends.push_back(Communicator::message(rank, to));
+                receives.push_back(Communicator::message(rank, from));
+            }
         }
         for (Offset item = 0; item < std::ssize(destinations_); ++item) {
-            std::vector<T>& list = mail[destinations_[item]];
-            list.insert(list.end(), values.begin() + start(item), values.begin() + start(item + 1));
+            T*& cursor = cursors[destinations_[item]];
+            cursor =
+                std::copy(values.begin() + start(item), values.begin() + start(item + 1), cursor);
         }
-        mail = comm_.exchange(std::move(mail));
-        std::vector<T> arrived;
-        arrived.reserve(std::transform_reduce(mail.begin(), mail.end(), std::size_t{0}, std::plus(),
-                                              [](const auto& list) { return list.size(); }));
-        for (std::vector<T>& list : mail) {
-            arrived.insert(arrived.end(), list.begin(), list.end());
-            list = {};
-        }
+        comm_.finish(comm_.start(sends, receives));
         return arrived;
     }
     template <class T>
