@@ -23,6 +23,14 @@ protected:
 };
 WAVELANE_TEST_ON_EVERY_DEVICE(Pitfalls);
 
+TEST_P(Pitfalls, IslandsThatTheBoundaryCutsShortCostFewIterations) {
+    // Blocks of ten cells fit a side of 30; one of 32 leaves thin ones along the boundary.
+    const auto iterations = [](const char* source) {
+        return expect_solves(load_problem(source).matrix, multigrid_cg).report.iterations;
+    };
+    EXPECT_LE(iterations("checker3d:32"), 1.4 * iterations("checker3d:30"));
+}
+
 TEST_P(Pitfalls, PureNeumannSolvesOrSaysThatBIsNotConsistent) {
     const CsrMatrix matrix = to_csr(neumann_grid(40));
     Vector b = multiply(matrix, random_vector(matrix.rows(), 1));

@@ -102,11 +102,14 @@ struct FillNodeLinks {
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 1); }
 };
 
-/// A row that its diagonal dominates needs only the smoother, and gets an infinite threshold.
+/// A row that its diagonal dominates needs only the smoother, and gets an infinite threshold. So
+/// does one whose negative couplings are negligible: it would spoil whichever aggregate they led
+/// to.
 struct StrengthThreshold {
     static constexpr const char* name = "strength-threshold";
     static constexpr Shape shape = Shape::index;
     static constexpr double dominance = 0.2;
+    static constexpr double negligible = 1e-3;
     Csr matrix;
     double fraction;
     double* thresholds;
@@ -116,14 +119,17 @@ struct StrengthThreshold {
         double diagonal = 0;
         double strongest = 0;
         double magnitudes = 0;
+        double sum = 0;
         for (Index k = 0; k < row.length; ++k) {
             const double value = row.value(k);
             diagonal = row.column(k) == i ? value : diagonal;
             strongest = larger(strongest, -value);
             magnitudes += std::fabs(value);
+            sum += value;
         }
-        const bool coupled =
-            diagonal > 0 && strongest > 0 && magnitudes > (1 + dominance) * diagonal;
+        const double pulls = (magnitudes - sum) / 2;
+        const bool coupled = diagonal > 0 && pulls > negligible * diagonal &&
+                             magnitudes > (1 + dominance) * diagonal;
         thresholds[i] = coupled ? fraction * strongest : HUGE_VAL;
     }
     [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 2) + per_item(n, 8); }
