@@ -22,17 +22,16 @@ void describe(int threads, device::Text* name) {
 
 class CpuBackend final : public device::Backend {
 public:
-    explicit CpuBackend(device::BackendOptions options) : options_(options) {
-        options_.threads = options.threads > 0 ? options.threads : omp_get_max_threads();
-        threads_.count = options_.threads;
-    }
+    explicit CpuBackend(device::BackendOptions options)
+        : options_(options),
+          threads_(options.threads > 0 ? options.threads : omp_get_max_threads()) {}
 
     [[nodiscard]] device::Traits traits() const noexcept override {
         device::Traits traits{.shares_host_memory = true,
-                              .serial_workers = options_.threads,
+                              .serial_workers = threads_.count(),
                               .multiplies_in_place = true,
                               .energy_source = device::EnergySource::processor};
-        describe(options_.threads, &traits.name);
+        describe(threads_.count(), &traits.name);
         return traits;
     }
     [[nodiscard]] const char* last_error() const noexcept override { return "out of memory"; }

@@ -1,8 +1,7 @@
 #pragma once
 
 // Devices are used only in child processes, so that the results outlive a driver that crashes or
-// hangs. The parent must not start a device, nor OpenMP on its main thread: neither survives a
-// fork.
+// hangs. The parent must not start a device, since none survives a fork.
 
 #include <functional>
 #include <string>

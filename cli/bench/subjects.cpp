@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <future>
 
 #include "console.hpp"
 #include "solve/system.hpp"
@@ -43,8 +42,7 @@ LinearSystem load_linear_system(const Request& request, const std::string& sourc
     const SolveFlags flags{
         .options = {.tolerance = request.tolerance}, .source = source, .rhs = request.rhs};
     show_progress("Reading the matrix");
-    // OpenMP's threads then end with the thread that started them, and a fork misses none.
-    System loaded = std::async(std::launch::async, load_system, flags).get();
+    System loaded = load_system(flags);
     for (const std::string& warning : loaded.warnings) {
         print_warning(warning);
     }
