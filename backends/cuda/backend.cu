@@ -8,6 +8,7 @@
 #include <new>
 #include <optional>
 
+#include "cuda/context_guard.hpp"
 #include "cuda/nvml.hpp"
 #include "cuda/queue.cuh"
 #include "device/plugin.hpp"
@@ -34,6 +35,7 @@ public:
     explicit CudaBackend(int ordinal) : ordinal_(ordinal) {}
 
     ~CudaBackend() override {
+        const ContextGuard guard;
         if (queue_.stream != nullptr && select()) {
             cudaStreamSynchronize(queue_.stream);
             const std::lock_guard lock(recording_or_waiting);
@@ -47,6 +49,7 @@ public:
     }
 
     bool start(const device::BackendOptions& options) {
+        const ContextGuard guard;
         cudaDeviceProp card{};
         if (!(select() && ok(cudaGetDeviceProperties(&card, ordinal_)))) {
             return false;
@@ -87,23 +90,28 @@ public:
     }
 
     Code allocate(std::size_t bytes, void** memory) noexcept override {
+        const ContextGuard guard;
         return code(select() && ok(cudaMallocFromPoolAsync(memory, bytes, pool_, queue_.stream)));
     }
     void release(void* memory, std::size_t /*bytes*/) noexcept override {
+        const ContextGuard guard;
         if (select()) {
             ok(cudaFreeAsync(memory, queue_.stream));
         }
     }
     Code zero(void* memory, std::size_t bytes) noexcept override {
+        const ContextGuard guard;
         return code(select() && ok(cudaMemsetAsync(memory, 0, bytes, queue_.stream)));
     }
     Code copy(void* to, const void* from, std::size_t bytes) noexcept override {
+        const ContextGuard guard;
         return code(select() &&
                     ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream)) &&
                     ok(cudaStreamSynchronize(queue_.stream)));
     }
 
     bool holds(const void* memory) noexcept override {
+        const ContextGuard guard;
         cudaPointerAttributes where{};
         if (!(select() && ok(cudaPointerGetAttributes(&where, memory)) &&
               where.type == cudaMemoryTypeDevice && where.device == ordinal_)) {
@@ -115,6 +123,7 @@ public:
 
     Code launch(kernels::KernelId id, const void* kernel, Index n,
                 double* seconds) noexcept override {
+        const ContextGuard guard;
         if (!select() || (seconds != nullptr && !ok(cudaEventRecord(started_, queue_.stream)))) {
             return code(false);
         }
@@ -122,12 +131,13 @@ public:
         return code(ok(cudaGetLastError()) && (seconds == nullptr || stop_timing(seconds)));
     }
     Code scan(Offset* counts, Index n) noexcept override {
+        const ContextGuard guard;
         std::size_t bytes = 0;
         void* scratch = nullptr;
         const auto run = [&] {
             return ok(cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, n + 1, queue_.stream));
         };
-        if (zero(counts + n, sizeof(Offset)) != Code::ok || !run() ||
+        if (!select() || zero(counts + n, sizeof(Offset)) != Code::ok || !run() ||
             allocate(bytes, &scratch) != Code::ok) {
             return code(false);
         }
@@ -135,9 +145,13 @@ public:
         release(scratch, bytes);
         return code(scanned);
     }
-    Code wait() noexcept override { return code(ok(cudaStreamSynchronize(queue_.stream))); }
+    Code wait() noexcept override {
+        const ContextGuard guard;
+        return code(select() && ok(cudaStreamSynchronize(queue_.stream)));
+    }
 
     bool begin_recording() noexcept override {
+        const ContextGuard guard;
         std::unique_lock lock(recording_or_waiting);
         if (select() &&
             ok(cudaStreamBeginCapture(queue_.stream, cudaStreamCaptureModeThreadLocal))) {
@@ -146,9 +160,10 @@ public:
         return recording_.owns_lock();
     }
     Code end_recording(void** recording) noexcept override {
+        const ContextGuard guard;
         const std::unique_lock lock = std::move(recording_);
         cudaGraph_t graph = nullptr;
-        if (!ok(cudaStreamEndCapture(queue_.stream, &graph))) {
+        if (!(select() && ok(cudaStreamEndCapture(queue_.stream, &graph)))) {
             return code(false);
         }
         cudaGraphExec_t executable = nullptr;
@@ -158,11 +173,15 @@ public:
         return code(built);
     }
     Code replay(void* recording) noexcept override {
+        const ContextGuard guard;
         return code(select() &&
                     ok(cudaGraphLaunch(static_cast<cudaGraphExec_t>(recording), queue_.stream)));
     }
     void discard(void* recording) noexcept override {
-        cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(recording));
+        const ContextGuard guard;
+        if (select()) {
+            cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(recording));
+        }
     }
 
     bool read_energy(double* joules, Text* words) noexcept override {
@@ -173,7 +192,7 @@ public:
     }
 
 private:
-    /// The current card is a setting of the calling thread, which others may have changed.
+    /// The current card is a setting of the calling thread, so every caller holds a ContextGuard.
     bool select() { return ok(cudaSetDevice(ordinal_)); }
 
     bool ok(cudaError_t error) {

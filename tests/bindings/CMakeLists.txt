@@ -1,5 +1,5 @@
 wavelane_add_device_test(c_tests electrodes_test.cpp lifetime_test.cpp solver_test.cpp)
-target_link_libraries(c_tests PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(c_tests PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(TARGET wavelane_fortran)
   add_executable(fortran_tests fortran_test.f90)

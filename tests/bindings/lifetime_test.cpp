@@ -1,3 +1,7 @@
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cfenv>
 #include <thread>
 
@@ -94,6 +98,55 @@ TEST(CLifetime, RefusesALateNanWhereTheHostsWorkersTrap) {
 #pragma omp parallel num_threads(2) reduction(+ : trapping)
         trapping += fegetexcept() != 0 ? 1 : 0;
         EXPECT_EQ(trapping, 4);
+    }).join();
+}
+
+TEST(CLifetime, AForkedChildGetsTheBitsOfItsParent) {
+    const auto solve = [] {
+        const CsrMatrix matrix = load_problem("laplace3d:44").matrix;
+        const CSolver solver = make_solver();
+        wavelane_solver_set_number(solver.get(), "threads", 2);
+        EXPECT_THAT(Arrays(matrix, 0).set_up(solver.get()), IsOk());
+        return expect_solution(solver.get(), matrix);
+    };
+    const Vector before = solve();
+
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(solve() == before ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+
+    EXPECT_EQ(status, 0);
+    EXPECT_TRUE(solve() == before);
+}
+
+/// A thread's current device is that of its current context, so one card is enough to test this.
+TEST(CLifetime, LeavesTheCurrentCudaContextAlone) {
+    if (!has_gpu()) {
+        GTEST_SKIP() << "there is no GPU";
+    }
+    void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+    const auto get = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
+    const auto create =
+        reinterpret_cast<int (*)(void**, unsigned, int)>(dlsym(driver, "cuCtxCreate_v2"));
+    const auto destroy = reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxDestroy_v2"));
+    const CsrMatrix matrix = load_problem("laplace3d:20").matrix;
+    const Vector b = random_vector(matrix.rows(), 1);
+    const auto context_after_a_solve = [&] {
+        EXPECT_LE(relative_residual(matrix, b, live_once("cuda", matrix, b.data(), 0)), 1e-8);
+        void* context = nullptr;
+        EXPECT_EQ(get(&context), 0);
+        return context;
+    };
+    std::thread([&] {
+        EXPECT_EQ(context_after_a_solve(), nullptr);
+        void* own = nullptr;
+        ASSERT_EQ(create(&own, 0, 0), 0);
+        EXPECT_EQ(context_after_a_solve(), own);
+        destroy(own);
     }).join();
 }
 
