@@ -15,12 +15,20 @@ typedef struct {
 
 extern const Option options[option_count];
 
+/* A copy of this rank's row offsets and columns. */
+typedef struct {
+    PetscInt rows;
+    PetscInt* offsets;
+    PetscInt* columns;
+} Pattern;
+
 typedef struct {
     char values[option_count][longest_value]; /* Empty where none was given. */
     PetscBool solves;                         /* An application is a whole solve. */
     PetscInt axes, nodes;
     PetscReal* coordinates;
     wavelane_solver* solver; /* Null without a valid set-up. */
+    Pattern pattern;         /* What the solver was set up with. */
     char failure[256];       /* Why the last set-up or application failed, if it did. */
 } Context;
 

@@ -197,6 +197,7 @@ static PetscErrorCode reset(PC pc) {
     Context* context = pc->data;
     PetscFunctionBegin;
     drop_solver(context);
+    PetscCall(PetscFree2(context->pattern.offsets, context->pattern.columns));
     context->axes = 0;
     PetscCall(PetscFree(context->coordinates));
     PetscFunctionReturn(0);

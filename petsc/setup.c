@@ -125,6 +125,37 @@ static PetscErrorCode get_own_rows(Mat matrix, Mat* own) {
     PetscFunctionReturn(0);
 }
 
+/* PETSc's flag also says "same pattern" after MatTranspose in place or MatAXPY with a new one, so
+ * this compares the pattern with the last, on all ranks, and keeps it for the next time. */
+static PetscErrorCode update_pattern(PC pc, Mat own, PetscBool* is_same) {
+    Pattern* kept = &((Context*)pc->data)->pattern;
+    PetscInt rows = 0;
+    const PetscInt* offsets = NULL;
+    const PetscInt* columns = NULL;
+    PetscBool done = PETSC_FALSE;
+    PetscBool same_here = PETSC_FALSE;
+    PetscFunctionBegin;
+    PetscCall(MatGetRowIJ(own, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
+    PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "wavelane: the matrix does not give its rows");
+    if (kept->offsets != NULL && kept->rows == rows) {
+        PetscCall(PetscArraycmp(kept->offsets, offsets, rows + 1, &same_here));
+    }
+    if (same_here) {
+        PetscCall(PetscArraycmp(kept->columns, columns, offsets[rows], &same_here));
+    }
+    if (!same_here) {
+        PetscCall(PetscFree2(kept->offsets, kept->columns));
+        PetscCall(PetscMalloc2(rows + 1, &kept->offsets, offsets[rows], &kept->columns));
+        PetscCall(PetscArraycpy(kept->offsets, offsets, rows + 1));
+        PetscCall(PetscArraycpy(kept->columns, columns, offsets[rows]));
+        kept->rows = rows;
+    }
+    PetscCall(MatRestoreRowIJ(own, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
+    PetscCallMPI(MPI_Allreduce(&same_here, is_same, 1, MPIU_BOOL, MPI_LAND,
+                               PetscObjectComm((PetscObject)pc)));
+    PetscFunctionReturn(0);
+}
+
 /* The solver copies the arrays, since PETSc may change them under a preconditioner that it reuses.
  */
 static PetscErrorCode give_rows(wavelane_solver* solver, Mat own, PetscBool only_values,
@@ -159,7 +190,7 @@ PetscErrorCode set_up(PC pc) {
     Mat own = NULL;
     PetscInt rows = 0;
     PetscInt columns = 0;
-    PetscBool is_aij = PETSC_FALSE;
+    PetscBool same_pattern = PETSC_FALSE;
     PetscReal norm = 0;
     wavelane_status status = WAVELANE_OK;
     PetscFunctionBegin;
@@ -172,15 +203,13 @@ PetscErrorCode set_up(PC pc) {
         drop_solver(context);
         PetscFunctionReturn(0);
     }
-    /* A conversion may drop zeros, and so change the pattern. */
-    PetscCall(
-        PetscObjectBaseTypeCompareAny((PetscObject)pc->pmat, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
-    const PetscBool only_values =
-        context->solver != NULL && pc->setupcalled && pc->flag == SAME_NONZERO_PATTERN && is_aij;
+    PetscCall(get_own_rows(pc->pmat, &own));
+    PetscCall(update_pattern(pc, own, &same_pattern));
+    const PetscBool only_values = context->solver != NULL && pc->setupcalled &&
+                                  pc->flag == SAME_NONZERO_PATTERN && same_pattern;
     if (!only_values) {
         PetscCall(create_solver(pc));
     }
-    PetscCall(get_own_rows(pc->pmat, &own));
     PetscCall(give_rows(context->solver, own, only_values, &status));
     if (status == WAVELANE_BAD_INPUT) {
         PetscCall(MatNorm(own, NORM_FROBENIUS, &norm));

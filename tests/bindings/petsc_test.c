@@ -165,6 +165,45 @@ static void test_changes_and_failures(void) {
     CALL(MatDestroy(&matrix));
 }
 
+/* Each row has one entry beside the diagonal, so the transpose has as many in other columns. */
+static Mat make_cycle(PetscInt shift, PetscInt coupled_rows) {
+    Mat matrix = NULL;
+    PetscInt first = 0;
+    PetscInt end = 0;
+    CALL(MatCreateAIJ(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, node_count, node_count, 2, NULL,
+                      1, NULL, &matrix));
+    CALL(MatGetOwnershipRange(matrix, &first, &end));
+    for (PetscInt row = first; row < end; ++row) {
+        CALL(MatSetValue(matrix, row, row, 3 + row % 5, INSERT_VALUES));
+        if (row < coupled_rows) {
+            CALL(MatSetValue(matrix, row, (row + shift) % node_count, -1, INSERT_VALUES));
+        }
+    }
+    finish_assembly(matrix);
+    return matrix;
+}
+
+/* With LU factors, one application solves the system only if it has the present matrix. */
+static void test_new_patterns(const char* options) {
+    Mat matrix = make_cycle(1, node_count);
+    KSP ksp = make_ksp(matrix, options);
+    EXPECT(iterations_of(ksp) == 1);
+    for (int turn = 0; turn < 2; ++turn) {
+        CALL(MatTranspose(matrix, MAT_INPLACE_MATRIX, &matrix));
+        EXPECT(iterations_of(ksp) == 1);
+    }
+    /* The first sum changes the pattern of only one rank. */
+    const PetscInt coupled_rows[] = {1, node_count};
+    for (int k = 0; k < 2; ++k) {
+        Mat addend = make_cycle(2 + k, coupled_rows[k]);
+        CALL(MatAXPY(matrix, 0.5, addend, DIFFERENT_NONZERO_PATTERN));
+        CALL(MatDestroy(&addend));
+        EXPECT(iterations_of(ksp) == 1);
+    }
+    CALL(KSPDestroy(&ksp));
+    CALL(MatDestroy(&matrix));
+}
+
 /* The matrix changes in place, and the KSP is not told. */
 static void test_recovery(const char* options, KSPConvergedReason failure) {
     Mat matrix = make_matrix((Model){1, 0, 1});
@@ -275,6 +314,8 @@ int main(int argc, char** argv) {
     PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
     test_methods_and_formats();
     test_changes_and_failures();
+    test_new_patterns("-ksp_type preonly -pc_wavelane_solve -pc_wavelane_tol 1e-10");
+    test_new_patterns("-ksp_type preonly -pc_wavelane_solver direct");
     test_recovery("", KSP_DIVERGED_NANORINF);
     test_recovery("-ksp_type cg -pc_type bjacobi -sub_pc_type wavelane", KSP_DIVERGED_NANORINF);
     test_recovery("-ksp_type fgmres -pc_wavelane_solve", KSP_DIVERGED_PC_FAILED);
