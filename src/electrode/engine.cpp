@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "electrode/fast_sums.hpp"
 #include "electrode/truncation.hpp"
 
@@ -49,6 +51,14 @@ double longest_cutoff(Periods periods) {
             std::ceil(2 * needed / periods.x), std::ceil(2 * needed / periods.y),
             given > 0 ? " and give no cut-off" : ""),
         Part::box);
+}
+
+void stall_at_rounding(double uncertainty, ElectrodeReport& report) {
+    report.status = Status::stalled;
+    report.diagnosis = fmt::format(
+        "rounding leaves the charges uncertain by {:.1e} e; ask for less accuracy, or "
+        "check that the Gaussians are no wider than the atoms' spacing",
+        uncertainty);
 }
 
 }  // namespace
@@ -231,23 +241,40 @@ void Engine::iterate(const Vector& b, std::optional<double> total, Vector& charg
     }
 }
 
+/// MetalWalls' own parameters or its tolerance take the place of the accuracy.
+bool Engine::follows_accuracy() const {
+    return !is_metalwalls() &&
+           (options_.method == ElectrodeMethod::fast || options_.tolerance == 0);
+}
+
+/// The error that rounding alone may leave in a charge. No measurement shows it, since a tighter
+/// solve rounds as much, and often does not move the charges at all.
+double Engine::rounding_error(const Demand& demand, const Vector& charges) const {
+    // Against solves in long double, 700 random cells had a median of 12 here and at most 241.
+    constexpr double roundings = 256;
+    const double gain = inverse_->gain() + (demand.total ? 0 : total_gain_);
+    return roundings * std::numeric_limits<double>::epsilon() * gain * largest_magnitude(charges);
+}
+
 /// What the error grows with; 0 where the estimated tolerances can be trusted. They cannot if A is
-/// nearly singular, or if they come near the rounding of a double.
+/// nearly singular, if the cell is tiny, or if they come near the rounding of a double.
 double Engine::exposure(const Demand& demand, const Vector& charges) const {
     constexpr double trusted_gain = 25;
     constexpr double trusted_total_gain = 0.1;
+    // The gain is sampled with one random number for each atom, and a few may miss its size.
+    constexpr Index fewest_trusted_atoms = 16;
     // A periodic cell's free total charge makes MetalWalls' sums depend on α, which tighter ones
     // move.
     const bool depends_on_alpha = std::isfinite(cell_.periods.z) && !demand.total;
-    if (is_metalwalls() || (options_.method != ElectrodeMethod::fast &&
-                            (options_.tolerance > 0 || depends_on_alpha))) {
+    if (!follows_accuracy() || (options_.method != ElectrodeMethod::fast && depends_on_alpha)) {
         return 0;
     }
     const double total_gain = demand.total ? 0 : total_gain_;
     // The approximate inverse does not know that a Gaussian overlaps its own images.
     const bool is_narrow = longest_cutoff(cell_.periods) < 3 * std::sqrt(cell_.largest_spread());
     const bool trusted =
-        !is_narrow && inverse_->gain() < trusted_gain && total_gain < trusted_total_gain &&
+        !is_narrow && cell_.size() >= fewest_trusted_atoms && inverse_->gain() < trusted_gain &&
+        total_gain < trusted_total_gain &&
         estimated_tolerance(std::max(scale_, point_scale_)) > 10 * finest_tolerance;
     return trusted ? 0 : (inverse_->gain() + total_gain) * largest_magnitude(charges);
 }
@@ -292,11 +319,7 @@ void Engine::solve(const Demand& demand, const Vector& b, Vector& charges,
         if (error <= 0.5) {
             confirmed_exposure_ = exposure(demand, charges);
         } else if (is_finest && errors.sums > 0.25) {
-            report.status = Status::stalled;
-            report.diagnosis = fmt::format(
-                "rounding leaves the charges uncertain by {:.1e} e; ask for less accuracy, or "
-                "check that the Gaussians are no wider than the atoms' spacing",
-                error * options_.accuracy);
+            stall_at_rounding(error * options_.accuracy, report);
         } else {
             margins_.residual *= std::max(1.0, 8 * errors.residual);
             margins_.sums *= std::max(1.0, 16 * errors.sums);
@@ -304,6 +327,11 @@ void Engine::solve(const Demand& demand, const Vector& b, Vector& charges,
         rebuild(report);
         if (report.converged() && error > 0.5) {
             iterate(right_hand_side(demand, report), demand.total, charges, report);
+        }
+    }
+    if (report.converged() && follows_accuracy()) {
+        if (const double error = rounding_error(demand, charges); error > options_.accuracy) {
+            stall_at_rounding(error, report);
         }
     }
 }

@@ -50,6 +50,8 @@ private:
     Vector electrolyte_potential(ElectrodeReport& report);
     void iterate(const Vector& b, std::optional<double> total, Vector& charges,
                  ElectrodeReport& report);
+    [[nodiscard]] bool follows_accuracy() const;
+    [[nodiscard]] double rounding_error(const Demand& demand, const Vector& charges) const;
     [[nodiscard]] double exposure(const Demand& demand, const Vector& charges) const;
     Causes measure_errors(const Demand& demand, Vector charges, ElectrodeReport& report);
 

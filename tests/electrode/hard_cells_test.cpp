@@ -70,6 +70,27 @@ TEST_F(ElectrodeSolving, ANearlyFreeTotalChargeMeetsTheAccuracyOrStalls) {
     EXPECT_EQ(solve().status, Status::stalled);
 }
 
+TEST_F(ElectrodeSolving, AnAccuracyThatRoundingDoesNotAllowStalls) {
+    constexpr double voltage = 1e4;
+    for (unsigned seed = 1; seed <= 6; ++seed) {
+        system =
+            Plates{.nx = 2, .ny = 3, .spacing = 2.3, .gap = 6, .displacement = 0.3, .seed = seed}
+                .build();
+        set_eta(0.6);
+        system.electrodes[1].potential = voltage * volt;
+        expect_accuracies({1e-7});
+        for (const double accuracy : {1e-11, 3e-12}) {
+            EXPECT_EQ(solve({.accuracy = accuracy}).status, Status::stalled) << seed;
+        }
+    }
+}
+
+TEST_F(ElectrodeSolving, ACellOfEightAtomsMeetsTheAccuracy) {
+    system = Plates{.nx = 2, .ny = 2, .gap = 6, .ions = 6, .seed = 282}.build();
+    system.electrodes[1].potential = 30 * volt;
+    expect_accuracies({1e-8, 1e-9, 1e-10, 1e-11});
+}
+
 TEST_F(ElectrodeSolving, APeriodicCellThatMayBeChargedConvergesWithMetalWallsSums) {
     system.periodic_z = true;
     system.neutrality = Neutrality::none;
