@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <thread>
@@ -274,8 +275,18 @@ comm::Transport* world() noexcept try {
     return nullptr;
 }
 
+const char* library_name() noexcept {
+    static std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+    int length = 0;
+    MPI_Get_library_version(text.data(), &length);
+    // What follows the first comma or line describes the build.
+    text[std::strcspn(text.data(), ",\n")] = '\0';
+    return text.data();
+}
+
 }  // namespace
 }  // namespace wavelane::mpi
 
 extern "C" [[gnu::visibility("default")]] const wavelane::comm::TransportPlugin wavelane_mpi{
-    wavelane::comm::transport_interface_version, wavelane::mpi::duplicate, wavelane::mpi::world};
+    wavelane::comm::transport_interface_version, wavelane::mpi::duplicate, wavelane::mpi::world,
+    wavelane::mpi::library_name};

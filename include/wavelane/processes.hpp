@@ -34,7 +34,8 @@ public:
     static Processes of_mpi(int fortran_handle);
 
     /// All that mpirun or srun started with this process; without a launcher, this one alone. If
-    /// the program has not started MPI, this does, and ends it with the last copy.
+    /// the program has not started MPI, this does, and ends it with the last copy. Throws
+    /// InputError if the launcher has started several processes that this MPI cannot join.
     static Processes launched();
 
     [[nodiscard]] int rank() const;

@@ -29,14 +29,37 @@ const comm::TransportPlugin& mpi_plugin() {
     return *plugin;
 }
 
-/// Open MPI's launcher and PMI give the job's size, and PMIx only a rank.
-bool launched_with_others() {
-    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-        if (const char* size = std::getenv(name)) {
-            return std::string_view(size) != "1";
+/// A variable in which a launcher gives the number of processes that it has started.
+struct Launcher {
+    const char* variable;
+    const char* name;
+};
+
+constexpr Launcher open_mpi{"OMPI_COMM_WORLD_SIZE", "Open MPI's mpirun"};
+constexpr Launcher pmi{"PMI_SIZE", "a launcher that speaks PMI, such as MPICH's mpiexec,"};
+/// Only srun sets this one. SLURM_NTASKS is also set in a batch script, which runs alone.
+constexpr Launcher srun{"SLURM_STEP_NUM_TASKS", "srun"};
+
+/// The innermost launcher comes first, since mpirun starts its daemons through srun.
+const Launcher* find_launcher() {
+    for (const Launcher* launcher : {&open_mpi, &pmi, &srun}) {
+        if (std::getenv(launcher->variable) != nullptr) {
+            return launcher;
         }
     }
-    return std::getenv("PMIX_RANK") != nullptr;
+    return nullptr;
+}
+
+bool started_several(const Launcher* launcher) {
+    return launcher != nullptr && std::string_view(std::getenv(launcher->variable)) != "1";
+}
+
+[[noreturn]] void refuse_launcher(const Launcher& launcher, std::string_view mismatch) {
+    throw InputError(fmt::format(
+        "{0} started {1} processes, but {2}, so each would do the whole work alone; use the mpirun "
+        "of the MPI that wavelane was built with, or srun with an --mpi that it supports, such as "
+        "--mpi=pmix; for runs that are meant to be separate, unset {3}",
+        launcher.name, std::getenv(launcher.variable), mismatch, launcher.variable));
 }
 
 comm::Communicator communicator_from(comm::Transport* transport, const char* cause) {
@@ -64,10 +87,22 @@ Processes Processes::of_mpi(int fortran_handle) {
 }
 
 Processes Processes::launched() {
-    if (!launched_with_others()) {
+    const Launcher* launcher = find_launcher();
+    // PMIx gives only a rank.
+    const bool has_pmix = std::getenv("PMIX_RANK") != nullptr;
+    if (launcher != nullptr ? !started_several(launcher) : !has_pmix) {
         return {};
     }
-    return Processes(communicator_from(mpi_plugin().world(), "MPI could not be started"));
+    if (launcher == &srun && !has_pmix) {
+        refuse_launcher(srun, "without the PMI or PMIx through which MPI would join them");
+    }
+    const comm::TransportPlugin& plugin = mpi_plugin();
+    Processes world(communicator_from(plugin.world(), "MPI could not be started"));
+    if (started_several(launcher) && world.size() == 1) {
+        refuse_launcher(*launcher, fmt::format("wavelane is built with {}, which did not join them",
+                                               plugin.library_name()));
+    }
+    return world;
 }
 
 int Processes::rank() const {
