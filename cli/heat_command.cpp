@@ -18,7 +18,7 @@ constexpr const char* heat_examples = R"(Examples:
   wavelane heat --mesh wall.msh --conductivity brick=0.7 --conductivity foam=0.03 \
       --fixed inside=20 --fixed outside=-5 --time 10 --implicit -o wall.vtk
 
-Exit codes: 0 done, 1 the field overflowed or a solve failed, 2 bad usage or input,
+Exit codes: 0 done, 1 unstable steps, an overflow or a failed solve, 2 bad usage or input,
 3 device, memory or output.)";
 
 /// An unset shell variable must not pass as a flag that was left out.

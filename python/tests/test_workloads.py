@@ -23,7 +23,7 @@ def test_unstable_heat_warns_and_then_fails():
     start = np.random.default_rng(3).random((8, 8))
     with pytest.warns(wavelane.InputWarning, match="stable") as caught:
         with pytest.raises(wavelane.ConvergenceError):
-            wavelane.heat_grid(start, steps=2000, r=1)
+            wavelane.heat_grid(start, steps=20, r=0.4)
     assert caught[0].filename == __file__
 
 

@@ -82,7 +82,8 @@ def heat_grid(
     the slowest sine mode. `r` is α dt / dx², in place of `end_time`. Explicit steps are stable for
     r ≤ 0.25, and `implicit` ones always.
 
-    Raises ConvergenceError if the field overflows, or an implicit step cannot be solved.
+    Raises ConvergenceError if explicit steps are above the stability limit, the field overflows,
+    or an implicit step cannot be solved.
     """
     values = _arrays.on_host(initial, "initial")
     if values.ndim == 0:
@@ -116,7 +117,8 @@ def heat_mesh(
     one for each node. The default is 100 `implicit` steps, or twice the explicit ones that
     stability needs.
 
-    Raises ConvergenceError if the field overflows, or an implicit step cannot be solved.
+    Raises ConvergenceError if explicit steps are above the stability limit, the field overflows,
+    or an implicit step cannot be solved.
     """
     points = _arrays.reals(mesh.points, "points", None, None)
     if points.shape[1] == 2:

@@ -241,6 +241,7 @@ HeatResult solve_heat(const Device& device, const HeatGrid& grid, const HeatOpti
                 r, stable_r, heat::stable_choice(result),
                 grid.r ? " Lower r as well: more steps of this r only run for longer." : ""));
     }
+    heat::judge_stability(options, result);
     run_explicit(context, grid, r, options, has_initial, result);
     return result;
 }

@@ -229,6 +229,7 @@ HeatResult solve_heat(const Device& device, const Mesh& mesh, const Conduction& 
     result.steps = comm.largest(result.steps);
     result.step_length = comm.largest(result.step_length);
     result.stable_steps = comm.largest(result.stable_steps);
+    heat::judge_stability(options, result);
     const heat::Partition partition(comm, mesh, options.reorder, system, result.field);
     result.setup_seconds = setup.seconds();
 

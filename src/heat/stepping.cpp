@@ -59,6 +59,14 @@ std::string stable_choice(const HeatResult& result) {
                      result.stable_steps);
 }
 
+void judge_stability(const HeatOptions& options, HeatResult& result) {
+    if (!options.implicit && result.steps < result.stable_steps) {
+        result.failure = fmt::format(
+            "the steps are above the stability limit, so the field cannot be trusted; {}",
+            stable_choice(result));
+    }
+}
+
 void warn(const HeatOptions& options, const std::string& message) {
     if (options.on_warning) {
         options.on_warning(message);
@@ -99,9 +107,7 @@ void join_ranges(const comm::Communicator& comm, double lowest, double highest, 
     }
     result.lowest = result.highest = NAN;
     if (result.failure.empty()) {
-        result.failure = result.steps < result.stable_steps
-                             ? fmt::format("the field overflowed; {}", stable_choice(result))
-                             : "the field overflowed; scale the temperatures down";
+        result.failure = "the field overflowed; scale the temperatures down";
     }
 }
 

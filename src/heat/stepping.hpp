@@ -24,6 +24,10 @@ std::int64_t steps_within(double time, double longest);
 /// What would cover the same time stably, in words.
 std::string stable_choice(const HeatResult& result);
 
+/// Sets the failure if the steps are explicit and too few to be stable. They still run, since their
+/// time may be what is wanted.
+void judge_stability(const HeatOptions& options, HeatResult& result);
+
 void warn(const HeatOptions& options, const std::string& message);
 
 /// Calls `advance(count)` until all steps are done or it returns false, and reports progress.

@@ -83,15 +83,21 @@ TEST_F(HeatCommand, TakesTheArgumentsOfTheOriginal) {
                      1e5 / report["seconds"]["solve"].get<double>());
 }
 
-TEST_F(HeatCommand, NamesAStableStepCountAndStillRuns) {
-    // r = 0.1 × 1000 / steps / 10² at this size.
-    const Finished unstable = run("wavelane heat 99 3 --time 1000");
-    EXPECT_EQ(unstable.exit_code, 0);
-    EXPECT_THAT(unstable.err, HasSubstr("4 steps would be stable"));
+TEST_F(HeatCommand, UnstableStepsFailAndNameAStableCount) {
+    write("one.msh", triangle);
+    // r = 0.1 × 1000 / steps / 10² in the first. The field overflows only in the third.
+    for (const auto& [flags, stable] : {std::pair{"99 3 --time 1000", 4},
+                                        {"200 300 --r 0.4", 480},
+                                        {"20 900 --r 5", 18000},
+                                        {"--mesh one.msh --steps 2", 6}}) {
+        const Finished unstable = run(fmt::format("wavelane heat {} --json", flags));
+        EXPECT_EQ(unstable.exit_code, 1) << flags;
+        EXPECT_THAT(unstable.json()["failure"].dump(),
+                    HasSubstr(fmt::format(" {} steps would be stable", stable)));
+        expect_success(fmt::format("wavelane heat {} --implicit", flags));
+    }
     EXPECT_EQ(run("wavelane heat 99 4 --time 1000").err, "");
-    const Finished overflowed = run("wavelane heat 20 900 --r 5");
-    EXPECT_EQ(overflowed.exit_code, 1);
-    EXPECT_THAT(overflowed.err, HasSubstr("overflowed; over the same time, 18000 steps"));
+    expect_success("wavelane heat --mesh one.msh --steps 6");
 }
 
 TEST_F(HeatCommand, RefusesWhatMakesNoSense) {
