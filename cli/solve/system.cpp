@@ -60,6 +60,12 @@ Vectors make_rhs(const std::string& keyword, const Matrix& matrix, GlobalIndex f
     return rhs;
 }
 
+/// Only a right-hand side decides the solution, so the other vectors may count the rows.
+VectorOptions reading_for(System& system, bool is_rhs = false) {
+    return {.on_warning = [&system](const std::string& text) { system.warnings.push_back(text); },
+            .suspect_row_numbers = is_rhs};
+}
+
 void choose_rhs(const std::string& flag, Vectors stored, GlobalIndex first_row, System& system) {
     if (flag.empty() && !stored.empty()) {
         system.rhs_origin = "stored";
@@ -71,12 +77,13 @@ void choose_rhs(const std::string& flag, Vectors stored, GlobalIndex first_row, 
             system.matrix);
     } else {
         system.rhs_origin = flag;
-        system.rhs = read_vectors(flag, system.held_rows(), job());
+        system.rhs = read_vectors(flag, system.held_rows(), job(), reading_for(system, true));
     }
 }
 
-Vectors read_starting_guess(const std::string& source, const Vectors& rhs) {
-    Vectors guess = read_vectors(source, rhs.rows, job());
+Vectors read_starting_guess(const std::string& source, System& system) {
+    const Vectors& rhs = system.rhs;
+    Vectors guess = read_vectors(source, rhs.rows, job(), reading_for(system));
     if (guess.count != 1 && guess.count != rhs.count) {
         throw InputError(
             fmt::format("{}: holds {} starting guesses for {}. Give one for each, or one for all.",
@@ -119,14 +126,16 @@ System load_system(const SolveFlags& flags) {
                   .warnings = std::move(problem.warnings)};
     choose_rhs(flags.rhs, std::move(problem.rhs), problem.first_row, system);
     if (!flags.starting_guess.empty()) {
-        system.starting_guess = read_starting_guess(flags.starting_guess, system.rhs);
+        system.starting_guess = read_starting_guess(flags.starting_guess, system);
     }
 
     MultigridOptions& multigrid = system.options.multigrid;
     if (!flags.near_nullspace.empty()) {
-        multigrid.near_nullspace = read_vectors(flags.near_nullspace, system.held_rows(), job());
+        multigrid.near_nullspace =
+            read_vectors(flags.near_nullspace, system.held_rows(), job(), reading_for(system));
     } else if (!flags.coordinates.empty()) {
-        multigrid.coordinates = read_coordinates(flags.coordinates, system.held_rows(), job());
+        multigrid.coordinates =
+            read_coordinates(flags.coordinates, system.held_rows(), job(), reading_for(system));
     } else {
         multigrid.near_nullspace = std::move(problem.near_nullspace);
     }

@@ -45,6 +45,7 @@ struct HeatGrid {
 struct HeatField {
     Index side = 0;
     std::vector<double> values;
+    std::vector<std::string> warnings;  ///< What the reader had to assume.
 };
 
 /// Reads a square array in any format of `read_vectors`. Only the first rank opens the file.

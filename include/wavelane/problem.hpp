@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,8 +26,16 @@ struct Problem {
 /// A file's format and compression are told from its content. Throws InputError.
 Problem load_problem(const std::string& source);
 
+struct VectorOptions {
+    /// Takes each thing that the reader had to assume. On several ranks, all get the same ones.
+    std::function<void(const std::string&)> on_warning;
+    /// Refuses plain columns with no heading if the first counts the rows, as row numbers do.
+    bool suspect_row_numbers = true;
+};
+
 /// Reads one or more vectors. Where `rows` is given, any other length is an InputError.
-Vectors read_vectors(const std::string& source, std::optional<Index> rows = std::nullopt);
+Vectors read_vectors(const std::string& source, std::optional<Index> rows = std::nullopt,
+                     const VectorOptions& options = {});
 
 /// Writes Matrix Market (.mtx, .mtx.gz) or PETSc binary (.petsc), whole or not at all.
 void write_matrix(const std::filesystem::path& path, const CsrMatrix& matrix);
@@ -37,7 +46,7 @@ void write_vectors(const std::filesystem::path& path, const Vectors& vectors,
 
 // The rest is for several ranks, and collective. No rank holds a whole matrix or vector, and only
 // rank 0 needs to see the files. Values, warnings, errors and written bytes are those of one
-// process.
+// process. A rank that does see a file must find the same bytes in it as rank 0.
 
 struct MatrixSize {
     GlobalIndex rows = 0;
@@ -61,10 +70,12 @@ struct LocalProblem {
 LocalProblem load_problem(const std::string& source, const Processes& processes, int multiple = 1);
 
 /// This rank's `rows` rows, which follow those of the rank before.
-Vectors read_vectors(const std::string& source, Index rows, const Processes& processes);
+Vectors read_vectors(const std::string& source, Index rows, const Processes& processes,
+                     const VectorOptions& options = {});
 
 /// For a file with a row for each mesh node: the nodes of this rank's `rows` rows of the matrix.
-Vectors read_coordinates(const std::string& source, Index rows, const Processes& processes);
+Vectors read_coordinates(const std::string& source, Index rows, const Processes& processes,
+                         const VectorOptions& options = {});
 
 void write_matrix(const std::filesystem::path& path, const LocalRowsView& rows,
                   GlobalIndex column_count, const Processes& processes);

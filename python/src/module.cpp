@@ -1,5 +1,4 @@
 #include <omp.h>
-#include <pthread.h>
 
 #include "support.hpp"
 #include "wavelane/problem.hpp"
@@ -83,15 +82,17 @@ NB_MODULE(_core, module) {  // NOLINT: the macro takes the module by value.
     using namespace wavelane::python;
     nb::set_leak_warnings(false);
     nb::register_exception_translator(translate);
-    // A forked child, as of multiprocessing, would wait for ever for its parent's OpenMP threads.
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 
     module.attr("version") = wavelane::version();
     module.def("copy_bytes", copy_bytes);
     module.def("list_devices", devices);
     module.def("load_problem", load);
     module.def("read_vectors", [](const std::filesystem::path& source) {
-        return to_columns(without_gil([&] { return wavelane::read_vectors(source); }));
+        std::vector<std::string> warnings;
+        const auto note = [&](const std::string& warning) { warnings.push_back(warning); };
+        const nb::object columns = to_columns(
+            without_gil([&] { return wavelane::read_vectors(source, std::nullopt, {note}); }));
+        return nb::make_tuple(columns, to_texts(warnings));
     });
     bind_solver(module);
     bind_heat(module);

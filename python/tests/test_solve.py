@@ -252,6 +252,9 @@ def test_files_and_their_warnings(tmp_path):
     assert caught[0].filename == __file__
     np.save(tmp_path / "b.npy", random(5, 2))
     assert_array_equal(wavelane.read_vectors(tmp_path / "b.npy"), random(5, 2))
+    (tmp_path / "cut.txt").write_text("5\n7.5")
+    with pytest.warns(wavelane.InputWarning, match="no line break"):
+        assert_array_equal(wavelane.read_vectors(tmp_path / "cut.txt"), [5, 7.5])
     assert wavelane.load_problem("groundwater:10").rhs.shape == (1000,)
 
 

@@ -46,4 +46,6 @@ def load_problem(source: Path) -> Problem:
 
 def read_vectors(source: Path) -> Reals:
     """Reads a vector, or several as columns, from a Matrix Market, NumPy, PETSc or text file."""
-    return squeezed(_core.read_vectors(source))
+    columns, warnings = _core.read_vectors(source)
+    warn(*warnings)
+    return squeezed(columns)

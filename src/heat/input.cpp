@@ -22,10 +22,10 @@ HeatField read_heat(const std::string& source, const Processes& processes) {
     const HeatRows own = heat_rows(side, processes);
     const io::Window window{own.first, own.first + own.count};
     if (table.by_row && !table.has_labels) {
-        return {side, std::move(table.values).take(window.times(side))};
+        return {side, std::move(table.values).take(window.times(side)), input.warnings()};
     }
     const Vectors columns = io::take_rows(std::move(table), window);
-    HeatField field{side, std::vector<double>(columns.values.size())};
+    HeatField field{side, std::vector<double>(columns.values.size()), input.warnings()};
     for (Index x = 0; x < side; ++x) {
         for (Index y = 0; y < own.count; ++y) {
             field.values[Offset{y} * side + x] = columns.column(x)[y];

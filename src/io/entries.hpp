@@ -16,9 +16,6 @@ constexpr double mirror_sign(Symmetry symmetry) {
     return symmetry == Symmetry::skew ? -1.0 : 1.0;
 }
 
-inline constexpr std::string_view complex_cause =
-    "the values are complex, and only real systems are solved";
-inline constexpr std::string_view complex_remedy = "write it as a real system of twice the size";
 inline constexpr std::string_view pattern_warning =
     "the file holds a pattern without values; every entry was taken as 1";
 

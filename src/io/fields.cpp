@@ -24,6 +24,15 @@ double finite_value(const InputStream& input, std::string_view word) {
     return *value;
 }
 
+void require_real(const InputStream& input, double imaginary_part) {
+    if (imaginary_part != 0) {
+        input.fail(fmt::format("the values are complex, with an imaginary part of {} here, and "
+                               "only real systems are solved",
+                               imaginary_part),
+                   "write it as a real system of twice the size");
+    }
+}
+
 std::int64_t whole_number(const InputStream& input, std::string_view word, std::string_view what,
                           std::int64_t lowest, std::int64_t highest) {
     if (word.empty()) {

@@ -18,6 +18,9 @@ namespace wavelane::io {
 /// The finite number that `word` spells; anything else fails at the stream's current line.
 double finite_value(const InputStream& input, std::string_view word);
 
+/// Complex files are read as long as their values are real. This fails at the first that is not.
+void require_real(const InputStream& input, double imaginary_part);
+
 /// The whole number in [lowest, highest] that `word` spells. `what` names it in a message.
 std::int64_t whole_number(const InputStream& input, std::string_view word, std::string_view what,
                           std::int64_t lowest, std::int64_t highest);

@@ -32,6 +32,21 @@ bool skip(std::string_view& text, std::string_view characters) {
     return length > 0;
 }
 
+/// Removes the scale factors and gaps, such as 1P and 2X, that stand at the start. Returns the
+/// columns of the gaps.
+int take_scale_and_gaps(std::string_view& text, FortranFormat& format) {
+    std::int64_t columns = 0;
+    for (skip(text, ",");; skip(text, ",")) {
+        if (const std::optional<int> scale = take_number(text, "p")) {
+            format.scale = *scale;
+        } else if (const std::optional<int> gap = take_number(text, "x")) {
+            columns += *gap;
+        } else {
+            return static_cast<int>(std::clamp<std::int64_t>(columns, 0, INT16_MAX));
+        }
+    }
+}
+
 /// Fortran ignores blanks inside a field, and lets a sign alone begin the exponent.
 std::string in_c_spelling(std::string_view field) {
     std::string spelled;
@@ -71,19 +86,19 @@ FortranFormat parse_fortran_format(const InputStream& input, std::string_view te
     FortranFormat format;
 
     skip(rest, "(");
-    format.scale = take_number(rest, "p").value_or(0);
-    skip(rest, ",");
+    format.indent = take_scale_and_gaps(rest, format);
     format.fields_per_line = take_number(rest).value_or(1);
     skip(rest, "(");
-    const int gap = take_number(rest, "x").value_or(0);
-    skip(rest, ",");
-    format.scale = take_number(rest, "p").value_or(format.scale);
-    skip(rest, ",");
+    int gap = take_scale_and_gaps(rest, format);
     const bool has_letter = skip(rest, "iedfgsn");
-    format.width = gap + take_number(rest).value_or(-gap);
-    skip(rest, ".e0123456789)");
+    const int width = take_number(rest).value_or(0);
+    format.decimals = skip(rest, ".") ? take_number(rest).value_or(0) : 0;
+    skip(rest, "e0123456789");
+    gap += take_scale_and_gaps(rest, format);
+    skip(rest, ")");
+    format.width = width + gap;
 
-    if (!has_letter || !rest.empty() || format.fields_per_line < 1 || format.width < 1) {
+    if (!has_letter || !rest.empty() || format.fields_per_line < 1 || width < 1) {
         input.fail(fmt::format("the Fortran format {} is not understood", quote(text)),
                    "write it like (16I5) or (4E20.12)");
     }
@@ -97,6 +112,7 @@ std::int64_t FortranRecords::integer(std::string_view what, std::int64_t lowest,
 
 double FortranRecords::real() {
     const std::string_view field = next_field();
+    warn_if_point_is_missing(field);
     if (const std::optional<double> value = parse_real(field);
         value && std::isfinite(*value) &&
         (format_.scale == 0 || field.find_first_of("EeDd") != std::string_view::npos)) {
@@ -108,6 +124,18 @@ double FortranRecords::real() {
         spelled += fmt::format("e{}", -format_.scale);
     }
     return finite_value(input_, spelled);
+}
+
+/// Fortran would read 1500 in the format F8.3 as 1.5, but a writer in C means 1500 by it.
+void FortranRecords::warn_if_point_is_missing(std::string_view field) {
+    if (!has_warned_of_point_ && format_.decimals > 0 && field.find('.') == field.npos &&
+        field.substr(0, field.find_first_of("EeDd")).find_first_of("123456789") != field.npos) {
+        has_warned_of_point_ = true;
+        input_.warn(fmt::format(
+            "{} like {} on line {} have no decimal point and were taken as written; Fortran would "
+            "imply one before the last {} digits",
+            items_, quote(field), input_.line_number(), format_.decimals));
+    }
 }
 
 std::string_view FortranRecords::next_field() {
@@ -142,7 +170,8 @@ void FortranRecords::split_next_line() {
         return;
     }
     fields_.clear();
-    for (rest = *line; fields_.size() < expected;) {
+    rest = line->substr(std::min<std::size_t>(format_.indent, line->size()));
+    while (fields_.size() < expected) {
         const std::string_view field = rest.substr(0, static_cast<std::size_t>(format_.width));
         rest.remove_prefix(field.size());
         fields_.push_back(trimmed(field));

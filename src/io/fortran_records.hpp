@@ -9,10 +9,12 @@
 
 namespace wavelane::io {
 
-/// A Fortran format that repeats one field, such as (16I5) or (1P,3D24.15).
+/// A Fortran format that repeats one field, such as (16I5), (1X,8I9) or (1P,3D24.15).
 struct FortranFormat {
     int fields_per_line = 1;
+    int indent = 0;  ///< Columns before the first field of a line.
     int width = 1;
+    int decimals = 0;
     int scale = 0;  ///< A value without an exponent was multiplied by ten to this power.
 };
 
@@ -34,6 +36,7 @@ public:
 private:
     std::string_view next_field();
     void split_next_line();
+    void warn_if_point_is_missing(std::string_view field);
 
     InputStream& input_;
     FortranFormat format_;
@@ -42,6 +45,7 @@ private:
     std::int64_t found_ = 0;
     std::vector<std::string_view> fields_;
     std::size_t next_ = 0;
+    bool has_warned_of_point_ = false;
 };
 
 }  // namespace wavelane::io

@@ -21,6 +21,7 @@ struct BoeingHeader {
     MatrixShape shape;
     Offset entries = 0;
     bool is_pattern = false;
+    bool is_complex = false;
     FortranFormat pointer_format;
     FortranFormat index_format;
     FortranFormat value_format;
@@ -50,12 +51,10 @@ bool announces_rhs(const InputStream& input, std::string_view line_counts) {
 
 void parse_type_and_sizes(const InputStream& input, std::string_view line, BoeingHeader& header) {
     const std::string type = lower_case(take_word(line));
-    if (type[0] == 'c') {
-        input.fail(complex_cause, complex_remedy);
-    }
     if (type[2] == 'e') {
         input.fail("the matrix is stored as unassembled elements", "assemble it first");
     }
+    header.is_complex = type[0] == 'c';
     header.is_pattern = type[0] == 'p' || type[0] == 'q';
     if (type[1] != 'u' && type[1] != 'r') {
         header.shape.symmetry = type[1] == 'z' ? Symmetry::skew : Symmetry::symmetric;
@@ -157,6 +156,19 @@ Window read_pattern(InputStream& input, const BoeingHeader& header, Offset count
     return kept;
 }
 
+/// Calls `use(place, value)` for `count` values. A complex one is a pair of numbers.
+template <typename Use>
+void read_boeing_values(InputStream& input, const BoeingHeader& header, FortranFormat format,
+                        Offset count, std::string_view items, Use use) {
+    FortranRecords records(input, format, capped_product(count, header.is_complex ? 2 : 1), items);
+    for (Offset k = 0; k < count; ++k) {
+        use(k, records.real());
+        if (header.is_complex) {
+            require_real(input, records.real());
+        }
+    }
+}
+
 /// A pattern has no format for its values.
 Entries read_entries(InputStream& input, const BoeingHeader& header, const MatrixShape& shape,
                      Offset count, std::optional<FortranFormat> value_format) {
@@ -164,13 +176,12 @@ Entries read_entries(InputStream& input, const BoeingHeader& header, const Matri
     Entries entries(shape, input.sharing());
     const Window kept = read_pattern(input, header, count, entries);
     if (value_format) {
-        FortranRecords records(input, *value_format, count, "values");
-        for (Offset k = 0; k < count; ++k) {
-            const double value = records.real();
+        const auto keep = [&](Offset k, double value) {
             if (kept.contains(k)) {
                 entries.values[k - kept.first] = value;
             }
-        }
+        };
+        read_boeing_values(input, header, *value_format, count, "values", keep);
     }
     entries.deal(input.sharing());
     return entries;
@@ -187,10 +198,8 @@ Table read_rhs(InputStream& input, const BoeingHeader& header) {
     Table rhs{rows, header.rhs_count, DealtList<double>(input.sharing().comm)};
     const Offset count = capped_product(rows, header.rhs_count);
     input.require_room(count, sizeof(double), "right-hand side values");
-    FortranRecords records(input, header.rhs_format, count, "right-hand side values");
-    for (Offset k = 0; k < count; ++k) {
-        rhs.values.append(count, records.real());
-    }
+    read_boeing_values(input, header, header.rhs_format, count, "right-hand side values",
+                       [&](Offset /*place*/, double value) { rhs.values.append(count, value); });
     return rhs;
 }
 

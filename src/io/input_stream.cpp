@@ -12,6 +12,7 @@
 
 #include "device/capacity.hpp"
 #include "io/allocation.hpp"
+#include "io/same_file.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::io {
@@ -38,6 +39,7 @@ InputStream::InputStream(const std::string& source, Sharing sharing)
             open(source);
         }
     });
+    require_same_file(comm, source);
     if (peek(1).empty()) {
         fail_file("it is empty", "check the step that should have written it");
     }

@@ -21,6 +21,7 @@ struct Header {
     bool is_vector = false;  ///< The sizes and the entries then name no column.
     bool is_dense = false;
     bool is_pattern = false;
+    bool is_complex = false;
     Symmetry symmetry = Symmetry::general;
     GlobalIndex rows = 0;
     GlobalIndex columns = 1;
@@ -42,9 +43,6 @@ std::string take_keyword(const InputStream& input, std::string_view& banner,
                          std::initializer_list<std::string_view> known) {
     const std::string_view word = take_word(banner);
     std::string keyword = lower_case(word);
-    if (keyword == "complex") {
-        input.fail(complex_cause, complex_remedy);
-    }
     if (std::ranges::find(known, keyword) == known.end()) {
         input.fail(word.empty() ? "the banner is incomplete"
                                 : fmt::format("{} is out of place in the banner", quote(word)),
@@ -56,9 +54,10 @@ std::string take_keyword(const InputStream& input, std::string_view& banner,
 void parse_banner(const InputStream& input, std::string_view banner, Header& header) {
     header.is_vector = take_keyword(input, banner, {"matrix", "vector"}) == "vector";
     header.is_dense = take_keyword(input, banner, {"coordinate", "array"}) == "array";
-    header.is_pattern =
-        take_keyword(input, banner, {"real", "double", "integer", "unsigned-integer", "pattern"}) ==
-        "pattern";
+    const std::string field = take_keyword(
+        input, banner, {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
+    header.is_pattern = field == "pattern";
+    header.is_complex = field == "complex";
     const std::string symmetry =
         take_keyword(input, banner, {"general", "symmetric", "hermitian", "skew-symmetric"});
     if (symmetry != "general") {
@@ -100,6 +99,11 @@ Header read_header(InputStream& input) {
         }
         if (!first.starts_with('%')) {
             parse_sizes(input, Fields(input, *line), header);
+            if (header.is_complex && header.amgx.has_appendix()) {
+                input.fail_file(
+                    "the values are complex, and AmgX's extra parts are read only as real",
+                    "write the file from a real system");
+            }
             return header;
         }
         if (first == "%%amgx" || first == "%%nvamg") {
@@ -121,6 +125,14 @@ Fields next_entry(InputStream& input, const Header& header, Offset found) {
         }
     }
     input.fail_truncated(found, header.stored, "entries");
+}
+
+double take_value(const InputStream& input, const Header& header, Fields& fields) {
+    const double value = fields.real();
+    if (header.is_complex) {
+        require_real(input, fields.real());
+    }
+    return value;
 }
 
 void expect_end_of_entry(const InputStream& input, const Fields& fields) {
@@ -150,9 +162,10 @@ bool read_sparse_line(InputStream& input, const Header& header, Use use) {
     const auto is_index = [base](Offset index, GlobalIndex count) {
         return index >= base && index - base < count;
     };
-    const std::optional<PlainEntry> plain = !header.is_vector && !header.is_pattern
-                                                ? parse_plain_entry(input.buffered())
-                                                : std::nullopt;
+    const std::optional<PlainEntry> plain =
+        !header.is_vector && !header.is_pattern && !header.is_complex
+            ? parse_plain_entry(input.buffered())
+            : std::nullopt;
     if (plain && is_index(plain->row, header.rows) && is_index(plain->column, header.columns)) {
         input.take_line(plain->length);
         use(plain->row - base, plain->column - base, plain->value);
@@ -165,7 +178,7 @@ bool read_sparse_line(InputStream& input, const Header& header, Use use) {
         const Offset column = header.is_vector
                                   ? base
                                   : fields.integer("column index", base, header.columns - 1 + base);
-        const double value = header.is_pattern ? 1.0 : fields.real();
+        const double value = header.is_pattern ? 1.0 : take_value(input, header, fields);
         expect_end_of_entry(input, fields);
         use(row - base, column - base, value);
     }
@@ -249,7 +262,7 @@ void read_dense(InputStream& input, const Header& header, Use use) {
     for (GlobalIndex column = 0; column < header.columns; ++column) {
         for (GlobalIndex row = header.first_stored_row(column); row < header.rows; ++row) {
             Fields fields = next_entry(input, header, found++);
-            const double value = fields.real();
+            const double value = take_value(input, header, fields);
             expect_end_of_entry(input, fields);
             input.credit();
             use(row, column, value);

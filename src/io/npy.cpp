@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "io/binary.hpp"
-#include "io/entries.hpp"
 #include "io/fields.hpp"
 #include "io/limits.hpp"
 #include "io/text.hpp"
@@ -82,20 +81,27 @@ std::string_view value_of(const InputStream& input, std::string_view dictionary,
     return trimmed(dictionary.substr(colon + 1));
 }
 
-std::pair<ValueType, std::endian> parse_type(const InputStream& input, std::string_view text) {
+struct ArrayType {
+    ValueType part;  ///< Of a value, or of each half of a complex one.
+    std::endian order;
+    bool is_complex;
+};
+
+ArrayType parse_type(const InputStream& input, std::string_view text) {
     if (!text.starts_with('\'')) {
         input.fail_file("the array holds records, not numbers", "save one field of it");
     }
     const std::string_view type = text.substr(1, text.find('\'', 1) - 1);
     const std::string_view code =
         type.substr(std::min(type.find_first_not_of("<>|="), type.size()));
+    const std::endian order = type.starts_with('>') ? std::endian::big : std::endian::little;
     for (const auto& [known, stored_as] : value_types) {
         if (code == known) {
-            return {stored_as, type.starts_with('>') ? std::endian::big : std::endian::little};
+            return {stored_as, order, false};
         }
     }
-    if (code.starts_with('c')) {
-        input.fail_file(complex_cause, complex_remedy);
+    if (code == "c8" || code == "c16") {
+        return {code == "c8" ? value_type<float> : value_type<double>, order, true};
     }
     input.fail_file(fmt::format("the array's type {} is not read", quote(type)),
                     "convert it with astype(float)");
@@ -143,13 +149,22 @@ bool is_npy(std::string_view start) {
 
 Table read_npy(InputStream& input) {
     const std::string dictionary = read_dictionary(input);
-    const auto [type, order] = parse_type(input, value_of(input, dictionary, "descr"));
+    const ArrayType type = parse_type(input, value_of(input, dictionary, "descr"));
     const auto [rows, count] = parse_shape(input, value_of(input, dictionary, "shape"));
     const bool by_column = value_of(input, dictionary, "fortran_order").starts_with("True");
     DealtList<double> values(input.sharing().comm);
     const Offset claimed = capped_product(rows, count);
     input.require_room(claimed, bytes_per_table_value, "values");
-    read_values(input, claimed, type, order, [&](double value) { values.append(claimed, value); });
+    bool is_imaginary = false;
+    const Offset numbers = capped_product(claimed, type.is_complex ? 2 : 1);
+    read_values(input, numbers, type.part, type.order, [&](double number) {
+        if (is_imaginary) {
+            require_real(input, number);
+        } else {
+            values.append(claimed, number);
+        }
+        is_imaginary = type.is_complex && !is_imaginary;
+    });
     if (!input.peek(1).empty()) {
         input.fail(
             fmt::format("more data follows the {} values that the header claims", values.size()),

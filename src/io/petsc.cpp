@@ -19,6 +19,7 @@ constexpr std::endian byte_order = std::endian::big;
 // Every object in a file begins with the number of its class.
 constexpr Offset vector_class = 1211214;
 constexpr Offset matrix_class = 1211216;
+constexpr Offset index_set_class = 1211218;
 constexpr Offset first_class = 1211211;
 constexpr Offset last_class = 1211225;
 constexpr Offset dense_marker = -1;
@@ -61,6 +62,14 @@ public:
         input_.require_room(list.size() + length, bytes_per_table_value, "values");
         values(length, [&](double value) { list.append(length, value); });
         return length;
+    }
+
+    void skip_index_set() {
+        input_.take(width_);
+        const Offset length = header_field("index set's length", 0, sharing_.most_rows());
+        for (Offset k = 0; k < length; ++k) {
+            list_item(k, length, "indices");
+        }
     }
 
 private:
@@ -198,6 +207,32 @@ private:
     bool knows_precision_ = false;
 };
 
+/// Takes the first vector that fits the matrix as its right-hand side. A KSP that saves its system
+/// puts the preconditioner's matrix before that.
+void read_stored_rhs(InputStream& input, Reader& reader, Part& problem) {
+    for (int objects = 0; problem.rhs.empty() && objects < max_petsc_vectors; ++objects) {
+        if (reader.next_is(matrix_class)) {
+            reader.matrix();
+            input.warn("a further matrix follows the first; it was not used");
+        } else if (reader.next_is(index_set_class)) {
+            reader.skip_index_set();
+            input.warn("an index set follows the matrix; it was not used");
+        } else if (reader.next_is(vector_class)) {
+            DealtList<double> rhs(input.sharing().comm);
+            if (const GlobalIndex length = reader.vector(rhs); length == problem.row_count) {
+                problem.rhs = {problem.rows(), 1, std::move(rhs).take(problem.window)};
+            } else {
+                input.warn(
+                    fmt::format("a vector after the matrix has {} values for {} rows and was "
+                                "not used as the right-hand side",
+                                length, problem.row_count));
+            }
+        } else {
+            return;
+        }
+    }
+}
+
 template <typename Integer, typename Column>
 void write_with_integers(OutputFile& output, const WrittenRows<Column>& matrix) {
     const auto write_integer = [&](Offset number) {
@@ -236,18 +271,7 @@ Part read_petsc(InputStream& input) {
                         "name the file that holds the matrix");
     }
     Part problem = reader.matrix();
-    if (reader.next_is(vector_class)) {
-        DealtList<double> rhs(input.sharing().comm);
-        const GlobalIndex length = reader.vector(rhs);
-        if (length == problem.row_count) {
-            problem.rhs = {problem.rows(), 1, std::move(rhs).take(problem.window)};
-        } else {
-            input.warn(
-                fmt::format("the vector after the matrix has {} values for {} rows and was "
-                            "not used as the right-hand side",
-                            length, problem.row_count));
-        }
-    }
+    read_stored_rhs(input, reader, problem);
     if (!input.peek(1).empty()) {
         input.warn("further PETSc objects follow; they were not used");
     }

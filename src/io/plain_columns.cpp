@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,7 +19,8 @@ constexpr int max_heading_lines = 20;
 constexpr std::size_t sampled_bytes = std::size_t{64} << 10;
 constexpr std::string_view padding = " \t\r,;\"";
 
-/// The next line that holds more than padding, without its comment.
+/// The next line that holds more than padding, without its comment. It keeps its outer blanks,
+/// since a tab there stands for an empty cell.
 std::optional<std::string_view> next_filled_line(InputStream& input) {
     while (const std::optional<std::string_view> line = input.next_line()) {
         // A spreadsheet's #N/A or #DIV/0! stands for a value, and must not pass as a comment.
@@ -26,8 +28,12 @@ std::optional<std::string_view> next_filled_line(InputStream& input) {
         const std::string_view comment = line->substr(std::min(mark, line->size()));
         const std::string_view word = comment.substr(0, comment.find_first_of(padding));
         const bool is_cell = word == "#N/A" || (word.size() > 2 && word.ends_with('!'));
-        const std::string_view text = trimmed(is_cell ? *line : line->substr(0, mark));
-        if (!text.starts_with('%') && text.find_first_not_of(padding) != std::string_view::npos) {
+        const std::string_view text = is_cell ? *line : line->substr(0, mark);
+        if (!trimmed(text).starts_with('%') &&
+            text.find_first_not_of(padding) != std::string_view::npos) {
+            if (text.size() == line->size()) {
+                input.warn_if_line_is_unfinished();
+            }
             return text;
         }
     }
@@ -64,6 +70,38 @@ bool is_row_under(std::string_view heading, std::string_view line) {
     std::ranges::replace(last, ',', '.');
     return parse_real(last).has_value();
 }
+
+/// Whether a column of this name numbers the rows.
+bool names_row_numbers(std::string_view name) {
+    constexpr std::array<std::string_view, 9> names{"index", "idx", "i",  "id", "row",
+                                                    "node",  "dof", "no", "nr"};
+    return std::ranges::count(names, lower_case(name)) > 0;
+}
+
+/// Where the values of a row stand among its tabs.
+struct TabLayout {
+    std::size_t tabs = 0;
+    std::vector<std::size_t> filled;  ///< For each filled cell, the number of tabs before it.
+
+    void measure(std::string_view row) {
+        tabs = 0;
+        filled.clear();
+        for (const char c : row) {
+            if (c == '\t') {
+                ++tabs;
+            } else if (!is_blank(c) && (filled.empty() || filled.back() != tabs)) {
+                filled.push_back(tabs);
+            }
+        }
+    }
+
+    /// Whether the two rows leave different cells of one table empty. Tabs that only line the
+    /// values up differ in number instead, and do not move the first value.
+    [[nodiscard]] bool conflicts_with(const TabLayout& other) const {
+        return filled != other.filled && filled.size() == other.filled.size() &&
+               (tabs == other.tabs || filled.front() != other.filled.front());
+    }
+};
 
 /// Splits lines at blanks, semicolons and perhaps commas, but not inside quotes.
 class Splitter {
@@ -119,7 +157,9 @@ public:
 
     void add_row(std::string_view text, std::int64_t line) {
         const std::vector<std::string_view>& cells = splitter_.split(text);
+        layout_.measure(text);
         if (rows_ == 0) {
+            first_layout_ = layout_;
             width_ = cells.size();
             indent_ = static_cast<std::size_t>(
                 std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin());
@@ -131,8 +171,14 @@ public:
         if (cells.size() != width_ || first_filled < cells.begin() + indent_) {
             input_.fail_at_line(line,
                                 fmt::format("the row {} does not have the first row's {} values",
-                                            quote(text), width_ - indent_),
+                                            quote(trimmed(text)), width_ - indent_),
                                 "give every row one value for each vector");
+        }
+        if (layout_.conflicts_with(first_layout_)) {
+            input_.fail_at_line(line,
+                                "a value is missing, for the tabs leave other cells empty than in "
+                                "the first row",
+                                "give every row one value for each vector, with 0 in empty cells");
         }
         make_room(static_cast<Offset>(width_ - indent_), line);
         for (std::size_t k = indent_; k < width_; ++k) {
@@ -148,16 +194,21 @@ public:
 
     Table finish(std::string_view heading) {
         parser_.finish();
-        // pandas and R number the rows in a first column that the heading does not name.
         const auto columns = static_cast<GlobalIndex>(width_ - indent_);
-        const auto names = std::ranges::count_if(
-            splitter_.split(heading), [](std::string_view cell) { return !cell.empty(); });
-        const bool has_labels = counts_rows_ && names > 0 && names == columns - 1;
+        std::vector<std::string_view> names = splitter_.split(heading);
+        std::erase(names, "");
+        const bool counts_rows = counts_rows_ && columns > 1;
+        const bool names_columns = std::ssize(names) == columns;
+        // pandas and R number the rows in a first column that the heading does not name.
+        const bool has_labels = counts_rows && (std::ssize(names) == columns - 1 ||
+                                                (names_columns && names_row_numbers(names[0])));
         return {.rows = rows_,
-                .count = has_labels ? names : columns,
+                .count = has_labels ? columns - 1 : columns,
                 .values = std::move(values_),
                 .by_row = true,
-                .has_labels = has_labels};
+                .has_labels = has_labels,
+                .counts_rows = counts_rows && !has_labels && rows_ > 1,
+                .names_columns = names_columns};
     }
 
 private:
@@ -182,6 +233,8 @@ private:
     std::size_t indent_ = 0;   ///< Empty columns on the left, as a spreadsheet may have.
     bool counts_rows_ = true;  ///< The first column goes up by one, from zero or one.
     double last_label_ = 0;
+    TabLayout first_layout_;
+    TabLayout layout_;  ///< Of the latest row; a member so that its memory is reused.
     DealtList<double> values_;
 };
 
@@ -190,11 +243,11 @@ private:
 Table read_plain_columns(InputStream& input, GlobalIndex most_rows) {
     std::string heading;
     std::optional<std::string_view> line = next_filled_line(input);
-    for (int count = 0; line && count < max_heading_lines && is_heading(*line); ++count) {
-        if (is_row_under(heading, *line)) {
+    for (int count = 0; line && count < max_heading_lines && is_heading(trimmed(*line)); ++count) {
+        if (is_row_under(heading, trimmed(*line))) {
             break;
         }
-        heading = *line;
+        heading = trimmed(*line);
         line = next_filled_line(input);
     }
     if (!line) {

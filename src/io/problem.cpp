@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
+#include "comm/agreement.hpp"
 #include "generators/generators.hpp"
 #include "io/entries.hpp"
 #include "io/format.hpp"
@@ -113,6 +115,8 @@ Loaded read_muelu_export(const std::string& folder, const io::Sharing& sharing) 
 Loaded load(const std::string& source, const io::Sharing& sharing) {
     switch (origin_of(source, sharing.comm)) {
         case Origin::generator:
+            comm::require_same(sharing.comm, "their generators",
+                               comm::as_numbers(std::hash<std::string>()(source)));
             return {generators::generate(source, sharing)};
         case Origin::muelu_export:
             return read_muelu_export(source, sharing);
@@ -122,11 +126,27 @@ Loaded load(const std::string& source, const io::Sharing& sharing) {
     return read_file(source, sharing);
 }
 
-Vectors read_rows(const std::string& source, const comm::Communicator& comm, Index rows) {
+void report_warnings(const io::InputStream& input, const VectorOptions& options) {
+    if (options.on_warning) {
+        std::ranges::for_each(input.warnings(), options.on_warning);
+    }
+}
+
+void check_assumptions(io::InputStream& input, const io::Table& table,
+                       const VectorOptions& options) {
+    if (options.suspect_row_numbers) {
+        io::check_row_numbers(input, table);
+    }
+    report_warnings(input, options);
+}
+
+Vectors read_rows(const std::string& source, const comm::Communicator& comm, Index rows,
+                  const VectorOptions& options) {
     const auto owners = comm::Ownership::gathered(comm, rows);
     io::InputStream input(source, {comm});
     io::Table table = io::read_table(input, owners.total(), owners.total());
     io::check_vector_length(input, table.rows, table.count, owners.total());
+    check_assumptions(input, table, options);
     const io::Window window = input.sharing().mine(owners);
     const auto take = table.rows == owners.total() ? io::take_rows : io::take_from_row;
     return take(std::move(table), window);
@@ -177,25 +197,30 @@ LocalProblem load_problem(const std::string& source, const Processes& processes,
             .coarse_levels = std::move(coarse_levels)};
 }
 
-Vectors read_vectors(const std::string& source, std::optional<Index> rows) {
+Vectors read_vectors(const std::string& source, std::optional<Index> rows,
+                     const VectorOptions& options) {
     if (rows) {
-        return read_rows(source, {}, *rows);
+        return read_rows(source, {}, *rows, options);
     }
     io::InputStream input(source);
     io::Table table = io::read_table(input, max_rows);
+    check_assumptions(input, table, options);
     const io::Window all{0, table.rows};
     return io::take_rows(std::move(table), all);
 }
 
-Vectors read_vectors(const std::string& source, Index rows, const Processes& processes) {
-    return read_rows(source, comm::communicator_of(processes), rows);
+Vectors read_vectors(const std::string& source, Index rows, const Processes& processes,
+                     const VectorOptions& options) {
+    return read_rows(source, comm::communicator_of(processes), rows, options);
 }
 
-Vectors read_coordinates(const std::string& source, Index rows, const Processes& processes) {
+Vectors read_coordinates(const std::string& source, Index rows, const Processes& processes,
+                         const VectorOptions& options) {
     const comm::Communicator& comm = comm::communicator_of(processes);
     const auto owners = comm::Ownership::gathered(comm, rows);
     io::InputStream input(source, {comm});
     io::Table table = io::read_table(input, owners.total());
+    report_warnings(input, options);
     // A count that does not fit the matrix is for the solver to explain.
     io::Window nodes = input.sharing().slice(table.rows);
     if (owners.total() > 0 && owners.total() % table.rows == 0) {

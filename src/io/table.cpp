@@ -34,6 +34,19 @@ void check_vector_length(const InputStream& input, GlobalIndex rows, GlobalIndex
     }
 }
 
+void check_row_numbers(InputStream& input, const Table& table) {
+    // Two values often count by chance.
+    constexpr GlobalIndex telling_rows = 3;
+    if (!table.counts_rows) {
+        return;
+    }
+    if (table.rows >= telling_rows && !table.names_columns) {
+        input.fail_file("the first column counts the rows, so it may be row numbers or a vector",
+                        "remove it or, if it is a vector, add a first line that names each column");
+    }
+    input.warn("the first column counts the rows, and was read as a vector, not as row numbers");
+}
+
 Vectors take_rows(Table table, Window window) {
     Vectors vectors{static_cast<Index>(window.count()), static_cast<Index>(table.count)};
     if (table.by_row || table.count == 1 || table.rows == 1) {

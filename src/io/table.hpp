@@ -17,12 +17,19 @@ struct Table {
     DealtList<double> values;
     bool by_row = false;
     bool has_labels = false;  ///< Each row then begins with a number that belongs to no vector.
+    /// The first of several vectors counts the rows, and the file does not say that it is labels.
+    bool counts_rows = false;
+    bool names_columns = false;
 };
 
 /// Fails unless a table of this shape holds vectors of `known_rows`, if that is given. One vector
 /// may also be a row.
 void check_vector_length(const InputStream& input, GlobalIndex rows, GlobalIndex count,
                          std::optional<GlobalIndex> known_rows);
+
+/// A first vector that counts the rows may be their numbers. This fails, unless a heading or the
+/// shortness of the table speaks for a vector, and then it warns.
+void check_row_numbers(InputStream& input, const Table& table);
 
 /// Collective: the rows that each rank names.
 Vectors take_rows(Table table, Window window);

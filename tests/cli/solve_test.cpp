@@ -280,5 +280,27 @@ TEST_F(Solve, PublicFilesAreSolvedOrRefusedForTheirTrueReason) {
     EXPECT_GT(solved, 20);
 }
 
+using VectorInputs = Program;
+
+TEST_F(VectorInputs, NeverMakeARightHandSideOfRowNumbers) {
+    write("a.mtx", small_matrix);
+    write("bare.txt", "1 0\n2 0\n3 4\n");
+    write("named.txt", "node load\n" + read("bare.txt"));
+    expect_refusal("wavelane solve a.mtx --rhs bare.txt", 2, "the first column counts the rows");
+    EXPECT_EQ(report_of("wavelane solve a.mtx --rhs named.txt -o x.txt")["columns"].size(), 1);
+    EXPECT_NEAR(std::stod(read("x.txt")), 1, 1e-7);
+}
+
+TEST_F(VectorInputs, ThatMayBeCutGetAWarning) {
+    write("a.mtx", small_matrix);
+    write("cut.txt", "1\n1\n1.5e-0");
+    for (const std::string flag : {"--rhs", "--x0", "--near-nullspace"}) {
+        EXPECT_THAT(report_of("wavelane solve a.mtx " + flag + " cut.txt")["warnings"].dump(),
+                    testing::HasSubstr("cut.txt: the last line has no line break"));
+    }
+    write("field.txt", "1 5\n5 1");
+    EXPECT_THAT(run("wavelane heat --initial field.txt").err, testing::HasSubstr("no line break"));
+}
+
 }  // namespace
 }  // namespace wavelane::test

@@ -50,6 +50,8 @@ TEST_F(VectorFiles, ReadsNpyOfEveryOrderAndCommonType) {
              npy(">f8", "(2L, 2L)", big_endian<double>({1, 2, -3, 4})),
              npy("<f4", "(2, 2)", little_endian<float>({1, 2, -3, 4})),
              npy("<f2", "(2, 2)", little_endian<std::uint16_t>({0x3c00, 0x4000, 0xc200, 0x4400})),
+             npy("<c16", "(2, 2)", little_endian<double>({1, 0, 2, 0, -3, 0, 4, -0.0})),
+             npy(">c8", "(2, 2)", big_endian<float>({1, 0, 2, 0, -3, 0, 4, 0})),
              npy("<i8", "(2, 2)", little_endian<std::int64_t>({1, 2, -3, 4})),
              npy(">i4", "(2, 2)", big_endian<std::int32_t>({1, 2, -3, 4})),
              npy("|i1", "(2, 2)", little_endian<std::int8_t>({1, 2, -3, 4})),
@@ -82,6 +84,8 @@ TEST_F(VectorFiles, ReadsColumnsAsPeopleSaveThem) {
              "x,y\nm,kg\n1.5,2\n-3,4000\n",
              "1,5\t2\n-3\t4000\n",
              "\"1,5\",2\n-3,4000\n",
+             "\t1.5\t\t2\t\n\t-3\t\t4000\t\n",
+             "Index,a,b\n1,1.5,2\n2,-3,4000\n",
              ",1.5,2\n,-3,4000\n",
              ",0,1\n0,1.5,2\n1,-3,4000\n",
              "\"\",\"a\",\"b\"\n\"1\",1.5,2\n\"2\",-3,4000\n",
@@ -108,6 +112,11 @@ TEST_F(VectorFiles, RefusesBadColumns) {
         {"a heading\n\n", "before its first number"},
         {"1 2\n3\n", "line 2: the row '3' does not have the first row's 2 values"},
         {"1,2,3\n4,,6\n", "line 2: a value is missing"},
+        {"1.5\t\n\t3\n", "line 2: a value is missing"},
+        {"\t1.5\n3\n", "line 2: a value is missing"},
+        {"a\tb\tc\n1.5\t\t2\n3\t4\t\n", "line 3: a value is missing"},
+        {"1 3.0\n2 5.5\n3 8.0\n", "the first column counts the rows"},
+        {"0.0e0,3.0,1\n1.0e0,5.5,1\n2.0e0,8.0,1\n", "the first column counts the rows"},
         {"nan\n1\n", "line 1: 'nan' is not a finite number"},
         {"n/a\n1\n", "line 1: 'n/a' is not a number"},
         {"1\n#DIV/0!\n", "line 2: '#DIV/0!' is not a number"},
@@ -117,6 +126,22 @@ TEST_F(VectorFiles, RefusesBadColumns) {
         {"1\ntotal\n", "line 2: 'total' is not a number"},
         {harwell_boeing_sample, "not vectors"},
     });
+}
+
+TEST_F(VectorFiles, SayWhatWasAssumed) {
+    const auto warnings_of = [](const std::string& content) {
+        std::string all;
+        read_vectors(file(content), 3,
+                     {.on_warning = [&](const std::string& warning) { all += warning; }});
+        return all;
+    };
+    EXPECT_THAT(warnings_of("5\n6\n7.5e-0"), HasSubstr("no line break"));
+    EXPECT_THAT(warnings_of(general_banner + "3 1 1\n1 1 7.5"), HasSubstr("no line break"));
+    EXPECT_THAT(warnings_of("a b\n1 5\n2 6\n3 7\n"), HasSubstr("read as a vector"));
+    EXPECT_EQ(columns_of(read_vectors("input")), (Dense{{1, 2, 3}, {5, 6, 7}}));
+    for (const char* whole : {"1\n2\n3\n", "5\n6\n7\n# end", "5\n6\n7 # end", "5\n6\n7\n "}) {
+        EXPECT_EQ(warnings_of(whole), "") << whole;
+    }
 }
 
 TEST_F(VectorFiles, ChecksTheLengthAndAcceptsOneVectorAsARow) {

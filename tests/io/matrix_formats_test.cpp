@@ -74,6 +74,12 @@ TEST_F(MatrixMarket, ReadsArraysColumnByColumn) {
               (Dense{{0, -1, -2}, {1, 0, -3}, {2, 3, 0}}));
 }
 
+TEST_F(MatrixMarket, ReadsComplexFilesWhoseValuesAreReal) {
+    EXPECT_EQ(matrix_in(banner("coordinate complex hermitian") + "2 2 2\n1 1 1 0\n2 1 2 -0.0\n"),
+              (Dense{{1, 2}, {2, 0}}));
+    EXPECT_EQ(vectors_in(banner("array complex general") + "2 1\n7 0\n8 0\n"), sample_rhs);
+}
+
 TEST_F(MatrixMarket, TakesAPatternAsOnesAndSaysSo) {
     const Problem problem = load(banner("coordinate pattern symmetric") + "2 2 2\n1 1\n2 1\n");
     EXPECT_EQ(dense(problem.matrix), (Dense{{1, 1}, {1, 0}}));
@@ -128,8 +134,10 @@ TEST_F(MatrixMarket, NamesTheLineAndTheCauseOfABadEntry) {
 
 TEST_F(MatrixMarket, RefusesAHeaderThatDoesNotFitTheData) {
     expect_refused_as_matrix({
-        {banner("coordinate complex hermitian") + "1 1 1\n1 1 1 0\n",
-         "line 1: the values are complex"},
+        {banner("coordinate complex hermitian") + "2 2 2\n1 1 1 0\n2 1 1 -2\n",
+         "line 4: the values are complex"},
+        {banner("coordinate complex general") + "1 1 1\n1 1 1\n" + std::string(64, '\n'),
+         "line 3: a value is missing"},
         {banner("coordinate real"), "line 1: the banner is incomplete"},
         {banner("sparse real general"), "line 1: 'sparse' is out of place"},
         {general_banner, "ends before the line with the sizes"},
@@ -190,12 +198,32 @@ TEST_F(HarwellBoeing, ReadsRutherfordBoeingSymmetries) {
     EXPECT_EQ(matrix_in("title\n2 1 1 0\npua" + rest), (Dense{{0, 0}, {1, 0}}));
 }
 
+TEST_F(HarwellBoeing, SkipsTheGapsOfAFormat) {
+    EXPECT_EQ(matrix_in("title\n4 1 1 2\nRUA 2 2 3 0\n(1X,3I1) (3(I1,1X)) (2X,1P,2E8.1)\n"
+                        " 124\n1 1 2\n  +4.0E+00-1.5E+00\n  +2.5E+00\n"),
+              sample_matrix);
+}
+
+TEST_F(HarwellBoeing, ReadsComplexFilesWhoseValuesAreReal) {
+    const Problem problem = load(
+        "title\n5 1 1 2 1\nCUA 2 2 3 0\n(3I2) (3I2) (3F4.1) (4F4.1)\nF   1 0\n 1 2 4\n 1 1 2\n"
+        " 4.0 0.0-1.5\n 0.0 2.5 0.0\n 7.0 0.0 8.0 0.0\n");
+    EXPECT_EQ(dense(problem.matrix), sample_matrix);
+    EXPECT_EQ(columns_of(problem.rhs), sample_rhs);
+}
+
+TEST_F(HarwellBoeing, WarnsWhereFortranWouldImplyAPoint) {
+    EXPECT_THAT(load(replaced(harwell_boeing_sample, " 7.0 8.0", " 7.0   0")).warnings, IsEmpty());
+    EXPECT_THAT(load(replaced(harwell_boeing_sample, " 7.0 8.0", "  70  80")).warnings,
+                ElementsAre(HasSubstr("'70' on line 10 have no decimal point")));
+}
+
 TEST_F(HarwellBoeing, RefusesBadFiles) {
     const auto with = [](const std::string& from, const std::string& to) {
         return replaced(harwell_boeing_sample, from, to);
     };
     expect_refused_as_matrix({
-        {with("RUA", "CUA"), "line 3: the values are complex"},
+        {with("RUA", "CUA"), "line 8: the values are complex"},
         {with("RUA", "RUE"), "line 3: the matrix is stored as unassembled elements"},
         {with("(3I1)", "(3A1)"), "line 4: the Fortran format '(3A1)'"},
         {with("(2F4.1)", ""), "line 4: the line has 3 Fortran formats"},
@@ -231,6 +259,17 @@ TEST_F(Petsc, LeavesOutAVectorOfAnotherLength) {
     const Problem problem = load(petsc_matrix() + big_endian({1211214, 1}) + big_endian({1.0}));
     EXPECT_TRUE(problem.rhs.empty());
     EXPECT_THAT(problem.warnings, ElementsAre(HasSubstr("1 values for 2 rows")));
+}
+
+TEST_F(Petsc, FindsTheRightHandSideBehindOtherObjects) {
+    const std::string other_matrix = big_endian({1211216, 2, 2, 1, 1, 0, 0}) + big_endian({9.0});
+    const std::string index_set = big_endian({1211218, 2, 1, 0});
+    for (const std::string& between : {other_matrix, index_set}) {
+        const Problem problem = load(petsc_matrix() + between + petsc_vector());
+        EXPECT_EQ(dense(problem.matrix), sample_matrix);
+        EXPECT_EQ(columns_of(problem.rhs), sample_rhs);
+        EXPECT_THAT(problem.warnings, ElementsAre(HasSubstr("was not used")));
+    }
 }
 
 TEST_F(Petsc, RefusesBadFiles) {

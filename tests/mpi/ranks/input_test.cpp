@@ -189,6 +189,7 @@ TEST_F(SharedInput, TheOtherFormatsAreReadToo) {
         file("Sparse right-hand sides\n5 1 1 1 1\nRSA 3 3 4 0\n(4I2) (4I2) (4F4.1) (4F4.1)\n"
              "M   2 2\n 1 3 4 5\n 1 3 2 3\n 1.0 2.0 3.0 4.0\n 1 2 3\n 3 1\n 7.0 8.0\n"));
     expect_same_problem(file(petsc_matrix() + petsc_vector()));
+    expect_same_problem(file(petsc_matrix() + petsc_matrix() + petsc_vector()));
     expect_same_problem(file(big_endian({1211216, 2, 2, -1}) + big_endian({1.0, 0.0, 3.0, 4.0})));
     expect_same_problem(
         file(coordinate_banner("symmetric") +
@@ -237,6 +238,16 @@ TEST_F(SharedInput, FaultsGetTheMessagesOfOneProcess) {
         expect_same_refusal(file(bad.content), bad.message);
     }
     expect_same_refusal(path("missing.mtx"), "cannot open");
+}
+
+TEST_F(SharedInput, RanksThatNameDifferentProblemsAreRefused) {
+    const std::string first = file(general_banner + "2 2 2\n1 1 1\n2 2 1\n");
+    const std::string other = file(general_banner + "2 2 2\n1 1 3\n2 2 3\n");
+    const bool is_last = comm.rank() == comm.size() - 1;
+    EXPECT_THAT(refusal([&] { load_problem(is_last ? other : first, world()); }),
+                testing::HasSubstr("the ranks differ in their files"));
+    EXPECT_THAT(refusal([&] { load_problem(is_last ? "aniso2d:9" : "laplace2d:9", world()); }),
+                testing::HasSubstr("the ranks differ in their generators"));
 }
 
 TEST_F(SharedInput, VectorsAreReadInTheCallersShares) {
