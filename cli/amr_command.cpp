@@ -39,14 +39,16 @@ void check_flags(const AmrFlags& flags) {
         throw InputError(fmt::format("--variable is {}; the variables are numbered from 0 to {}.",
                                      *flags.variable, options.num_vars - 1));
     }
+    std::vector<PlannedOutput> outputs{
+        {flags.wants(AmrReport::yaml_file) ? yaml_file : "", {".yaml"}},
+        {flags.wants(AmrReport::text_file) ? text_file : "", {".txt"}}};
     for (const std::string& output : flags.outputs) {
         if (output.empty()) {
             throw InputError("-o is empty; name a file.");
         }
-        check_output(output, {".vtk", ".png", ".json"});
+        outputs.push_back({output, {".vtk", ".png", ".json"}});
     }
-    check_output(flags.wants(AmrReport::yaml_file) ? yaml_file : "", {".yaml"});
-    check_output(flags.wants(AmrReport::text_file) ? text_file : "", {".txt"});
+    check_outputs(outputs);
 }
 
 Device open_device(const AmrFlags& flags) {

@@ -21,7 +21,7 @@ struct DevicesFlags {
 };
 
 ExitCode list(const DevicesFlags& flags) {
-    check_output(flags.output, {".json"});
+    check_outputs({{flags.output, {".json"}}});
     Json json = common_json(flags.common, open_named_device_or_cpu(flags.common));
     json["devices"] = Json::array();
     json["missing"] = Json::array();

@@ -8,6 +8,7 @@
 #include "amr/flags.hpp"
 #include "command.hpp"
 #include "console.hpp"
+#include "electrode/input.hpp"
 #include "estimate/reports.hpp"
 #include "estimate/workloads.hpp"
 #include "heat/request.hpp"
@@ -127,7 +128,10 @@ ExitCode run_estimate(const CLI::App& command, const EstimateFlags& flags) {
     if (named.empty()) {
         refuse_unknown_workload(command, flags.solve.source);
     }
-    check_output(flags.output, {".json"});
+    std::vector<std::string> inputs = flags.boards;
+    inputs.insert(inputs.end(), {flags.solve.source, flags.solve.rhs, flags.solve.near_nullspace,
+                                 flags.solve.coordinates, input_source(flags.electrode.files)});
+    check_outputs({{flags.output, {".json"}}}, inputs);
     const std::vector<Board> boards = boards_of(flags);
     CommonFlags counting = flags.common;
     counting.device_options.profile = true;

@@ -48,9 +48,10 @@ struct Companion {
 };
 
 ExitCode generate(const GenerateFlags& flags) {
-    check_output(flags.matrix_output, {".mtx", ".mtx.gz", ".petsc"});
-    check_output(flags.rhs_output, vector_endings);
-    check_output(flags.near_nullspace_output, vector_endings);
+    check_outputs({{flags.matrix_output, {".mtx", ".mtx.gz", ".petsc"}},
+                   {flags.rhs_output, vector_endings},
+                   {flags.near_nullspace_output, vector_endings}},
+                  {flags.source});
     const Device device = open_named_device_or_cpu(flags.common);
 
     show_progress("Generating the matrix");

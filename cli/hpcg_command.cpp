@@ -29,6 +29,7 @@ Examples:
 
 Exit codes: 0 valid, 1 a check failed, 2 bad usage or input, 3 device, memory or output.)";
 
+constexpr const char* input_file = "hpcg.dat";
 constexpr int not_given = -1;
 
 struct HpcgFlags {
@@ -40,7 +41,6 @@ struct HpcgFlags {
 };
 
 HpcgOptions options_of(const HpcgFlags& flags) {
-    constexpr const char* input_file = "hpcg.dat";
     HpcgOptions options;
     std::error_code unreadable_folder;
     if (const int longest = std::ranges::max(flags.sides); longest != not_given) {
@@ -62,7 +62,7 @@ HpcgOptions options_of(const HpcgFlags& flags) {
 ExitCode benchmark(const HpcgFlags& flags) {
     HpcgOptions options;
     job().together([&] { options = options_of(flags); });
-    check_output(flags.output, {".txt", ".json"});
+    check_outputs({{flags.output, {".txt", ".json"}}}, {input_file});
     const std::optional<Device> named_device = open_named_device(flags.common);
     const Device device =
         named_device ? *named_device

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "wavelane/processes.hpp"
 
 namespace wavelane::cli {
@@ -14,5 +16,9 @@ inline Processes& job() {
 inline bool speaks() {
     return job().rank() == 0;
 }
+
+/// Collective. Throws InputError unless all ranks have the same words after the program's name, but
+/// for the flags that describe a rank's hardware.
+void require_same_arguments(std::span<const char* const> arguments);
 
 }  // namespace wavelane::cli

@@ -70,6 +70,7 @@ ExitCode fail(ExitCode code, std::string_view message) {
 ExitCode run_and_report_errors(int argc, const char* const* argv) {
     try {
         job() = Processes::launched();
+        require_same_arguments({argv + 1, argv + argc});
         return run(argc, argv);
     } catch (const InputError& error) {
         return fail(ExitCode::bad_input, error.what());

@@ -87,7 +87,7 @@ Json verdicts_json(const CommonFlags& flags, std::span<const results::Run> runs)
 ExitCode write_report(const ReportFlags& flags) {
     const std::map<std::string, std::string (*)(std::span<const results::Run>)> writers{
         {".html", html_page}, {".md", markdown_page}, {".csv", csv_table}, {".svg", svg_charts}};
-    check_output(flags.output, {".html", ".md", ".csv", ".svg"});
+    check_outputs({{flags.output, {".html", ".md", ".csv", ".svg"}}}, flags.inputs);
     std::vector<results::Run> runs;
     runs.reserve(flags.inputs.size());
     for (const std::string& input : flags.inputs) {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <filesystem>
 #include <memory>
 
 #include "command.hpp"
@@ -28,21 +27,10 @@ Examples:
 
 Exit codes: 0 converged, 1 did not converge, 2 bad usage or input, 3 device, memory or output.)";
 
-void check_outputs(const SolveFlags& flags) {
-    check_output(flags.output, vector_endings);
-    check_output(flags.plot, {".svg"});
-    job().together([&] {
-        std::error_code either_is_missing;
-        if (speaks() &&
-            std::filesystem::equivalent(flags.source, flags.output, either_is_missing)) {
-            throw InputError(fmt::format(
-                "{}: the solution would replace the matrix. Name another file.", flags.output));
-        }
-    });
-}
-
 ExitCode solve(const SolveFlags& flags) {
-    check_outputs(flags);
+    // The starting guess is left out, so that a solve can be continued in place.
+    check_outputs({{flags.output, vector_endings}, {flags.plot, {".svg"}}},
+                  {flags.source, flags.rhs, flags.near_nullspace, flags.coordinates});
     const std::optional<Device> named_device = open_named_device(flags.common);
 
     show_progress("Reading the matrix");

@@ -177,9 +177,14 @@ ExitCode run(const Request& request) {
         list_studies(request);
         return ExitCode::success;
     }
+    std::vector<PlannedOutput> outputs;
+    outputs.reserve(request.outputs.size());
     for (const std::string& output : request.outputs) {
-        check_output(output, {".json", ".html"});
+        outputs.push_back({output, {".json", ".html"}});
     }
+    std::vector<std::string> inputs = request.subjects;
+    inputs.push_back(request.rhs);
+    check_outputs(outputs, inputs);
     const Subjects subjects = load_subjects(request);
     const FoundDevices found = find_devices(request.common);
     for (const std::string& fault : found.faults) {

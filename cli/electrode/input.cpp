@@ -69,11 +69,14 @@ ElectrodeInput read_lammps(const ElectrodeFlags& flags) {
     return read_lammps_data(flags.input, electrodes, flags.periodic_z.value_or(false));
 }
 
+bool is_metalwalls_file(const fs::path& path) {
+    return path.filename() == "runtime.inpt" || path.filename() == "data.inpt";
+}
+
 ElectrodeInput read_files(const ElectrodeFlags& flags) {
-    const fs::path path = flags.input;
     std::error_code unreadable;
-    const bool is_folder = fs::is_directory(path, unreadable);
-    if (!is_folder && path.filename() != "runtime.inpt" && path.filename() != "data.inpt") {
+    const bool is_folder = fs::is_directory(flags.input, unreadable);
+    if (!is_folder && !is_metalwalls_file(flags.input)) {
         return read_lammps(flags);
     }
     if (!flags.electrodes.empty() || !flags.etas.empty() || flags.periodic_z ||
@@ -83,7 +86,7 @@ ElectrodeInput read_files(const ElectrodeFlags& flags) {
             "Name that file or, for MetalWalls, set these in runtime.inpt.",
             flags.input));
     }
-    return read_metalwalls(is_folder ? path : path.parent_path());
+    return read_metalwalls(is_folder ? fs::path(flags.input) : fs::path(flags.input).parent_path());
 }
 
 void replace_options(const ElectrodeOptions& given, ElectrodeInput& input) {
@@ -116,6 +119,11 @@ void replace_options(const ElectrodeOptions& given, ElectrodeInput& input) {
 }
 
 }  // namespace
+
+std::string input_source(const ElectrodeFlags& flags) {
+    const fs::path path = flags.input;
+    return is_metalwalls_file(path) ? (path.parent_path() / ".").string() : flags.input;
+}
 
 ElectrodeInput read_input(const ElectrodeFlags& flags) {
     ElectrodeInput input = read_files(flags);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "console.hpp"
 #include "electrode/input.hpp"
@@ -28,9 +27,10 @@ std::vector<Output> checked_outputs(const ElectrodeFlags& flags) {
     const std::vector<std::string> lists{".out", ".txt", ".dat", ".out.gz"};
     std::vector<std::string> all = lists;
     all.insert(all.end(), {".xyz", ".extxyz", ".xyz.gz", ".png"});
+    std::vector<PlannedOutput> planned{{flags.totals, lists}};
     std::vector<Output> outputs;
     for (const std::string& path : flags.outputs) {
-        check_output(path, all);
+        planned.push_back({path, all});
         const std::string name = lower_case(path);
         outputs.push_back({path, name.ends_with(".png") ? ChargeFormat::png
                                  : name.ends_with("xyz") || name.ends_with("xyz.gz")
@@ -38,23 +38,9 @@ std::vector<Output> checked_outputs(const ElectrodeFlags& flags) {
                                      : ChargeFormat::charges});
     }
     if (!flags.totals.empty()) {
-        check_output(flags.totals, lists);
         outputs.push_back({flags.totals, ChargeFormat::totals});
     }
-    const auto resolved = [](const fs::path& path) {
-        std::error_code unreadable;
-        return fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
-    };
-    std::set<fs::path> taken{resolved(flags.input), resolved(flags.trajectory)};
-    for (const Output& output : outputs) {
-        if (const fs::path path = resolved(output.path);
-            !path.empty() && !taken.insert(path).second) {
-            throw InputError(
-                fmt::format("{}: this run already reads or writes that file. Choose "
-                            "another name.",
-                            output.path.string()));
-        }
-    }
+    check_outputs(planned, {input_source(flags), flags.trajectory});
     return outputs;
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "console.hpp"
 #include "energy/report.hpp"
 #include "heat/request.hpp"
@@ -48,6 +50,7 @@ double weight(const HeatOptions& options, bool structured) {
 /// This rank's rows of the initial field, which sets the side.
 std::vector<double> read_square(const HeatRequest& request, Index& side) {
     HeatField field = read_heat(request.initial_file, job());
+    std::ranges::for_each(field.warnings, print_warning);
     if (request.side_given && field.side != side) {
         throw InputError(
             fmt::format("{0}: the array is {1} x {1}, but N is {2}; leave N out, and give the "
@@ -59,7 +62,7 @@ std::vector<double> read_square(const HeatRequest& request, Index& side) {
 }
 
 std::vector<double> read_node_values(const std::string& file) {
-    Vectors initial = file.empty() ? Vectors() : read_vectors(file);
+    Vectors initial = file.empty() ? Vectors() : read_vectors(file, std::nullopt, {print_warning});
     if (initial.count > 1) {
         throw InputError(
             fmt::format("{}: the array is {} x {}; give one column, with a value for each node",
@@ -202,7 +205,8 @@ std::string json_report(const HeatRequest& request, const FinishedHeat& run) {
 }  // namespace
 
 ExitCode run_heat(const HeatRequest& request) {
-    check_output(request.output, {".npy", ".png", ".vtk"});
+    check_outputs({{request.output, {".npy", ".png", ".vtk"}}},
+                  {request.mesh_file, request.initial_file});
     HeatOptions options = request.options;
     options.keep_field = !request.output.empty();
     options.on_warning = print_warning;

@@ -157,12 +157,6 @@ TEST_F(Output, AFileThatDoesNotFitLeavesTheOldOne) {
     EXPECT_THAT(files(), ElementsAre("plot.svg", "x.txt"));
 }
 
-TEST_F(Output, NeverReplacesTheMatrix) {
-    write("a.mtx", small_matrix);
-    expect_refusal("wavelane solve a.mtx -o ./a.mtx", 2, "replace the matrix");
-    EXPECT_EQ(read("a.mtx"), small_matrix);
-}
-
 TEST_F(Output, ThePlotHasAPointForEveryIteration) {
     const auto report =
         report_of("wavelane solve laplace2d:10 --solver cg --precond none --plot p.svg");

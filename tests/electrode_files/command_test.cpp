@@ -202,7 +202,7 @@ TEST_F(ElectrodeCommand, RefusesBadUsage) {
     expect_refusal(on_lammps + "--precision 54", 2, "from 2 to 53 bits");
     expect_refusal(on_lammps + "--tile 0 2", 2, "two whole numbers from 1");
     expect_refusal(on_lammps + "-o q.pdb", 2, "the ending tells which format");
-    expect_refusal(on_lammps + "--trajectory q.xyz -o ./q.xyz", 2, "already reads or writes");
+    expect_refusal(on_lammps + "--trajectory q.xyz -o ./q.xyz", 2, "would replace the input");
     expect_refusal(on_lammps + "-o absent/q.out", 3, "cannot write in the folder");
 }
 
