@@ -124,18 +124,20 @@ static PetscErrorCode set_from_options(PC pc, PetscOptionItems* PetscOptionsObje
 }
 
 static PetscErrorCode view_solver(const wavelane_solver* solver, PetscViewer viewer) {
-    static const char* const texts[] = {"device",   "precond", "precision", "reason",
-                                        "warnings", "solver",  "status",    "fallbacks"};
+    static const char* const texts[] = {"device", "precond", "precision", "reason", "warnings",
+                                        "solver", "status",  "fallbacks", "note"};
     const double* rows = NULL;
     const double* nonzeros = NULL;
     int64_t levels = 0;
     double iterations = 0;
     double residual = 0;
+    double error = 0;
     PetscFunctionBegin;
     const PetscBool has_solved =
         wavelane_solver_get_number(solver, "iterations", &iterations) == WAVELANE_OK &&
-        wavelane_solver_get_number(solver, "residual", &residual) == WAVELANE_OK;
-    for (int k = 0; k < (has_solved ? 8 : 5); ++k) {
+        wavelane_solver_get_number(solver, "residual", &residual) == WAVELANE_OK &&
+        wavelane_solver_get_number(solver, "error-estimate", &error) == WAVELANE_OK;
+    for (int k = 0; k < (has_solved ? 9 : 5); ++k) {
         const char* text = NULL;
         if (wavelane_solver_get_text(solver, texts[k], &text) == WAVELANE_OK && text[0] != '\0') {
             PetscCall(PetscViewerASCIIPrintf(viewer, "  %s: %s\n", texts[k], text));
@@ -143,7 +145,8 @@ static PetscErrorCode view_solver(const wavelane_solver* solver, PetscViewer vie
     }
     if (has_solved) {
         PetscCall(PetscViewerASCIIPrintf(
-            viewer, "  last solve: %.0f iterations, true residual %.2e\n", iterations, residual));
+            viewer, "  last solve: %.0f iterations, true residual %.2e, estimated error %.1e\n",
+            iterations, residual, error));
     }
     if (wavelane_solver_get_array(solver, "level-rows", &levels, &rows) == WAVELANE_OK &&
         wavelane_solver_get_array(solver, "level-nonzeros", &levels, &nonzeros) == WAVELANE_OK) {

@@ -30,21 +30,28 @@ target_sources(
           solver/plan.cpp
           solver/strategy.cpp
           solver/system.cpp
+          solver/trust.cpp
           solver/verdict.cpp
           solver/workshop.cpp
           sparse/cg.cpp
           sparse/direct.cpp
+          sparse/error_estimator.cpp
+          sparse/floating_parts.cpp
           sparse/front_schedule.cpp
           sparse/gauss_seidel.cpp
           sparse/ghost_block.cpp
           sparse/gmres.cpp
           sparse/iteration.cpp
+          sparse/prepared_system.cpp
           sparse/refinement.cpp
           sparse/renumbering.cpp
           sparse/repartition.cpp
+          sparse/scaling.cpp
           sparse/shared_direct.cpp
           sparse/shared_rows.cpp
           sparse/sharing.cpp
+          sparse/spanning_forest.cpp
+          sparse/stopping_test.cpp
           sparse/system_matrix.cpp
           sparse/true_residual.cpp)
 target_link_libraries(wavelane_objects PRIVATE Eigen3::Eigen wavelane_klu ${CMAKE_DL_LIBS})

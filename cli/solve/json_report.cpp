@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "json_output.hpp"
 #include "solve/reports.hpp"
 
@@ -5,10 +7,9 @@ namespace wavelane::cli {
 namespace {
 
 Json column_json(const SolveReport& report) {
-    return {{"status", to_string(report.status)},
-            {"iterations", report.iterations},
-            {"residual", report.residual},
-            {"diagnosis", report.diagnosis},
+    return {{"status", to_string(report.status)}, {"iterations", report.iterations},
+            {"residual", report.residual},        {"error_estimate", report.error_estimate},
+            {"diagnosis", report.diagnosis},      {"note", report.note},
             {"history", report.history}};
 }
 
@@ -46,6 +47,8 @@ std::string json_report(const FinishedSolve& solve) {
     }
     json.update(column_json(outcome.worst()));
     for (const SolveReport& column : outcome.columns) {
+        json["error_estimate"] =
+            std::max(json["error_estimate"].get<double>(), column.error_estimate);
         json["columns"].push_back(column_json(column));
     }
     add_energy(json, outcome.energy);

@@ -18,7 +18,7 @@ struct FinishedSolve {
 
 /// Such as "cg with amg in mixed precision".
 std::string describe_method(const SetupReport& setup);
-/// Such as "converged, 13 iterations, true residual 4.2e-09".
+/// Such as "converged, 13 iterations, true residual 4.2e-09, estimated error 1.3e-08".
 std::string describe_result(const SolveReport& report);
 
 /// These two are collective.

@@ -67,8 +67,9 @@ std::string describe_method(const SetupReport& setup) {
 }
 
 std::string describe_result(const SolveReport& report) {
-    return fmt::format("{}, {}, true residual {:.2e}", to_string(report.status),
-                       format_count(report.iterations, "iteration"), report.residual);
+    return fmt::format("{}, {}, true residual {:.2e}, estimated error {:.1e}",
+                       to_string(report.status), format_count(report.iterations, "iteration"),
+                       report.residual, report.error_estimate);
 }
 
 std::string text_report(const FinishedSolve& solve) {
@@ -89,6 +90,9 @@ std::string text_report(const FinishedSolve& solve) {
         report += hierarchy_lines(outcome);
     }
     report += result_lines(outcome, system.options.tolerance);
+    if (!outcome.worst().note.empty()) {
+        report += labelled_line("Note", outcome.worst().note);
+    }
     report += time_line(solve) + energy_lines(outcome.energy);
     for (const std::string& file : {flags.output, flags.plot}) {
         if (!file.empty()) {

@@ -49,7 +49,8 @@ struct MultigridOptions {
 struct SolverOptions {
     Method method = Method::automatic;
     Preconditioner preconditioner = Preconditioner::automatic;
-    double tolerance = 1e-8;  ///< For the true ‖b − Ax‖₂ / ‖b‖₂.
+    /// For the true ‖b − Ax‖₂ / ‖b‖₂. The estimated error may be at most 100 times as large.
+    double tolerance = 1e-8;
     int max_iterations = 10'000;
     MultigridOptions multigrid;
     /// Called as a solve advances, with the iterations so far and the estimated residual.
@@ -80,12 +81,18 @@ struct SolveReport {
     Status status = Status::breakdown;
     int iterations = 0;   ///< Over all the methods tried.
     double residual = 0;  ///< ‖b − Ax‖₂ / ‖b‖₂, recomputed from the caller's matrix.
-    std::vector<double> history;         ///< Relative residuals, from iteration 0.
+    std::vector<double> history;         ///< The prepared system's residuals, from iteration 0.
     std::string diagnosis;               ///< Why the solve did not converge; empty if it did.
     std::vector<std::string> fallbacks;  ///< One line for each method that was given up.
     double transfer_seconds = 0;         ///< Plain copies of b and x to and from the device.
     double setup_seconds = 0;            ///< Setting up the methods that were fallen back on.
-    double solve_seconds = 0;            ///< The iterations and the true residual.
+    double solve_seconds = 0;            ///< The iterations and the stopping test.
+    /// The estimated largest error of x, over x's largest value. It is 1 where a solve that did not
+    /// converge can vouch for no digit.
+    double error_estimate = 1;
+    /// What there is to know about a converged x: why its residual is above the tolerance, or that
+    /// it is one of many solutions. It is usually empty.
+    std::string note;
 
     [[nodiscard]] bool converged() const { return status == Status::converged; }
 };

@@ -37,6 +37,8 @@ nb::dict describe(SolveReport report) {
     fields["status"] = to_string(report.status);
     fields["iterations"] = report.iterations;
     fields["residual"] = report.residual;
+    fields["error_estimate"] = report.error_estimate;
+    fields["note"] = report.note;
     fields["history"] = to_numpy(std::move(report.history));
     fields["diagnosis"] = report.diagnosis;
     fields["fallbacks"] = nb::tuple(to_texts(report.fallbacks));

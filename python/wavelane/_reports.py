@@ -59,10 +59,14 @@ class SolveReport:
     """Over all the methods tried."""
     residual: float
     """‖b − Ax‖₂ / ‖b‖₂, recomputed in double from the matrix."""
+    error_estimate: float
+    """The estimated largest error of x, over x's largest value; 1 if no digit is vouched for."""
     history: Reals = field(repr=False)
-    """Relative residuals, from iteration 0."""
+    """The prepared system's relative residuals, from iteration 0."""
     diagnosis: str
     """Why the solve did not converge; empty if it did."""
+    note: str
+    """Why a converged residual is above the tolerance, or that x is one of many; usually empty."""
     fallbacks: tuple[str, ...]
     """A line for each method that was given up."""
     transfer_seconds: float = field(repr=False)
@@ -72,5 +76,5 @@ class SolveReport:
 
     @property
     def converged(self) -> bool:
-        """Whether `residual` meets the tolerance."""
+        """Whether the residuals and the estimated error passed the stopping test."""
         return self.status == "converged"

@@ -49,6 +49,8 @@ struct SparseSetUp {
         }
         if (report) {
             all.add_solve(*report);
+            all.numbers["error-estimate"] = report->error_estimate;
+            all.texts["note"] = report->note;
             all.texts["fallbacks"] = as_lines(report->fallbacks);
         }
         return all;

@@ -131,9 +131,8 @@ LocalRows with_global_columns(const comm::Communicator& comm, CsrMatrix matrix,
 void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& options,
                   HeatResult& result) {
     const device::Stopwatch setup;
-    // With high contrasts, rounding stops the solver short of its own tolerance.
-    constexpr double noteworthy_residual = 1e-6;
-    constexpr double acceptable_residual = 1e-3;
+    // With high contrasts, rounding may stall the solver at an error that it would otherwise pass.
+    constexpr double acceptable_error = 1e-6;
     // A flow this small is about to underflow.
     constexpr double settled = 1e-280;
     const Index nodes = system.stiffness.rows();
@@ -160,7 +159,6 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
 
     const device::Stopwatch solve;
     int done = 0;
-    double worst_residual = 0;
     advance_in_batches(options, result.steps, 1, [&](int /*count*/) {
         flow.multiply(field.data(), rhs.data());
         const bool still =
@@ -173,14 +171,14 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
         const std::size_t size = nodes;
         const SolveReport report = solver.solve({rhs.data(), size}, {change.data(), size});
         result.iterations += report.iterations;
-        if (!(report.residual <= acceptable_residual)) {
+        if (!(report.error_estimate <= acceptable_error)) {
             result.failure = fmt::format(
-                "step {} could not be solved (residual {:.1e}), and the field is that from before "
+                "step {} could not be solved (estimated error {:.1e}), and the field is that from "
+                "before "
                 "it; take shorter steps",
-                done + 1, report.residual);
+                done + 1, report.error_estimate);
             return false;
         }
-        worst_residual = std::max(worst_residual, report.residual);
         if (nodes > 0) {
             builder.launch(nodes, kernels::AddScaled{field.data(), 1, 1, change.data()});
         }
@@ -189,11 +187,6 @@ void run_implicit(const Device& device, LumpedSystem system, const HeatOptions& 
         return true;
     });
     result.steps = done;
-    if (worst_residual > noteworthy_residual && comm.rank() == 0) {
-        warn(options, fmt::format("rounding limited a step's change to a residual of {:.1e}; "
-                                  "shorter steps are more exact.",
-                                  worst_residual));
-    }
     builder.wait();
     result.solve_seconds = comm.largest(solve.seconds());
     builder.copy(result.field.data(), field.data(), nodes);

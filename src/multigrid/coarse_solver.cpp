@@ -16,7 +16,7 @@ constexpr double vanishing_pivot = 1e-11;
 
 /// The inverse by a pivoted factorisation of the matrix scaled to a unit diagonal. Vanishing pivots
 /// are replaced by one, which pins the unknowns that a singular matrix leaves free.
-Eigen::MatrixXd invert_densely(const CsrMatrix& matrix, bool symmetric) {
+Eigen::MatrixXd invert_densely(const CsrMatrix& matrix, bool symmetric, bool& mended) {
     const Index n = matrix.rows();
     Eigen::MatrixXd dense = Eigen::MatrixXd::Zero(n, n);
     for (Index row = 0; row < n; ++row) {
@@ -27,7 +27,11 @@ Eigen::MatrixXd invert_densely(const CsrMatrix& matrix, bool symmetric) {
     const Eigen::VectorXd scales = dense.diagonal().unaryExpr(
         [](double value) { return value != 0 ? 1 / std::sqrt(std::fabs(value)) : 0; });
     dense = scales.asDiagonal() * dense * scales.asDiagonal();
-    const auto mend = [](double pivot) { return std::fabs(pivot) > vanishing_pivot ? pivot : 1; };
+    const auto mend = [&mended](double pivot) {
+        const bool sound = std::fabs(pivot) > vanishing_pivot;
+        mended |= !sound;
+        return sound ? pivot : 1;
+    };
     Eigen::MatrixXd inverse = Eigen::MatrixXd::Identity(n, n);
     if (symmetric) {
         const Eigen::LDLT<Eigen::MatrixXd> factors(dense);
@@ -65,9 +69,9 @@ template <class T>
 std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(const sparse::Context& context,
                                                         const kernels::Csr& matrix,
                                                         bool symmetric) {
-    const Eigen::MatrixXd inverse =
-        invert_densely(sparse::download(context.device.builder(), matrix), symmetric);
     auto solver = std::make_unique<CoarseSolver>(context, matrix.rows);
+    const Eigen::MatrixXd inverse = invert_densely(
+        sparse::download(context.device.builder(), matrix), symmetric, solver->mended_);
     solver->dense_inverse_ = {context.device, std::span(inverse.data(), inverse.size())};
     solver->bytes_ = solver->dense_inverse_.bytes();
     return solver;

@@ -29,11 +29,14 @@ public:
     void solve(const T* b, T* x, int width);
     [[nodiscard]] const double* dense_inverse() const { return dense_inverse_.data(); }
     [[nodiscard]] Offset bytes() const { return bytes_; }
+    /// Whether a pivot vanished, so that this leaves a mode unsolved.
+    [[nodiscard]] bool mended() const { return mended_; }
 
 private:
     sparse::Context context_;
     Index rows_;
     Offset bytes_ = 0;
+    bool mended_ = false;
     device::Buffer<double> dense_inverse_;
     std::unique_ptr<sparse::Operator> sparse_inverse_;
     device::Buffer<double> widened_;  ///< b in double, then a place for the unused dot product.

@@ -67,6 +67,7 @@ private:
             add_solver(dense, asked_for_flops);
         }
         const double bound = prepare_smoother(levels_.back());
+        levels_.back().nearly_singular = is_nearly_singular(levels_.back());
         if (last) {
             return false;
         }
@@ -104,6 +105,12 @@ private:
         matrix_ = coarse_matrix_.view();
         near_nullspace_ = {near_nullspace_.modes, near_nullspace_.modes, coarse_modes_.data()};
         return true;
+    }
+
+    [[nodiscard]] bool is_nearly_singular(const Level<T>& level) const {
+        return (level.solver && level.solver->mended()) ||
+               (depth() > 0 &&
+                device_.reduce(matrix_.rows, kernels::CountVanishedRows{{}, matrix_}) > 0);
     }
 
     void add_solver(bool dense, double flop_budget) {

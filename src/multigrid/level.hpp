@@ -33,6 +33,7 @@ struct Level {
     TransposedRestriction transposed;
     double correction_gain = 1;  ///< Makes up for coarser levels that were built for other values.
     std::unique_ptr<CoarseSolver<T>> solver;
+    bool nearly_singular = false;  ///< A pivot or a diagonal here is no more than rounding.
     device::Buffer<T> inverse_diagonal;
     std::vector<double> weights;  ///< Of the smoothing steps; zeros for Gauss-Seidel.
     std::unique_ptr<sparse::GaussSeidel<T>> gauss_seidel;

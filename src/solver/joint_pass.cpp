@@ -7,9 +7,10 @@
 
 namespace wavelane::solver {
 
-void run_joint_pass(const sparse::Context& context, Index rows, const WideMachinery& wide,
+void run_joint_pass(const sparse::Context& context, Index rows, const Machinery& machinery,
                     std::deque<sparse::Refinement>& columns,
                     const sparse::RefinementLimits& limits) {
+    const WideMachinery& wide = machinery.wide;
     sparse::Iteration& cg = *wide.iteration;
     const int count = static_cast<int>(columns.size());
     kernels::Interleave in{cg.correction(), cg.residual(), rows, count, wide.width, {}, false};
@@ -17,7 +18,7 @@ void run_joint_pass(const sparse::Context& context, Index rows, const WideMachin
     double start = 0;
     for (int k = 0; k < count; ++k) {
         double* r = in.separate + Offset{k} * rows;
-        if (columns[k].norms().whole > limits.tolerance) {
+        if (columns[k].norms().reducible > limits.tolerance) {
             out.scales[k] = columns[k].begin_pass(r);
             in.scales[k] = 1 / out.scales[k];
             start = std::hypot(start, columns[k].norms().reducible);
@@ -49,10 +50,12 @@ void run_joint_pass(const sparse::Context& context, Index rows, const WideMachin
     if (pass.iterations == 0) {
         return;
     }
+    machinery.estimator->observe(cg, pass);
     context.device.launch(rows, out);
     for (int k = 0; k < count; ++k) {
         if (out.scales[k] != 0) {
-            columns[k].end_pass(estimates, out.separate + Offset{k} * rows, cg.correction());
+            columns[k].end_pass(estimates, out.separate + Offset{k} * rows, cg.correction(),
+                                *machinery.estimator);
         }
     }
 }

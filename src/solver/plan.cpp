@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "solver/trust.hpp"
 
 namespace wavelane::solver {
 namespace {
@@ -38,7 +41,7 @@ public:
 
 private:
     [[nodiscard]] bool looks_definite() const { return matrix_.symmetric() && fault_.empty(); }
-    [[nodiscard]] bool dominant() const { return matrix_.findings().largest_ratio <= 0.9; }
+    [[nodiscard]] bool dominant() const { return is_dominant(matrix_); }
     [[nodiscard]] bool multigrid_is_tuned() const {
         const MultigridOptions& multigrid = options_.multigrid;
         return multigrid.degree > 0 || multigrid.max_levels > 0 ||
@@ -78,17 +81,16 @@ private:
             nonzeros <= (like_structure ? 6.5 : 4.5) * rows) {
             add_direct(30 * nonzeros, "the system is small, and so are its factors");
         }
-        // Jacobi-CG needs about two iterations for each step across the mesh, and a multigrid
-        // solve costs as much as 100 of them, or 220 on a GPU that the problem cannot fill.
+        // Jacobi-CG needs two iterations for each step across the mesh, and three with short rows.
+        // A multigrid solve costs as much as 100 of them, or 330 on a GPU that is not filled.
         const bool underused = 2 * matrix_.total_rows() < busy_lanes_;
         const double steps_across = rows / std::max(static_cast<double>(found.bandwidth), 1.0);
-        const bool smooth_and_banded =
-            steps_across >= 8 && found.largest_diagonal <= 20 * found.smallest_diagonal;
-        if (like_structure && nonzeros <= 2e6) {
-            add_trial(4000, "couplings of both signs would slow multigrid down");
-        } else if (rows <= 800 ||
-                   (smooth_and_banded && 2 * steps_across <= (underused ? 220 : 100))) {
+        const double iterations = (nonzeros > 20 * rows ? 2 : 3) * steps_across;
+        const bool few_steps = steps_across >= 8 && iterations <= (underused ? 330 : 100);
+        if (is_uniform(matrix_) && (rows <= 800 || few_steps)) {
             add_trial(underused ? 300 : 200, "the system is too small to repay a multigrid set-up");
+        } else if (like_structure && std::fabs(found.total) > found.couplings) {
+            add_trial(100, "its entries have mostly one sign, as in a mass matrix");
         }
     }
 
@@ -198,8 +200,9 @@ std::string describe(const Attempt& attempt) {
     return attempt.preconditioner == Preconditioner::jacobi ? method + " with Jacobi" : method;
 }
 
-std::vector<std::string> warnings_about(const sparse::SystemMatrix& matrix,
+std::vector<std::string> warnings_about(const sparse::PreparedSystem& system,
                                         const SolverOptions& options) {
+    const sparse::SystemMatrix& matrix = system.given();
     std::vector<std::string> warnings;
     if (matrix.triangular()) {
         warnings.emplace_back(
@@ -214,7 +217,7 @@ std::vector<std::string> warnings_about(const sparse::SystemMatrix& matrix,
         warnings.emplace_back(
             "neighbours have distant numbers, so a renumbered copy of the matrix was made");
     }
-    if (options.method == Method::cg && !matrix.symmetric()) {
+    if (options.method == Method::cg && !system.matrix().symmetric()) {
         warnings.emplace_back("CG needs a symmetric matrix, and this one is not");
     }
     if (options.method == Method::direct && options.preconditioner != Preconditioner::automatic &&

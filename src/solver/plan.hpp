@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sparse/system_matrix.hpp"
+#include "sparse/prepared_system.hpp"
 #include "wavelane/solver.hpp"
 
 namespace wavelane::solver {
@@ -14,8 +14,8 @@ struct Attempt {
     Method method = Method::cg;
     Preconditioner preconditioner = Preconditioner::none;
     Precision precision = Precision::full;  ///< `mixed` stores the matrix as floats and tails.
-    bool careful = false;                   ///< See multigrid::Settings.
-    double flop_limit = 0;                  ///< A direct solve that would take more is skipped.
+    bool careful = false;   ///< See multigrid::Settings. A direct solve pins vanishing pivots.
+    double flop_limit = 0;  ///< A direct solve that would take more is skipped.
     std::string reason;
     /// The iterations, over all solves, after which the next attempt's set-up has been earned; 0
     /// for no limit.
@@ -36,7 +36,7 @@ std::vector<Attempt> make_plan(const sparse::SystemMatrix& matrix, const SolverO
 std::string describe(const Attempt& attempt);
 
 /// Likely mistakes in the matrix or the options, and hidden costs.
-std::vector<std::string> warnings_about(const sparse::SystemMatrix& matrix,
+std::vector<std::string> warnings_about(const sparse::PreparedSystem& system,
                                         const SolverOptions& options);
 
 }  // namespace wavelane::solver

@@ -14,13 +14,16 @@ namespace wavelane::solver {
 
 namespace {
 
-/// Not where an option is tied to the caller's numbering, nor for a method with an order of its
-/// own.
-bool may_renumber(const SolverOptions& options) {
+/// The numbering stays where an option is tied to it, and for a method with an order of its own.
+sparse::Freedoms freedoms_under(const SolverOptions& options) {
     const MultigridOptions& multigrid = options.multigrid;
-    return options.method != Method::direct && multigrid.smoother != Smoother::sgs &&
-           multigrid.block_size <= 1 && multigrid.near_nullspace.empty() &&
-           multigrid.coordinates.empty() && multigrid.coarse_levels.empty();
+    const bool has_levels = !multigrid.coarse_levels.empty();
+    const bool has_modes = multigrid.block_size > 1 || !multigrid.near_nullspace.empty() ||
+                           !multigrid.coordinates.empty();
+    return {.numbering = options.method != Method::direct && multigrid.smoother != Smoother::sgs &&
+                         !has_modes && !has_levels,
+            .values = !has_levels,
+            .units = !has_modes};
 }
 
 }  // namespace
@@ -28,36 +31,57 @@ bool may_renumber(const SolverOptions& options) {
 Strategy::Strategy(const sparse::Context& context, const CsrView& matrix, SolverOptions options,
                    const sparse::Sharing* sharing)
     : context_(context),
-      matrix_(context, matrix, may_renumber(options), sharing),
-      options_(checked(std::move(options), matrix_.rows())),
-      workshop_(
-          context, matrix_, options_.multigrid,
-          multigrid::take_modes(context.comm, options_.multigrid, matrix_.rows(), mode_warnings_)) {
+      system_(context, matrix, freedoms_under(options), sharing),
+      options_(checked(std::move(options), rows())),
+      workshop_(context, system_, options_.multigrid,
+                multigrid::take_modes(context.comm, options_.multigrid, rows(), mode_warnings_)) {}
+
+void Strategy::make_new_plan() {
+    plan_ = make_plan(system_.matrix(), options_, workshop_.has_modes(), context_.device.traits());
 }
 
 void Strategy::set_up(const device::Stopwatch& watch) {
-    const std::vector<Attempt> old_plan = std::exchange(
-        plan_, make_plan(matrix_, options_, workshop_.has_modes(), context_.device.traits()));
+    const std::vector<Attempt> old_plan = plan_;
+    make_new_plan();
     const bool same_method = !start_over_ && plan_ == old_plan;
     start_over_ = true;
-    report_.symmetric = matrix_.symmetric();
-    report_.warnings = warnings_about(matrix_, options_);
+    report_.symmetric = system_.given().symmetric();
+    report_.warnings = warnings_about(system_, options_);
     report_.warnings.insert(report_.warnings.end(), mode_warnings_.begin(), mode_warnings_.end());
     if (!same_method) {
         start_plan();
     } else if (!workshop_.refresh(plan_[current_], machinery_)) {
         switch_to(current_);
     }
+    if (machinery_.nearly_singular) {
+        pin_floating_parts();
+    }
     context_.device.wait();
     start_over_ = false;
-    report_.upload_seconds = matrix_.upload_seconds();
+    report_.upload_seconds = system_.given().upload_seconds();
     report_.setup_seconds = watch.seconds() - report_.upload_seconds;
 }
 
 void Strategy::update_values(std::span<const double> values) {
     const device::Stopwatch watch;
-    matrix_.update_values(values);
+    if (!system_.update_values(values)) {
+        start_over_ = true;
+        machinery_ = {};
+        workshop_.forget_matrix();
+    }
     set_up(watch);
+}
+
+bool Strategy::pin_floating_parts() {
+    if (!system_.look_for_floating_parts()) {
+        return false;
+    }
+    start_over_ = true;
+    machinery_ = {};
+    workshop_.forget_matrix();
+    make_new_plan();
+    start_plan();
+    return true;
 }
 
 std::size_t Strategy::next_affordable(std::size_t first) {
@@ -95,11 +119,13 @@ void Strategy::switch_to(std::size_t place) {
     context_.device.wait();
     start_over_ = false;
     current_ = place;
+    ++builds_;
     fresh_iterations_ = 0;
     report_.method = attempt.method;
     report_.preconditioner = attempt.preconditioner;
     report_.precision = machinery_.levels.empty() ? Precision::full : attempt.precision;
-    report_.reason = attempt.reason;
+    const std::string preparation = system_.describe();
+    report_.reason = preparation.empty() ? attempt.reason : preparation + "; " + attempt.reason;
     report_.levels = machinery_.levels;
 }
 
@@ -124,7 +150,8 @@ sparse::MethodLimits Strategy::method_limits() {
         return iterations > worth_ordering && direct < plan_.size() &&
                workshop_.affords(plan_[direct]) &&
                workshop_.analysis().flops() <
-                   flops_per_entry * iterations * static_cast<double>(matrix_.total_nonzeros());
+                   flops_per_entry * iterations *
+                       static_cast<double>(system_.given().total_nonzeros());
     };
     return {.patience = patience, .should_abandon = factoring_is_quicker};
 }
@@ -137,6 +164,11 @@ std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
     if (machinery_.lagging) {
         switch_to(current_);
         return "the coarse levels of earlier values converged too slowly, and were rebuilt";
+    }
+    if (verdict.singular && machinery_.iteration && !plan_[current_].careful) {
+        plan_[current_].careful = true;
+        switch_to(current_);
+        return "the matrix was factored again with its free unknowns pinned: " + verdict.cause;
     }
     const bool trial_is_over =
         ending == sparse::Ending::abandoned && plan_[current_].trial_iterations > 0;
@@ -153,7 +185,7 @@ std::string Strategy::move_on(sparse::Ending ending, const Verdict& verdict) {
 }
 
 std::vector<SolveReport> Strategy::solve(const double* b, double* x, int count) {
-    const auto& renumbering = matrix_.renumbering();
+    const auto& renumbering = system_.given().renumbering();
     if (!renumbering) {
         return solve_renumbered(b, x, count);
     }
@@ -177,28 +209,24 @@ std::vector<SolveReport> Strategy::solve_renumbered(const double* b, double* x, 
     resume(reports.front(), count >= fewest_to_share);
     const device::Buffer<double> spare(context_.device, machinery_.iteration ? 0 : rows());
     double* scratch = machinery_.iteration ? machinery_.iteration->residual() : spare.data();
-    std::deque<sparse::TrueResidual> residuals;
     std::deque<sparse::Refinement> columns;
+    const sparse::RefinementLimits limits{options_.tolerance, options_.max_iterations,
+                                          options_.on_progress};
     for (Offset first = 0; first < Offset{rows()} * count; first += rows()) {
-        residuals.emplace_back(context_, matrix_, b + first, options_.tolerance, scratch);
-        columns.emplace_back(context_, matrix_, residuals.back(),
-                             sparse::RefinementLimits{options_.tolerance, options_.max_iterations,
-                                                      options_.on_progress},
-                             x + first, scratch);
+        columns.emplace_back(context_, system_, limits, b + first, x + first, scratch);
     }
-    const bool all_reachable =
-        std::ranges::all_of(residuals, [this](const sparse::TrueResidual& residual) {
-            return residual.unreachable() < options_.tolerance;
-        });
-    if (count >= fewest_to_share && all_reachable &&
-        workshop_.widen(plan_[current_], machinery_, count)) {
+    if (count >= fewest_to_share && workshop_.widen(plan_[current_], machinery_, count)) {
         run_joint_pass(
-            context_, rows(), machinery_.wide, columns,
+            context_, rows(), machinery_, columns,
             {options_.tolerance, std::min(options_.max_iterations, method_limits().budget),
              options_.on_progress});
     }
+    const int builds = builds_;
     for (int k = 0; k < count; ++k) {
         resume(reports[k], false);
+        if (builds_ != builds) {
+            columns[k].forget_estimate();
+        }
         finish(columns[k], reports[k]);
     }
     return reports;
@@ -238,23 +266,53 @@ void Strategy::precondition(const double* r, double* z) {
         throw InputError("r has a value that is not finite");
     }
     settle_preconditioner();
-    const auto& renumbering = matrix_.renumbering();
+    const auto& renumbering = system_.given().renumbering();
+    const device::Buffer<double> renumbered(device, renumbering ? rows() : 0);
     double* input = machinery_.iteration->residual();
     double* output = renumbering ? machinery_.iteration->correction() : z;
     if (renumbering) {
-        renumbering->to_new(device, r, input);
-        r = input;
+        renumbering->to_new(device, r, renumbered.data());
+        r = renumbered.data();
     }
-    // A power of two keeps r within the range of float, and changes none of its digits.
-    const double unit = sparse::unit_scale(largest);
-    device.reduce(rows(), kernels::Shift{{}, r, unit, 0, input});
     const device::Buffer<double> unused_dot(device, 1);
-    const kernels::AnyVector answer = machinery_.preconditioner->apply(input, unused_dot.data());
-    device.launch(rows(), kernels::Convert<double>{answer, output});
-    device.reduce(rows(), kernels::Shift{{}, output, matrix_.scaled().scale / unit, 0, output});
+    const auto apply = [&] {
+        const kernels::AnyVector answer =
+            machinery_.preconditioner->apply(input, unused_dot.data());
+        device.launch(rows(), kernels::Convert<double>{answer, output});
+    };
+    if (system_.weights() == nullptr && system_.floating_parts() == nullptr) {
+        // A power of two keeps r within the range of float, and changes none of its digits.
+        const double unit = sparse::unit_scale(largest);
+        device.reduce(rows(), kernels::Shift{{}, r, unit, 0, input});
+        apply();
+        device.reduce(
+            rows(), kernels::Shift{{}, output, system_.matrix().scaled().scale / unit, 0, output});
+    } else {
+        const sparse::TrueResidual residual(context_, system_, r, 0, input);
+        const auto fixed = device::Buffer<double>::zeros(device, rows());
+        system_.relax_fixed_rows(r, fixed.data());
+        residual.evaluate(fixed.data(), input);
+        apply();
+        system_.correct(r, fixed.data(), residual.scale(), output);
+    }
     if (renumbering) {
         renumbering->to_old(device, output, z);
     }
+}
+
+Verdict Strategy::attempt(sparse::Refinement& refinement, sparse::Ending& ending) {
+    if (refinement.rhs_is_zero()) {
+        return {.status = Status::converged, .final = true};
+    }
+    if (!machinery_.iteration) {
+        return {Status::breakdown, machinery_.obstacle, false, report_.method == Method::direct};
+    }
+    const int before = refinement.iterations();
+    ending = refinement.run(*machinery_.iteration, *machinery_.estimator, method_limits());
+    trial_iterations_ +=
+        plan_[current_].trial_iterations > 0 ? refinement.iterations() - before : 0;
+    return judge(report_.method, ending, system_.matrix(), refinement, *machinery_.estimator,
+                 options_.tolerance);
 }
 
 void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
@@ -262,33 +320,32 @@ void Strategy::finish(sparse::Refinement& refinement, SolveReport& report) {
     std::string singularity;
     for (;;) {
         sparse::Ending ending = sparse::Ending::converged;
-        if (machinery_.iteration) {
-            const int before = refinement.iterations();
-            ending = refinement.run(*machinery_.iteration, method_limits());
-            trial_iterations_ +=
-                plan_[current_].trial_iterations > 0 ? refinement.iterations() - before : 0;
-        }
-        verdict = machinery_.iteration || refinement.norms().whole <= options_.tolerance
-                      ? judge(report_.method, ending, matrix_, refinement)
-                      : Verdict{Status::breakdown, machinery_.obstacle, false,
-                                report_.method == Method::direct};
-        if (verdict.singular) {
-            singularity = verdict.cause;
-        }
+        verdict = attempt(refinement, ending);
         const device::Stopwatch watch;
-        std::string change = move_on(ending, verdict);
-        report.setup_seconds += verdict.final ? 0 : watch.seconds();
+        const bool doubtful = !verdict.final || !verdict.note.empty();
+        std::string change;
+        if (doubtful && pin_floating_parts()) {
+            change = "the matrix turned out to have parts that nothing holds, and was set up anew";
+            refinement.start_from_zero(device::Buffer<double>(context_.device, rows()).data());
+        } else {
+            singularity = verdict.singular ? verdict.cause : singularity;
+            change = move_on(ending, verdict);
+        }
+        report.setup_seconds += doubtful ? watch.seconds() : 0;
         if (change.empty()) {
             break;
         }
+        refinement.forget_estimate();
         report.fallbacks.push_back(std::move(change));
     }
     report.status = verdict.status;
     report.diagnosis = report.converged() || singularity.empty()
                            ? verdict.cause + verdict.suspicion
                            : singularity + ", and no solution was found for this b";
+    report.note = verdict.note;
     report.iterations = refinement.iterations();
-    report.residual = refinement.norms().whole;
+    report.residual = refinement.norms().plain.value;
+    report.error_estimate = refinement.error_estimate();
     report.history = refinement.history();
     // The fault may lie with this b alone, so the next one deserves the quick methods again.
     start_over_ = !report.converged() && !report.fallbacks.empty();

@@ -27,7 +27,7 @@ public:
     /// Applies the attempt's preconditioner to a vector on the device.
     void precondition(const double* r, double* z);
 
-    [[nodiscard]] Index rows() const { return matrix_.rows(); }
+    [[nodiscard]] Index rows() const { return system_.given().rows(); }
     [[nodiscard]] const SetupReport& report() const { return report_; }
 
 private:
@@ -39,6 +39,11 @@ private:
     std::vector<SolveReport> solve_renumbered(const double* b, double* x, int count);
     /// Tries the plan's attempts on one right-hand side, until one settles it.
     void finish(sparse::Refinement& refinement, SolveReport& report);
+    /// Runs the present attempt.
+    Verdict attempt(sparse::Refinement& refinement, sparse::Ending& ending);
+    void make_new_plan();
+    /// Returns whether the system turned out to have floating parts, and was set up anew for them.
+    bool pin_floating_parts();
     void start_plan();
     /// Starts the plan again if the last solve or set-up failed. `many` right-hand sides end a
     /// trial.
@@ -51,13 +56,14 @@ private:
     std::string move_on(sparse::Ending ending, const Verdict& verdict);
 
     sparse::Context context_;
-    sparse::SystemMatrix matrix_;
+    sparse::PreparedSystem system_;
     SolverOptions options_;
     std::vector<std::string> mode_warnings_;
     Workshop workshop_;
     std::vector<Attempt> plan_;
     std::size_t current_ = 0;
     bool start_over_ = true;
+    int builds_ = 0;            ///< How often the machinery has been built.
     int trial_iterations_ = 0;  ///< Spent so far by an attempt that is on trial.
     int fresh_iterations_ = 0;  ///< The most that a solve took before the coarse levels lagged.
     Machinery machinery_;

@@ -20,7 +20,8 @@ public:
         lines(report.warnings);
     }
     void operator()(SolveReport& report) const {
-        plain(report.status, report.iterations, report.residual);
+        plain(report.status, report.iterations, report.residual, report.error_estimate);
+        comm_.broadcast(report.note, root_);
         comm_.broadcast(report.history, root_);
         comm_.broadcast(report.diagnosis, root_);
         lines(report.fallbacks);

@@ -1,10 +1,12 @@
 #include "solver/workshop.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "multigrid/cycle.hpp"
 #include "multigrid/hierarchy.hpp"
+#include "solver/trust.hpp"
 
 namespace wavelane::solver {
 
@@ -47,16 +49,23 @@ std::vector<LevelReport> report_levels(const comm::Communicator& comm,
 
 }  // namespace
 
-Workshop::Workshop(const sparse::Context& context, const sparse::SystemMatrix& matrix,
+Workshop::Workshop(const sparse::Context& context, const sparse::PreparedSystem& system,
                    const MultigridOptions& options, multigrid::HostModes modes)
-    : context_(context), matrix_(matrix), options_(options), modes_(std::move(modes)) {}
+    : context_(context), system_(system), options_(options), modes_(std::move(modes)) {}
+
+void Workshop::forget_matrix() {
+    const auto forget = [](auto&... stocks) {
+        ((stocks.levels.clear(), stocks.matrix.reset()), ...);
+    };
+    std::apply(forget, stock_);
+}
 
 CsrView Workshop::whole_matrix(CsrMatrix& storage) const {
     if (context_.comm.alone()) {
-        return matrix_.host();
+        return matrix().host();
     }
     storage =
-        sparse::gather_matrix(context_.device.builder(), matrix_.for_setup(), matrix_.sharing());
+        sparse::gather_matrix(context_.device.builder(), matrix().for_setup(), matrix().sharing());
     return storage.view();
 }
 
@@ -68,7 +77,7 @@ const sparse::SharedAnalysis& Workshop::analysis() {
     if (!analysis_) {
         CsrMatrix storage;
         const bool fits =
-            context_.comm.alone() || matrix_.total_nonzeros() <= sparse::most_gathered_entries;
+            context_.comm.alone() || matrix().total_nonzeros() <= sparse::most_gathered_entries;
         analysis_ = fits ? sparse::SharedAnalysis(context_.comm, whole_matrix(storage))
                          : sparse::SharedAnalysis();
     }
@@ -82,30 +91,32 @@ bool Workshop::affords(const Attempt& attempt) {
 
 template <class T>
 void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
-    const kernels::Csr csr = matrix_.for_setup();
+    const kernels::Csr csr = matrix().for_setup();
     auto& stock = std::get<Stock<T>>(stock_);
     std::get<Stock<std::conditional_t<std::is_same_v<T, float>, double, float>>>(stock_)
         .matrix.reset();
     if (!stock.matrix || !context_.device.traits().runs_setup) {
-        stock.matrix.emplace(context_.device, matrix_);
+        stock.matrix.emplace(context_.device, matrix());
     }
     stock.matrix->fill();
     stock.inverse_diagonal = {};
-    stock.constant_energy = csr.scale * matrix_.findings().total;
+    stock.constant_energy = csr.scale * matrix().findings().total;
 
     if (attempt.preconditioner == Preconditioner::amg) {
         const device::Mirror<const double> modes(context_.device.builder(), modes_.modes.values);
         const multigrid::Settings settings{
-            options_, matrix_.symmetric(), attempt.careful,
+            options_, matrix().symmetric(), attempt.careful,
             has_modes() ? multigrid::NearNullspace{modes_.block, modes_.modes.count, modes.data()}
                         : multigrid::NearNullspace{}};
         auto& levels = stock.levels;
         levels = multigrid::build_hierarchy<T>(
-            context_, csr, matrix_.sharing(),
+            context_, csr, matrix().sharing(),
             {.matrix = stock.matrix->rounded(), .ghosts = stock.matrix->ghosts()}, settings);
         stock.matrix->install();
         levels.front().matrix = stock.matrix->rounded();
         machinery.levels = report_levels(context_.comm, levels);
+        machinery.nearly_singular = context_.comm.largest(
+            std::ranges::any_of(levels, &multigrid::Level<T>::nearly_singular));
         machinery.preconditioner = std::make_unique<multigrid::Cycle<T>>(context_, levels);
     } else if (attempt.preconditioner == Preconditioner::jacobi) {
         machinery.preconditioner = std::make_unique<sparse::Jacobi>(context_, csr);
@@ -117,13 +128,33 @@ void Workshop::build_operators(const Attempt& attempt, Machinery& machinery) {
                                                                    stock.matrix->ghosts());
 }
 
+sparse::Trust Workshop::trust(const Attempt& attempt, const Machinery& machinery) const {
+    return machinery.nearly_singular ? sparse::Trust{}
+                                     : trust_in(attempt, system_, options_, has_modes());
+}
+
+/// Coarse levels know nothing of a fault that has sealed since they were built.
+bool Workshop::couplings_are_alike() {
+    const kernels::Csr csr = matrix().scaled();
+    const auto compare = [&](bool records) {
+        return context_.reduce(
+            csr.rows, kernels::CompareCouplings{{}, csr, records, coupling_depths_.data()});
+    };
+    if (context_.comm.largest(coupling_depths_.size()) > 0 && compare(false) == 0) {
+        return true;
+    }
+    coupling_depths_ = {context_.device, csr.nonzeros};
+    compare(true);
+    return false;
+}
+
 /// The coarse levels still serve if the diagonal, and the energy of the smoothest vector, have all
 /// grown by about one factor. The coarse correction is divided by that factor.
 template <class T>
 bool Workshop::refresh_finest(Machinery& machinery) {
     constexpr double widest_spread = 4;
     device::Executor& device = context_.device;
-    const kernels::Csr csr = matrix_.scaled();
+    const kernels::Csr csr = matrix().scaled();
     auto& stock = std::get<Stock<T>>(stock_);
     multigrid::Level<T>& level = stock.levels.front();
     if (stock.inverse_diagonal.size() == 0) {
@@ -131,11 +162,11 @@ bool Workshop::refresh_finest(Machinery& machinery) {
     }
     device.reduce(csr.rows, kernels::InvertDiagonal<T>{{}, csr, 0, level.inverse_diagonal.data()});
     kernels::Range growth = context_.reduce(
-        csr.rows,
-        kernels::DiagonalGrowth<T>{stock.inverse_diagonal.data(), level.inverse_diagonal.data()});
-    if (!matrix_.annihilates_constants()) {
-        const double energy_growth = csr.scale * matrix_.findings().total / stock.constant_energy;
-        growth = kernels::DiagonalGrowth<T>::join(growth, {energy_growth, energy_growth});
+        csr.rows, kernels::DiagonalGrowth<T>{
+                      {}, stock.inverse_diagonal.data(), level.inverse_diagonal.data()});
+    if (!matrix().annihilates_constants()) {
+        const double energy_growth = csr.scale * matrix().findings().total / stock.constant_energy;
+        growth = kernels::Ranging::join(growth, {energy_growth, energy_growth});
     }
     if (!(growth.low > 0 && growth.high <= widest_spread * growth.low)) {
         return false;
@@ -160,6 +191,7 @@ bool Workshop::refresh(const Attempt& attempt, Machinery& machinery) {
                                                               : refresh_finest<double>(machinery);
     if (machinery.lagging) {
         add_iteration(attempt, machinery);
+        machinery.estimator->take_new_values(trust(attempt, machinery), couplings_are_alike());
     }
     return machinery.lagging;
 }
@@ -170,7 +202,7 @@ bool Workshop::widen(const Attempt& attempt, Machinery& machinery, int count) {
     const auto& stock = std::get<Stock<float>>(stock_);
     const bool can = attempt.method == Method::cg && !stock.levels.empty() && stock.matrix &&
                      can_be_wide(stock.levels) &&
-                     Offset{matrix_.scaled().width()} * width <= max_rows;
+                     Offset{matrix().scaled().width()} * width <= max_rows;
     if (!context_.comm.smallest(can) || !all_run_setup()) {
         return false;
     }
@@ -184,33 +216,37 @@ bool Workshop::widen(const Attempt& attempt, Machinery& machinery, int count) {
 }
 
 void Workshop::add_iteration(const Attempt& attempt, Machinery& machinery) const {
-    sparse::Operator& matrix = *machinery.matrix;
+    sparse::Operator& product = *machinery.matrix;
     sparse::Operator& preconditioner = *machinery.preconditioner;
     machinery.iteration = attempt.method == Method::cg
-                              ? make_cg(context_, matrix_.rows(), matrix, preconditioner)
-                              : make_gmres(context_, matrix_.rows(), matrix, preconditioner,
+                              ? make_cg(context_, matrix().rows(), product, preconditioner)
+                              : make_gmres(context_, matrix().rows(), product, preconditioner,
                                            !machinery.levels.empty());
 }
 
 Machinery Workshop::build(const Attempt& attempt) {
     std::get<0>(stock_).levels.clear();
     std::get<1>(stock_).levels.clear();
+    coupling_depths_ = {};
     Machinery machinery;
-    const Index rows = matrix_.rows();
+    const Index rows = matrix().rows();
     if (attempt.method == Method::direct) {
         CsrMatrix storage;
         const sparse::SharedAnalysis& ordering = analysis();
-        machinery.preconditioner =
-            ordering.invert(context_, matrix_.sharing().ownership, whole_matrix(storage),
-                            context_.comm.alone() ? matrix_.scaled().scale : 1);
+        machinery.preconditioner = ordering.invert(
+            context_, matrix().sharing().ownership, whole_matrix(storage),
+            context_.comm.alone() ? matrix().scaled().scale : 1,
+            attempt.careful ? sparse::VanishingPivots::pinned : sparse::VanishingPivots::kept);
         if (machinery.preconditioner) {
             machinery.iteration = make_single_step(context_, rows, *machinery.preconditioner);
+            machinery.estimator = std::make_unique<sparse::ErrorEstimator>(
+                context_, system_, *machinery.preconditioner, sparse::Trust{});
         } else {
             machinery.obstacle = "the matrix is singular";
         }
         return machinery;
     }
-    if (const std::string fault = matrix_.diagonal_fault(); !fault.empty()) {
+    if (const std::string fault = matrix().diagonal_fault(); !fault.empty()) {
         if (attempt.method == Method::cg) {
             machinery.obstacle = "CG needs a definite matrix, and this one is not: " + fault;
         } else if (attempt.preconditioner == Preconditioner::amg) {
@@ -226,6 +262,8 @@ Machinery Workshop::build(const Attempt& attempt) {
         build_operators<double>(attempt, machinery);
     }
     add_iteration(attempt, machinery);
+    machinery.estimator = std::make_unique<sparse::ErrorEstimator>(
+        context_, system_, *machinery.preconditioner, trust(attempt, machinery));
     return machinery;
 }
 

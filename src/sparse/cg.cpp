@@ -1,12 +1,40 @@
 #include "kernels/sparse/cg.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
+#include <span>
 
 #include "sparse/iteration.hpp"
 
 namespace wavelane::sparse {
 namespace {
+
+/// The Lanczos matrix is L D Lᵀ with d = 1/α and l² = β. Bisection on its stationary qd transform
+/// keeps the digits of a tiny eigenvalue (Dhillon and Parlett, 2004).
+double smallest_ritz_value(std::span<const kernels::CgStep> steps) {
+    const auto has_one_below = [steps](double shift) {
+        double carried = -shift;
+        for (std::size_t k = 0; k < steps.size(); ++k) {
+            const double pivot = 1 / steps[k].alpha + carried;
+            if (!(pivot > 0)) {
+                return true;
+            }
+            const double beta = k + 1 < steps.size() ? steps[k + 1].beta : 0;
+            carried = beta / steps[k].alpha * carried / pivot - shift;
+        }
+        return false;
+    };
+    constexpr double widest_range = 1e-40;
+    constexpr double precision = 1.01;
+    double high = 1 / steps.front().alpha;
+    double low = widest_range * high;
+    while (low > 0 && high > precision * low) {
+        const double middle = std::sqrt(low) * std::sqrt(high);
+        (has_one_below(middle) ? high : low) = middle;
+    }
+    return low;
+}
 
 class ConjugateGradients final : public Iteration {
 public:
@@ -37,6 +65,10 @@ public:
         context().device.launch(
             rows(), kernels::CgFinish{scalars_.data(), direction_.data(), correction()});
         return result;
+    }
+    [[nodiscard]] bool is_cg() const override { return true; }
+    [[nodiscard]] double smallest_eigenvalue(const PassResult& last) const override {
+        return smallest_ritz_value(last.cg_steps);
     }
 
 private:

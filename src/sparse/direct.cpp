@@ -3,6 +3,7 @@
 #include <klu.h>
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 #include <numeric>
 #include <vector>
@@ -60,6 +61,28 @@ std::vector<double> diagonal_of(const Columns& factor) {
         }
     }
     return diagonal;
+}
+
+/// Raises each pivot that vanishes beside its column of U to that column's size. Returns false
+/// unless there are such, and a gap between them and the others: without one the matrix is only
+/// ill-conditioned.
+bool pin_vanishing(const Columns& upper, std::vector<double>& pivots) {
+    constexpr double vanishing = 1e-11;
+    constexpr double sound = 1e-7;
+    bool pinned = false;
+    for (Long column = 0; column < std::ssize(pivots); ++column) {
+        double largest = 0;
+        for (Long entry = upper.offsets[column]; entry < upper.offsets[column + 1]; ++entry) {
+            largest = std::max(largest, std::fabs(upper.values[entry]));
+        }
+        if (std::fabs(pivots[column]) <= vanishing * largest) {
+            pivots[column] = largest;
+            pinned = true;
+        } else if (std::fabs(pivots[column]) < sound * largest) {
+            return false;
+        }
+    }
+    return pinned;
 }
 
 Buffer<Index> upload_indices(device::Executor& device, const std::vector<Long>& numbers) {
@@ -175,15 +198,26 @@ double DirectAnalysis::factor_entries() const {
 }
 
 std::unique_ptr<Operator> DirectAnalysis::invert(const Context& context, const CsrView& matrix,
-                                                 double scale) const {
+                                                 double scale, VanishingPivots vanishing) const {
     klu_l_common* common = &ordering_->common;
     klu_l_symbolic* symbolic = ordering_->symbolic;
     const auto release = [common](klu_l_numeric* old) { klu_l_free_numeric(&old, common); };
     Columns columns = by_columns(matrix, scale);
-    std::unique_ptr<klu_l_numeric, decltype(release)> numeric(
-        klu_l_factor(columns.offsets.data(), columns.rows.data(), columns.values.data(), symbolic,
-                     common),
-        release);
+    std::unique_ptr<klu_l_numeric, decltype(release)> numeric(nullptr, release);
+    // KLU's own threshold keeps the factors sparse, but a chain of such pivots can ruin them.
+    constexpr double least_reciprocal_growth = 1e-10;
+    for (const double threshold : {1e-3, 0.1, 1.0}) {
+        common->tol = threshold;
+        numeric.reset();
+        numeric.reset(klu_l_factor(columns.offsets.data(), columns.rows.data(),
+                                   columns.values.data(), symbolic, common));
+        if (!numeric ||
+            klu_l_rgrowth(columns.offsets.data(), columns.rows.data(), columns.values.data(),
+                          symbolic, numeric.get(), common) == 0 ||
+            common->rgrowth >= least_reciprocal_growth) {
+            break;
+        }
+    }
     if (common->status == KLU_SINGULAR) {
         return nullptr;
     }
@@ -200,7 +234,10 @@ std::unique_ptr<Operator> DirectAnalysis::invert(const Context& context, const C
                   f.between_blocks.rows.data(), f.between_blocks.values.data(), f.row_order.data(),
                   f.column_order.data(), f.row_scales.data(), f.block_starts.data(), common);
     numeric.reset();
-    const std::vector<double> pivots = diagonal_of(f.upper);
+    std::vector<double> pivots = diagonal_of(f.upper);
+    if (vanishing == VanishingPivots::pinned && !pin_vanishing(f.upper, pivots)) {
+        return nullptr;
+    }
     return std::make_unique<LuInverse>(context, std::move(f), pivots);
 }
 

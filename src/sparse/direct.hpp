@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "sparse/operator.hpp"
 
 namespace wavelane::sparse {
+
+/// `pinned` replaces the pivots that are no more than rounding, which fixes the unknowns that a
+/// singular matrix leaves free.
+enum class VanishingPivots : std::uint8_t { kept, pinned };
 
 /// KLU's ordering of a pattern, which serves every matrix that has that pattern.
 class DirectAnalysis {
@@ -19,9 +24,9 @@ public:
     [[nodiscard]] double factor_entries() const;
 
     /// Factors scale × matrix on the host, and moves the factors to the device.
-    /// Null if the matrix is singular.
+    /// Null if a pivot is zero, or if those to be pinned do not stand apart from the others.
     [[nodiscard]] std::unique_ptr<Operator> invert(const Context& context, const CsrView& matrix,
-                                                   double scale) const;
+                                                   double scale, VanishingPivots vanishing) const;
 
 private:
     struct Ordering;

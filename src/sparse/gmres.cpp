@@ -1,6 +1,8 @@
 #include "kernels/sparse/gmres.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
+#include <cmath>
 
 #include "sparse/iteration.hpp"
 
@@ -9,6 +11,30 @@ namespace {
 
 using kernels::dots_per_pass;
 using kernels::gmres_restart;
+
+/// The harmonic Ritz values (Morgan, 1991) of H = Q R are the reciprocals of the eigenvalues of
+/// R⁻¹ Qᵀ, with Q cut to a square. The largest of those shows in the norm of a high power.
+double smallest_harmonic_ritz_value(const kernels::GmresScalars& scalars, int steps) {
+    Eigen::MatrixXd rotations = Eigen::MatrixXd::Identity(steps + 1, steps);
+    Eigen::MatrixXd triangle = Eigen::MatrixXd::Zero(steps, steps);
+    for (int k = 0; k < steps; ++k) {
+        const Eigen::RowVectorXd upper = rotations.row(k);
+        rotations.row(k) = scalars.cosines[k] * upper + scalars.sines[k] * rotations.row(k + 1);
+        rotations.row(k + 1) = scalars.cosines[k] * rotations.row(k + 1) - scalars.sines[k] * upper;
+        for (int row = 0; row <= k; ++row) {
+            triangle(row, k) = scalars.triangle[k][row];
+        }
+    }
+    Eigen::MatrixXd power = triangle.triangularView<Eigen::Upper>().solve(rotations.topRows(steps));
+    constexpr int squarings = 6;
+    double radius = 1;
+    for (int k = 0; k <= squarings && power.norm() > 0; ++k) {
+        radius *= std::pow(power.norm(), std::ldexp(1.0, -k));
+        power.normalize();
+        power *= power;
+    }
+    return 1 / radius;
+}
 
 class Gmres final : public Iteration {
 public:
@@ -45,6 +71,10 @@ public:
             precondition(residual(), correction());
         }
         return result;
+    }
+    [[nodiscard]] double smallest_eigenvalue(const PassResult& last) const override {
+        return smallest_harmonic_ritz_value(context().device.read(scalars_.data()),
+                                            last.iterations);
     }
 
 private:

@@ -30,6 +30,10 @@ public:
         context().device.launch(rows(), kernels::Convert<double>{step, correction()});
         return {.stop = Stop::reached, .iterations = 1};
     }
+    [[nodiscard]] bool is_direct() const override { return true; }
+    [[nodiscard]] double smallest_eigenvalue(const PassResult& /*last*/) const override {
+        return 1;
+    }
 
 private:
     Operator& inverse_;
@@ -64,6 +68,9 @@ PassResult Iteration::drive(const Pass& pass, const std::function<void(int)>& st
         const Progress now = device.read(progress());
         for (; result.iterations < now.iterations; ++result.iterations) {
             residual = now.recent[result.iterations % Progress::longest_batch];
+            if (is_cg()) {
+                result.cg_steps.push_back(now.steps[result.iterations % Progress::longest_batch]);
+            }
             result.interrupted |= !pass.observe(residual);
         }
         result.stop = now.stop;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "kernels/sparse/progress.hpp"
 #include "sparse/operator.hpp"
@@ -21,6 +22,7 @@ struct PassResult {
     kernels::Stop stop = kernels::Stop::running;
     int iterations = 0;
     bool interrupted = false;  ///< By the observer.
+    std::vector<kernels::CgStep> cg_steps;
 };
 
 /// An iterative method with its work vectors.
@@ -29,12 +31,19 @@ public:
     Iteration(const Context& context, Index rows);
     virtual ~Iteration() = default;
 
-    /// The caller fills this before a run, which destroys it.
+    /// The caller fills this before a run, which destroys it. CG leaves its last residual here.
     [[nodiscard]] double* residual() const { return residual_.data(); }
     /// Holds d after a run of at least one iteration.
     [[nodiscard]] double* correction() const { return correction_.data(); }
 
     virtual PassResult run(const Pass& pass) = 0;
+    /// Whether a run applies factors once, whose correction measures the error whatever the
+    /// residual.
+    [[nodiscard]] virtual bool is_direct() const { return false; }
+    [[nodiscard]] virtual bool is_cg() const { return false; }
+    /// The least magnitude among the eigenvalues of M⁻¹A that the last run has met. That run took
+    /// at least one iteration.
+    [[nodiscard]] virtual double smallest_eigenvalue(const PassResult& last) const = 0;
 
 protected:
     /// Calls `step(iteration)` until the pass is over. Where looking at the residual means waiting

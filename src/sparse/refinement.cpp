@@ -2,106 +2,73 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <utility>
 
 #include "wavelane/error.hpp"
 
 namespace wavelane::sparse {
+namespace {
 
-/// Follows one method's residuals, to tell when it is not worth going on.
-class Refinement::Watch {
-public:
-    Watch(const MethodLimits& limits, double start, double tolerance)
-        : limits_(limits), tolerance_(tolerance), lowest_(start), lowest_at_review_(start) {}
+/// A residual near rounding is mostly noise. A pass must go this far below it to be sure to reach
+/// the part that stands for the error.
+constexpr double through_the_noise = 1e-8;
+/// A pass that goes this far has taken most of the step to the solution.
+constexpr double telling_step = 1e-3;
+/// A probe needs about as many iterations as a solve from zero, whatever limit suits the caller's.
+constexpr int least_probe_iterations = 2000;
 
-    bool go_on(double residual) {
-        constexpr double divergence = 1e12;
-        ++iterations_;
-        if (residual < 0.99 * lowest_) {
-            lowest_ = residual;
-            last_gain_ = iterations_;
-        }
-        if (iterations_ == next_review_) {
-            review();
-        }
-        abandoned_ |= iterations_ >= limits_.budget;
-        return !abandoned_ && residual < divergence * lowest_ &&
-               iterations_ - last_gain_ <= std::max(limits_.patience, last_gain_ / 2);
-    }
-    void restart_from(double residual) {
-        lowest_ = residual;
-        last_gain_ = iterations_;
-    }
-    /// Why the method should not have another pass, if it should not.
-    [[nodiscard]] std::optional<Ending> failure(const PassResult& pass, bool gained) const {
-        if (pass.stop == kernels::Stop::indefinite_matrix) {
-            return Ending::indefinite_matrix;
-        }
-        if (pass.stop == kernels::Stop::indefinite_preconditioner) {
-            return Ending::indefinite_preconditioner;
-        }
-        if (pass.interrupted || !gained) {
-            return abandoned_ ? Ending::abandoned : Ending::stagnated;
-        }
-        return std::nullopt;
-    }
+}  // namespace
 
-private:
-    void review() {
-        const double gained = std::max(std::log(lowest_at_review_ / lowest_), 1e-3);
-        const double needed =
-            std::log(lowest_ / tolerance_) / gained * (iterations_ - last_review_);
-        abandoned_ = limits_.should_abandon && limits_.should_abandon(needed);
-        lowest_at_review_ = lowest_;
-        last_review_ = iterations_;
-        next_review_ = iterations_ < INT32_MAX / 2 ? 2 * iterations_ : 0;
-    }
-
-    const MethodLimits& limits_;
-    double tolerance_;
-    double lowest_;
-    double lowest_at_review_;
-    int iterations_ = 0;
-    int last_gain_ = 0;
-    int last_review_ = 0;
-    int next_review_ = 32;
-    bool abandoned_ = false;
+/// One method's work on x.
+struct Refinement::Run {
+    Iteration& method;
+    ErrorEstimator& estimator;
+    const MethodLimits& limits;
+    ConvergenceWatch watch;
+    Records records;
+    std::optional<Ending> failure;  ///< Of the last pass.
+    int idle_passes = 0;            ///< Those that brought no gain.
+    bool fell_short = false;        ///< Whether a settled x has failed the test.
 };
 
-Refinement::Refinement(const Context& context, const SystemMatrix& matrix,
-                       const TrueResidual& residual, RefinementLimits limits, double* x,
-                       double* scratch)
-    : context_(context), matrix_(matrix), residual_(residual), limits_(std::move(limits)), x_(x) {
-    const double largest = context.reduce(matrix.rows(), kernels::LargestMagnitude{{}, x});
+Refinement::Refinement(const Context& context, const PreparedSystem& system,
+                       RefinementLimits limits, const double* b, double* x, double* scratch)
+    : context_(context),
+      system_(system),
+      limits_(std::move(limits)),
+      test_(limits_.tolerance),
+      residual_(context, system, b, limits_.tolerance, scratch),
+      x_(x) {
+    const double largest = context.reduce(system.given().rows(), kernels::LargestMagnitude{{}, x});
     if (std::isinf(largest)) {
         throw InputError("the starting guess has a value that is not finite; fill it with zeros");
     }
     x_is_zero_ = largest == 0;
-    const bool zero_rhs = residual.scaled_rhs_norm() == 0;
-    if (!x_is_zero_ && !zero_rhs) {
-        norms_ = residual.evaluate(x, scratch);
+    if (!x_is_zero_ && !rhs_is_zero()) {
+        system.relax_fixed_rows(b, x);
+        state_.norms = residual_.evaluate(x, scratch);
     }
     // The digits of a guess this bad would drown those of the answer.
     constexpr double hopeless = 1e10;
-    if (zero_rhs || norms_.whole > hopeless) {
-        context.device.zero(x, matrix.rows());
-        x_is_zero_ = true;
-        norms_ = zero_rhs ? ResidualNorms{0, 0, 0} : ResidualNorms{};
+    if (x_is_zero_ || rhs_is_zero() || state_.norms.prepared.value > hopeless) {
+        start_from_zero(scratch);
     }
-    history_.push_back(norms_.whole);
+    history_.push_back(state_.norms.prepared.value);
 }
 
-bool Refinement::only_unreachable_left() const {
-    return residual_.unreachable() > limits_.tolerance && norms_.reducible <= limits_.tolerance;
-}
-
-/// A little under the tolerance, since the estimate and the true residual drift apart.
-double Refinement::pass_target() const {
-    const double share = residual_.unreachable() / limits_.tolerance;
-    const double wanted = 0.98 * limits_.tolerance * (share < 1 ? std::sqrt(1 - share * share) : 1);
-    const double least_gain = iterations() > 0 ? 0.5 : 1;
-    constexpr double most_gain = 1e-14;
-    return std::clamp(wanted, most_gain * norms_.reducible, least_gain * norms_.reducible);
+void Refinement::start_from_zero(double* scratch) {
+    if (!std::exchange(x_is_zero_, true)) {
+        context_.device.zero(x_, system_.given().rows());
+    }
+    state_ = {};
+    if (rhs_is_zero()) {
+        state_.norms = {.plain = {0}, .prepared = {0}, .reducible = 0};
+        error_estimate_ = 0;
+    } else if (system_.weights() != nullptr) {
+        x_is_zero_ = false;
+        system_.relax_fixed_rows(residual_.rhs(), x_);
+        state_.norms = residual_.evaluate(x_, scratch);
+    }
 }
 
 void Refinement::note(double residual) {
@@ -111,74 +78,190 @@ void Refinement::note(double residual) {
     }
 }
 
-void Refinement::try_correction(double* candidate, double* r) {
-    context_.device.launch(matrix_.rows(), kernels::AddScaled{x_, matrix_.scaled().scale,
-                                                              1 / residual_.scale(), candidate});
-    const ResidualNorms norms = residual_.evaluate(candidate, r);
-    const bool better = residual_.unreachable() > limits_.tolerance
-                            ? norms.reducible < norms_.reducible
-                            : norms.whole < norms_.whole;
+void Refinement::load_residual(double* r) {
+    if (std::exchange(loaded_, r) != r) {
+        state_.norms = residual_.evaluate(x_is_zero_ ? nullptr : x_, r, compensate_);
+    }
+}
+
+void Refinement::measure_correction(SolutionState& state, const double* r,
+                                    const ErrorEstimator& estimator) const {
+    const double largest = estimator.largest_correction(r);
+    state.correction = largest == 0 ? 0 : largest / residual_.scale() / state.norms.largest_x;
+}
+
+void Refinement::try_correction(double* candidate, double unit, double* r,
+                                const ErrorEstimator& estimator, bool direct) {
+    system_.correct(residual_.rhs(), x_, unit * residual_.scale(), candidate);
+    SolutionState next{residual_.evaluate(candidate, r, compensate_)};
+    bool better = next.norms.reducible < state_.norms.reducible;
+    if (direct || test_.residuals_settle(next.norms)) {
+        measure_correction(next, r, estimator);
+        // Under the noise of a residual, only the correction tells which x is nearer. One as large
+        // as this shows an x that a singular matrix has blown up.
+        constexpr double meaningless = 0.1;
+        better |= *next.correction < std::min(meaningless, state_.correction.value_or(HUGE_VAL));
+    }
+    loaded_ = better ? r : nullptr;
     if (better) {
-        context_.device.launch(matrix_.rows(), kernels::Convert<double>{candidate, x_});
+        context_.device.launch(system_.given().rows(), kernels::Convert<double>{candidate, x_});
         x_is_zero_ = false;
-        norms_ = norms;
+        state_ = next;
     }
 }
 
 double Refinement::begin_pass(double* r) {
-    norms_ = residual_.evaluate(x_is_zero_ ? nullptr : x_, r);
+    loaded_ = nullptr;
+    load_residual(r);
     return residual_.scaled_rhs_norm();
 }
 
-void Refinement::end_pass(const std::vector<double>& estimates, double* correction,
-                          double* scratch) {
+void Refinement::end_pass(const std::vector<double>& estimates, double* correction, double* scratch,
+                          const ErrorEstimator& estimator) {
     history_.insert(history_.end(), estimates.begin(), estimates.end() - 1);
-    try_correction(correction, scratch);
-    note(norms_.whole);
+    try_correction(correction, 1, scratch, estimator, false);
+    note(state_.norms.prepared.value);
 }
 
-Ending Refinement::run(Iteration& method, const MethodLimits& method_limits) {
-    using kernels::Stop;
-    if (norms_.whole <= limits_.tolerance) {
+Ending Refinement::run(Iteration& method, ErrorEstimator& estimator,
+                       const MethodLimits& method_limits) {
+    if (rhs_is_zero()) {
         return Ending::converged;
     }
-    const double unit = begin_pass(method.residual());
-    Watch watch(method_limits, norms_.reducible, limits_.tolerance);
-    while (!only_unreachable_left() && iterations() < limits_.max_iterations) {
-        const double before = norms_.reducible;
-        const int done = iterations();
-        const PassResult pass =
-            method.run({unit * before, unit * pass_target(), limits_.max_iterations - done,
-                        [&](double estimate) {
-                            note(std::hypot(estimate / unit, residual_.unreachable()));
-                            return watch.go_on(estimate / unit);
-                        }});
-        if (pass.iterations > 0) {
-            try_correction(method.correction(), method.residual());
+    loaded_ = nullptr;
+    compensate_ |= method.is_direct();
+    Run run{method, estimator, method_limits, {method_limits, norms().reducible}};
+    const Ending ending = iterate(run);
+    if (!state_.correction && estimator.vouches()) {
+        load_residual(method.residual());
+        measure_correction(state_, method.residual(), estimator);
+    }
+    const bool known = ending == Ending::converged || estimator.vouches();
+    const double error = known ? state_.error(estimator.gain()) : 1;
+    error_estimate_ = std::isfinite(error) ? error : 1;
+    return ending;
+}
+
+Ending Refinement::iterate(Run& run) {
+    for (;;) {
+        if (test_.residuals_settle(norms())) {
+            if (const std::optional<Ending> ending = judge(run)) {
+                return *ending;
+            }
         }
-        if (iterations() < done + pass.iterations) {
-            note(norms_.whole);
+        // With scaled rows, a slight inconsistency may show in the plain residual alone.
+        constexpr double mostly = 10;
+        if (test_.only_unreachable_left(norms()) ||
+            (run.failure == Ending::stagnated &&
+             norms().unreachable > mostly * norms().reducible)) {
+            return Ending::inconsistent;
         }
-        if (norms_.whole <= limits_.tolerance) {
-            return Ending::converged;
+        if (run.failure || iterations() >= limits_.max_iterations) {
+            return run.failure.value_or(Ending::out_of_iterations);
         }
-        // A pass that met its own target must show it; a restart cycle need only creep on.
-        const bool gained = norms_.reducible < (pass.stop == Stop::running ? 0.999 : 0.9) * before;
-        if (only_unreachable_left() ||
-            (iterations() >= limits_.max_iterations && !pass.interrupted)) {
-            break;
-        }
-        if (!gained && norms_.whole <= 4 * norms_.rounding) {
-            return Ending::at_rounding_level;
-        }
-        if (const std::optional<Ending> failure = watch.failure(pass, gained)) {
-            return *failure;
-        }
-        if (pass.stop == Stop::reached) {
-            watch.restart_from(norms_.reducible);
+        take_pass(run);
+    }
+}
+
+std::optional<Ending> Refinement::judge(Run& run) {
+    ErrorEstimator& estimator = run.estimator;
+    if (!state_.correction) {
+        load_residual(run.method.residual());
+        measure_correction(state_, run.method.residual(), estimator);
+    }
+    const bool exact = norms().reducible == 0;
+    if (!exact && !estimator.vouches()) {
+        loaded_ = nullptr;
+        const int allowed = std::max(limits_.max_iterations, least_probe_iterations);
+        if (const std::optional<Ending> failure =
+                estimator.probe(run.method, run.limits, allowed)) {
+            return failure;
         }
     }
-    return only_unreachable_left() ? Ending::inconsistent : Ending::out_of_iterations;
+    const double error = state_.error(estimator.gain());
+    // A singular matrix leaves the size of x free, and the rounding with it.
+    const bool excused =
+        !estimator.found_singular() && (run.idle_passes > 0 || test_.out_of_reach(norms()));
+    if (error <= test_.largest_error(norms()) && (test_.residuals_meet(norms()) || excused) &&
+        (exact || !estimator.awaits_step())) {
+        const bool telling = norms().reducible > norms().prepared.floor();
+        estimator.error_per_residual = telling ? error / norms().reducible : 0;
+        return Ending::converged;
+    }
+    if (run.idle_passes > 1) {
+        return Ending::at_rounding_level;
+    }
+    // An error that outlasts a further pass may lie under the noise of plain sums.
+    compensate_ |= std::exchange(run.fell_short, true) || norms().compensated;
+    loaded_ = norms().compensated == compensate_ ? loaded_ : nullptr;
+    if (run.failure == Ending::stagnated && run.idle_passes > 0) {
+        run.failure.reset();
+    }
+    return std::nullopt;
+}
+
+void Refinement::take_pass(Run& run) {
+    Iteration& method = run.method;
+    ErrorEstimator& estimator = run.estimator;
+    double* r = method.residual();
+    load_residual(r);
+    const double start = norms().reducible;
+    if (start == 0) {
+        run.failure = Ending::stagnated;
+        ++run.idle_passes;
+        return;
+    }
+    run.records.improve(state_, 1);
+    const int done = iterations();
+    const bool settled = test_.residuals_settle(norms());
+    const double error =
+        settled ? state_.error(estimator.gain()) : estimator.error_per_residual * start;
+    double reduction = std::min(test_.reduction(norms(), error), done > 0 || settled ? 0.5 : 1);
+    if (run.idle_passes > 0 || (settled && estimator.awaits_step())) {
+        reduction = std::min(reduction, run.idle_passes > 0 ? through_the_noise : telling_step);
+    }
+
+    // A power of two keeps a small residual, and its square, within the range of float.
+    const double boost = x_is_zero_ ? 1 : unit_scale(start);
+    if (boost != 1) {
+        context_.device.reduce(system_.given().rows(), kernels::Shift{{}, r, boost, 0, r});
+    }
+    loaded_ = nullptr;
+    const double correction = estimator.watches_steps() ? estimator.largest_correction(r) : 0;
+    const double unit = boost * residual_.scaled_rhs_norm();
+    run.watch.aim_at(reduction * start);
+    const PassResult pass = method.run(
+        {unit * start, unit * start * reduction, limits_.max_iterations - done, [&](double left) {
+             note(std::hypot(left / unit, norms().unreachable));
+             return run.watch.go_on(left / unit);
+         }});
+
+    if (pass.iterations > 0) {
+        estimator.observe(method, pass);
+        if (correction > 0) {
+            estimator.observe_step(estimator.largest_step(method) / correction);
+        }
+        double shown = HUGE_VAL;
+        if (settled && norms().compensated && method.is_cg() &&
+            pass.stop == kernels::Stop::reached) {
+            shown = (estimator.largest_step(method) +
+                     estimator.gain() * estimator.largest_correction(r)) /
+                    boost / residual_.scale() / norms().largest_x;
+        }
+        try_correction(method.correction(), boost, r, estimator, method.is_direct());
+        state_.shown_error = std::min(state_.shown_error, shown);
+    }
+    if (iterations() < done + pass.iterations) {
+        note(norms().prepared.value);
+    }
+    const bool gained = run.records.improve(state_, ConvergenceWatch::least_gain(pass));
+    run.idle_passes += gained ? 0 : 1;
+    if (iterations() < limits_.max_iterations || pass.interrupted) {
+        run.failure = run.watch.failure(pass, gained);
+    }
+    if (pass.stop == kernels::Stop::reached) {
+        run.watch.restart_from(norms().reducible);
+    }
 }
 
 }  // namespace wavelane::sparse

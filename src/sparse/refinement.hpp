@@ -1,25 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include "sparse/iteration.hpp"
-#include "sparse/true_residual.hpp"
+#include "sparse/error_estimator.hpp"
+#include "sparse/stopping_test.hpp"
 
 namespace wavelane::sparse {
-
-/// Why a method's work on a right-hand side ended.
-enum class Ending : std::uint8_t {
-    converged,
-    out_of_iterations,
-    at_rounding_level,  ///< No x in double has a much smaller residual.
-    inconsistent,       ///< Only the part of b outside the matrix's range is left.
-    stagnated,
-    abandoned,  ///< For a method that promises to be quicker.
-    indefinite_matrix,
-    indefinite_preconditioner,
-};
 
 struct RefinementLimits {
     double tolerance = 0;
@@ -27,51 +15,65 @@ struct RefinementLimits {
     std::function<void(int, double)> on_progress;
 };
 
-struct MethodLimits {
-    /// Iterations that may pass without a new lowest residual.
-    int patience = 0;
-    /// Iterations after which the method is abandoned.
-    int budget = INT32_MAX;
-    /// Asked now and then, with the iterations that the method still seems to need.
-    std::function<bool(double)> should_abandon;
-};
-
-/// Improves x by passes of an iterative method, each from the true residual. It keeps x unless
-/// a pass lowers that residual, so one method after another may have a go.
+/// Improves x by passes of an iterative method, each from the true residual, until it meets the
+/// stopping test. It keeps x unless a pass improves it, so one method after another may have a go.
 class Refinement {
 public:
-    /// `x` is on the device. Throws InputError unless it is finite.
-    Refinement(const Context& context, const SystemMatrix& matrix, const TrueResidual& residual,
-               RefinementLimits limits, double* x, double* scratch);
+    /// `b`, `x` and the vector `scratch` are on the device. Throws InputError unless b and x are
+    /// finite.
+    Refinement(const Context& context, const PreparedSystem& system, RefinementLimits limits,
+               const double* b, double* x, double* scratch);
 
-    Ending run(Iteration& method, const MethodLimits& method_limits);
+    Ending run(Iteration& method, ErrorEstimator& estimator, const MethodLimits& method_limits);
 
     /// For a pass that is run elsewhere: writes its right-hand side to `r`, and returns the norm
     /// that b has in those units.
     double begin_pass(double* r);
     /// Takes that pass's correction, which it destroys, and its estimates of the residual.
-    void end_pass(const std::vector<double>& estimates, double* correction, double* scratch);
+    void end_pass(const std::vector<double>& estimates, double* correction, double* scratch,
+                  const ErrorEstimator& estimator);
+    /// To be called when the preconditioner has changed.
+    void forget_estimate() { state_ = {state_.norms}; }
+    /// Drops x for zero, apart from the fixed values.
+    void start_from_zero(double* scratch);
 
-    [[nodiscard]] const ResidualNorms& norms() const { return norms_; }
+    [[nodiscard]] bool rhs_is_zero() const { return residual_.rhs_is_zero(); }
+    [[nodiscard]] const ResidualNorms& norms() const { return state_.norms; }
+    /// Of the last run. It is one where nothing vouches for any digit of x.
+    [[nodiscard]] double error_estimate() const { return error_estimate_; }
     [[nodiscard]] int iterations() const { return static_cast<int>(history_.size()) - 1; }
     [[nodiscard]] const std::vector<double>& history() const { return history_; }
 
 private:
-    class Watch;
+    struct Run;
 
-    [[nodiscard]] bool only_unreachable_left() const;
-    [[nodiscard]] double pass_target() const;
-    /// Takes the pass's correction if it helps, and leaves the residual after it in `r`.
-    void try_correction(double* candidate, double* r);
+    Ending iterate(Run& run);
+    /// Applies the stopping test to an x whose residuals have settled. Returns nothing if the
+    /// method should go on.
+    std::optional<Ending> judge(Run& run);
+    /// Runs a pass, and takes its correction if that improves x.
+    void take_pass(Run& run);
+    /// Puts the residual of x in `r`, unless it is there.
+    void load_residual(double* r);
+    /// `r` holds the residual of the state's x.
+    void measure_correction(SolutionState& state, const double* r,
+                            const ErrorEstimator& estimator) const;
+    /// Takes a solution for the residual times `unit` if it improves x.
+    void try_correction(double* candidate, double unit, double* r, const ErrorEstimator& estimator,
+                        bool direct);
     void note(double residual);
 
     Context context_;
-    const SystemMatrix& matrix_;
-    const TrueResidual& residual_;
+    const PreparedSystem& system_;
     RefinementLimits limits_;
+    StoppingTest test_;
+    TrueResidual residual_;
     double* x_;
     bool x_is_zero_ = false;
-    ResidualNorms norms_;
+    bool compensate_ = false;
+    const double* loaded_ = nullptr;  ///< The vector that holds the residual of x, if any does.
+    SolutionState state_;
+    double error_estimate_ = 1;
     std::vector<double> history_;
 };
 

@@ -72,9 +72,9 @@ SharedAnalysis::SharedAnalysis(const comm::Communicator& comm, const CsrView& pa
 
 std::unique_ptr<Operator> SharedAnalysis::invert(const Context& context,
                                                  const comm::Ownership& rows, const CsrView& matrix,
-                                                 double scale) const {
+                                                 double scale, VanishingPivots vanishing) const {
     std::unique_ptr<Operator> whole =
-        analysis_ ? analysis_->invert({context.device, {}}, matrix, scale) : nullptr;
+        analysis_ ? analysis_->invert({context.device, {}}, matrix, scale, vanishing) : nullptr;
     if (context.comm.alone()) {
         return whole;
     }

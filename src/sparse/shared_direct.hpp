@@ -26,9 +26,9 @@ public:
     [[nodiscard]] double factor_entries() const { return factor_entries_; }
 
     /// The operator takes each rank's own rows. Null if the matrix is singular.
-    [[nodiscard]] std::unique_ptr<Operator> invert(const Context& context,
-                                                   const comm::Ownership& rows,
-                                                   const CsrView& matrix, double scale) const;
+    [[nodiscard]] std::unique_ptr<Operator> invert(
+        const Context& context, const comm::Ownership& rows, const CsrView& matrix, double scale,
+        VanishingPivots vanishing = VanishingPivots::kept) const;
 
 private:
     std::unique_ptr<DirectAnalysis> analysis_;

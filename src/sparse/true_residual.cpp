@@ -4,64 +4,87 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/sparse/residual.hpp"
+#include "sparse/ghost_values.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::sparse {
 
-TrueResidual::TrueResidual(const Context& context, const SystemMatrix& matrix, const double* b,
+double TrueResidual::Reference::relative(double squares) const {
+    if (squares == 0) {
+        return 0;
+    }
+    return std::isnan(squares) ? HUGE_VAL : std::sqrt(squares) / norm;
+}
+
+RelativeNorm TrueResidual::Reference::relative(double squares, double terms) const {
+    const double rounding = std::numeric_limits<double>::epsilon() / 2 * relative(terms);
+    // An x that overflows excuses nothing.
+    return {relative(squares), std::isfinite(rounding) ? rounding : 0};
+}
+
+TrueResidual::TrueResidual(const Context& context, const PreparedSystem& system, const double* b,
                            double tolerance, double* scratch)
-    : context_(context), matrix_(matrix), b_(b), tolerance_(tolerance) {
-    const Index rows = matrix.rows();
-    const double largest = context.reduce(rows, kernels::LargestMagnitude{{}, b});
+    : context_(context),
+      system_(system),
+      b_(b),
+      tolerance_(tolerance),
+      plain_(measure(b, scratch)) {
+    if (system.weights() == nullptr) {
+        prepared_ = plain_;
+        return;
+    }
+    // The prepared right-hand side is what is left once the fixed values are in place.
+    const auto x = Buffer<double>::zeros(context.device, system.given().rows());
+    system.relax_fixed_rows(b, x.data());
+    const WithGhosts fixed(context.device, system.given().sharing(), x.data());
+    context.device.reduce(system.given().rows(),
+                          kernels::TrueResidual{rows_of(fixed.data(), scratch)});
+    prepared_ = measure(scratch, scratch);
+}
+
+TrueResidual::Reference TrueResidual::measure(const double* vector, double* scratch) const {
+    const Index rows = system_.given().rows();
+    const double largest = context_.reduce(rows, kernels::LargestMagnitude{{}, vector});
     if (std::isinf(largest)) {
-        throw InputError("the right-hand side has a value that is not finite");
+        throw InputError(vector == b_ ? "the right-hand side has a value that is not finite"
+                                      : "the solution overflows; scale the right-hand side down");
     }
-    scale_ = unit_scale(largest);
-    rhs_norm_ = std::sqrt(context.reduce(rows, kernels::Shift{{}, b, scale_, 0, scratch}));
-    if (matrix.annihilates_constants() && rhs_norm_ > 0) {
-        unreachable_ = std::fabs(mean(scratch)) * std::sqrt(matrix.total_rows()) / rhs_norm_;
-    }
+    const double scale = unit_scale(largest);
+    return {scale, std::sqrt(context_.reduce(rows, kernels::Shift{{}, vector, scale, 0, scratch}))};
 }
 
-double TrueResidual::mean(const double* vector) const {
-    return context_.reduce(matrix_.rows(), kernels::Sum{{}, vector}) /
-           static_cast<double>(matrix_.total_rows());
+kernels::ResidualOfRows TrueResidual::rows_of(const double* x, double* r) const {
+    return {system_.given().scaled(), b_, x, plain_.scale, prepared_.scale, system_.weights(), r};
 }
 
-double TrueResidual::relative(double squares) const {
-    return std::isnan(squares) ? HUGE_VAL : std::sqrt(squares) / rhs_norm_;
-}
-
-ResidualNorms TrueResidual::evaluate(const double* x, double* r) const {
-    device::Executor& device = context_.device;
-    const Index rows = matrix_.rows();
+ResidualNorms TrueResidual::evaluate(const double* x, double* r, bool compensate) const {
+    const Index rows = system_.given().rows();
     ResidualNorms norms;
     if (x == nullptr) {
-        device.reduce(rows, kernels::Shift{{}, b_, scale_, 0, r});
+        context_.device.reduce(rows, kernels::Shift{{}, b_, prepared_.scale, 0, r});
     } else {
-        const kernels::Csr csr = matrix_.scaled();
-        Buffer<double> with_ghosts;
-        if (!context_.comm.alone()) {
-            with_ghosts = {device, csr.width()};
-            device.launch(rows, kernels::Convert<double>{x, with_ghosts.data()});
-            comm::Halo(device, context_.comm, matrix_.sharing().pattern)
-                .fetch(x, with_ghosts.data() + rows);
-            x = with_ghosts.data();
-        }
-        const auto squares = context_.reduce(rows, kernels::TrueResidual{csr, b_, x, scale_, r});
-        norms.whole = norms.reducible = relative(squares.residual);
-        norms.rounding = std::numeric_limits<double>::epsilon() / 2 * relative(squares.terms);
-        // Where rounding could decide the verdict, both evaluations must agree on it.
-        const double doubt = 4 * norms.rounding;
-        if (std::fabs(norms.whole - tolerance_) < doubt || norms.whole < doubt) {
-            norms.reducible = relative(
-                context_.reduce(rows, kernels::CompensatedResidual{{}, csr, b_, x, scale_, r}));
-            norms.whole = std::max(norms.whole, norms.reducible);
+        const WithGhosts whole(context_.device, system_.given().sharing(), x);
+        const auto take = [&](const kernels::ResidualSums& sums) {
+            norms.plain = plain_.relative(sums.plain, sums.plain_terms);
+            norms.prepared = prepared_.relative(sums.prepared, sums.prepared_terms);
+            norms.least_error = sums.least_error;
+            norms.largest_x = sums.largest_x;
+        };
+        take(context_.reduce(rows, kernels::TrueResidual{rows_of(whole.data(), r)}));
+        const RelativeNorm first = norms.plain;
+        norms.compensated = compensate || std::fabs(first.value - tolerance_) < first.floor() ||
+                            norms.prepared.value < norms.prepared.floor();
+        if (norms.compensated) {
+            take(context_.reduce(rows, kernels::CompensatedResidual{rows_of(whole.data(), r)}));
+            // A caller who checks the residual in plain double must come to the same verdict.
+            norms.plain.value = std::max(norms.plain.value, first.value);
         }
     }
-    if (matrix_.annihilates_constants()) {
-        norms.reducible = relative(context_.reduce(rows, kernels::Shift{{}, r, 1, -mean(r), r}));
+    norms.reducible = norms.prepared.value;
+    if (const FloatingParts* parts = system_.floating_parts()) {
+        const FloatingParts::Squares squares = parts->remove_means(r);
+        norms.reducible = prepared_.relative(squares.left);
+        norms.unreachable = prepared_.relative(squares.removed);
     }
     return norms;
 }

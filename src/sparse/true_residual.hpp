@@ -1,14 +1,26 @@
 #pragma once
 
-#include "sparse/system_matrix.hpp"
+#include "sparse/prepared_system.hpp"
 
 namespace wavelane::sparse {
 
-/// Norms relative to ‖b‖.
+/// A residual's norm, relative to that of its right-hand side.
+struct RelativeNorm {
+    double value = 1;
+    double rounding = 0;  ///< What rounding, of x and in the sums, may change.
+
+    /// What a method can get down to is a few times the rounding.
+    [[nodiscard]] double floor() const { return 4 * rounding; }
+};
+
 struct ResidualNorms {
-    double whole = 1;      ///< Of b − A x. Where rounding matters, the larger of two evaluations.
-    double reducible = 1;  ///< Of the vector that the next pass works on.
-    double rounding = 0;   ///< What rounding, of x and in the sums, may change.
+    RelativeNorm plain;  ///< Of b − A x. Where rounding matters, the larger of two evaluations.
+    RelativeNorm prepared;   ///< Of the prepared system.
+    double reducible = 1;    ///< The part of the latter that a method works on.
+    double unreachable = 0;  ///< The rest, which lies outside the matrix's range.
+    double least_error = 0;  ///< No error of x is smaller, in its largest entry.
+    double largest_x = 0;
+    bool compensated = false;
 };
 
 /// Residuals of one right-hand side, from the caller's matrix in double. They are scaled by a
@@ -16,28 +28,38 @@ struct ResidualNorms {
 class TrueResidual {
 public:
     /// `b` is on the device, and so is the vector `scratch`. Throws InputError unless b is finite.
-    TrueResidual(const Context& context, const SystemMatrix& matrix, const double* b,
+    TrueResidual(const Context& context, const PreparedSystem& system, const double* b,
                  double tolerance, double* scratch);
 
-    [[nodiscard]] double scale() const { return scale_; }
-    [[nodiscard]] double scaled_rhs_norm() const { return rhs_norm_; }
-    /// The part of b that is known to lie outside the matrix's range, relative to ‖b‖.
-    [[nodiscard]] double unreachable() const { return unreachable_; }
+    [[nodiscard]] const double* rhs() const { return b_; }
+    [[nodiscard]] bool rhs_is_zero() const { return plain_.norm == 0; }
+    /// The factor that `evaluate` multiplies by, and the prepared right-hand side's norm with it.
+    [[nodiscard]] double scale() const { return prepared_.scale; }
+    [[nodiscard]] double scaled_rhs_norm() const { return prepared_.norm; }
 
-    /// Sets r = scale × (b − A x), less its unreachable part. A null x stands for zero.
-    ResidualNorms evaluate(const double* x, double* r) const;
+    /// Sets r to the prepared system's residual, less its unreachable part. A null x stands for
+    /// zero, if the system has no weights. Sums are compensated where rounding could decide the
+    /// verdict, or if that is asked for.
+    ResidualNorms evaluate(const double* x, double* r, bool compensate = false) const;
 
 private:
-    [[nodiscard]] double mean(const double* vector) const;
-    [[nodiscard]] double relative(double squares) const;
+    struct Reference {
+        double scale = 1;
+        double norm = 0;
+
+        [[nodiscard]] double relative(double squares) const;
+        [[nodiscard]] RelativeNorm relative(double squares, double terms) const;
+    };
+
+    [[nodiscard]] Reference measure(const double* vector, double* scratch) const;
+    [[nodiscard]] kernels::ResidualOfRows rows_of(const double* x, double* r) const;
 
     Context context_;
-    const SystemMatrix& matrix_;
+    const PreparedSystem& system_;
     const double* b_;
     double tolerance_;
-    double scale_ = 1;
-    double rhs_norm_ = 0;
-    double unreachable_ = 0;
+    Reference plain_;
+    Reference prepared_;
 };
 
 }  // namespace wavelane::sparse

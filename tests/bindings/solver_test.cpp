@@ -284,6 +284,9 @@ TEST(CSolver, TellsFailuresApartAndReports) {
     std::int64_t count = 0;
     EXPECT_THAT(wavelane_solver_get_text(solver, "status", &status), IsOk());
     EXPECT_THAT(wavelane_solver_get_number(solver, "residual", &residual), IsOk());
+    double error = 1;
+    EXPECT_THAT(wavelane_solver_get_number(solver, "error-estimate", &error), IsOk());
+    EXPECT_THAT(error, testing::AllOf(testing::Gt(1e-6), testing::Lt(1)));
     EXPECT_THAT(wavelane_solver_get_array(solver, "history", &count, &numbers), IsOk());
     EXPECT_STREQ(status, "max-iterations");
     EXPECT_NEAR(residual, relative_residual(small_grid(), b, x), 1e-12);

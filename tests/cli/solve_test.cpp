@@ -59,6 +59,8 @@ TEST_F(Solve, JsonHasTheDocumentedKeys) {
     EXPECT_EQ(report.at("nonzeros"), 5 * 6400 - 4 * 80);
     EXPECT_NEAR(report.at("residual"), row_sums_residual("laplace2d:80", path("x.npy")), 1e-14);
     EXPECT_LE(report.at("residual"), 1e-8);
+    EXPECT_LE(report.at("error_estimate"), 1e-6);
+    EXPECT_GT(report.at("error_estimate"), 1e-12);
     EXPECT_EQ(report.at("history").size(), report.at("iterations").get<std::size_t>() + 1);
     EXPECT_DOUBLE_EQ(report.at("history").at(0), 1);
     EXPECT_EQ(report.at("levels").at(0).at("nonzeros"), report.at("nonzeros"));

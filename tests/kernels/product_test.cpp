@@ -198,7 +198,8 @@ TEST_P(ProductKernels, SubstituteWithKlusFactors) {
         const CsrMatrix matrix = to_csr(rows);
         const Vector x = random_vector(n, 9);
         const auto inverse =
-            sparse::DirectAnalysis(matrix.view()).invert(context(), matrix.view(), 1);
+            sparse::DirectAnalysis(matrix.view())
+                .invert(context(), matrix.view(), 1, sparse::VanishingPivots::kept);
         const auto solution = put(multiply(matrix, x));
         const auto unused = put({0});
         executor().launch(

@@ -105,8 +105,8 @@ TEST_P(SetupStages, InspectAndInvertTheDiagonal) {
                 11, 1e-14);
     EXPECT_EQ(get(inverse), (Vector{0.125, 7, -5, 7}));
     EXPECT_EQ(executor().reduce(4, LargestRowSum<Csr>{{}, csr.view(2)}), 10);
-    const Range growth =
-        executor().reduce(4, DiagonalGrowth<double>{put({1, 7, -10, 21}).data(), inverse.data()});
+    const Range growth = executor().reduce(
+        4, DiagonalGrowth<double>{{}, put({1, 7, -10, 21}).data(), inverse.data()});
     EXPECT_EQ(growth.low, 1);
     EXPECT_EQ(growth.high, 8);
 }

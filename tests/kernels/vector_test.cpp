@@ -169,14 +169,19 @@ TEST_P(VectorKernels, ComputeTrueResiduals) {
         const auto b = put(Vector(n, 1));
         const auto dx = put(x);
         const auto out = put(x);
-        EXPECT_NEAR(executor()
-                        .reduce(n, TrueResidual{csr.view(), b.data(), dx.data(), 2, out.data()})
-                        .residual,
-                    dot(r, r), 1e-12 * dot(r, r));
-        EXPECT_LE(deviation(get(out), r), rounding);
-        EXPECT_NEAR(executor().reduce(
-                        n, CompensatedResidual{{}, csr.view(), b.data(), dx.data(), 2, out.data()}),
-                    dot(r, r), 1e-12 * dot(r, r));
+        const auto weights = put(x);
+        const ResidualOfRows rows{csr.view(), b.data(),       dx.data(), 2,
+                                  6,          weights.data(), out.data()};
+        const Vector prepared = tabulate(n, [&](Index i) { return 3 * x[i] * r[i]; });
+        const auto check = [&](const ResidualSums& sums) {
+            EXPECT_NEAR(sums.plain, dot(r, r), 1e-12 * dot(r, r));
+            EXPECT_NEAR(sums.prepared, dot(prepared, prepared), 1e-12 * dot(prepared, prepared));
+            EXPECT_EQ(sums.largest_x, deviation(x, Vector(n)));
+            EXPECT_LE(deviation(get(out), prepared), rounding);
+        };
+        check(executor().reduce(n, TrueResidual{rows}));
+        executor().zero(out.data(), n);
+        check(executor().reduce(n, CompensatedResidual{rows}));
     }
 }
 
@@ -184,9 +189,8 @@ TEST_P(VectorKernels, KeepTheDigitsThatAPlainResidualLoses) {
     const double near_one = 1 + 0x1p-30;
     const auto csr = sparse::DeviceCsr::upload(executor(), to_csr({{{0, near_one}}}).view());
     const auto r = put({0});
-    executor().reduce(
-        1, CompensatedResidual{
-               {}, csr.view(), put({1 + 0x1p-29}).data(), put({near_one}).data(), 1, r.data()});
+    executor().reduce(1, CompensatedResidual{{csr.view(), put({1 + 0x1p-29}).data(),
+                                              put({near_one}).data(), 1, 1, nullptr, r.data()}});
     EXPECT_EQ(get_one(r), -0x1p-60);
 }
 

@@ -108,9 +108,11 @@ TEST_P(Pitfalls, ConvectionAvoidsCg) {
     for (const double wind : {0.5, 100.0}) {
         Rows rows = to_rows(laplacian());
         for (Index i = 0; i < std::ssize(rows); ++i) {
-            rows[i][i] += wind;
+            // A uniform wind could be scaled away, but not one with shear.
+            const double speed = wind * (1 + i / 25 % 2);
+            rows[i][i] += speed;
             if (i % 25 > 0) {
-                rows[i][i - 1] -= wind;
+                rows[i][i - 1] -= speed;
             }
         }
         const Solved solved = expect_solves(to_csr(rows));

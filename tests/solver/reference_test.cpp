@@ -29,7 +29,7 @@ protected:
 
     static Vector one_cycle(const CsrMatrix& matrix, const MultigridOptions& options,
                             const Vector& b) {
-        const sparse::SystemMatrix system(context(), matrix.view());
+        const sparse::PreparedSystem system(context(), matrix.view(), {false, false});
         solver::Workshop workshop(context(), system, options, {});
         const solver::Machinery machinery =
             workshop.build({Method::cg, Preconditioner::amg, options.precision});
@@ -39,7 +39,8 @@ protected:
                                                                       vector.data(), unused.data()),
                                                                   vector.data()});
         const Vector z = device::to_host(executor(), vector.data(), vector.size());
-        return tabulate(matrix.rows(), [&](Index i) { return z[i] * system.scaled().scale; });
+        return tabulate(matrix.rows(),
+                        [&](Index i) { return z[i] * system.matrix().scaled().scale; });
     }
 };
 WAVELANE_TEST_ON_EVERY_DEVICE(Reference);

@@ -92,6 +92,9 @@ struct CgAdvance {
             progress->stop = Stop::indefinite_matrix;
         } else {
             scalars->pending_alpha = scalars->rz / scalars->pq;
+            progress->steps[progress->iterations % Progress::longest_batch] = {
+                scalars->pending_alpha,
+                progress->iterations > 0 ? scalars->rz / scalars->previous_rz : 0};
             scalars->previous_rz = scalars->rz;
             scalars->rz = scalars->next_rz;
             progress->record(std::sqrt(scalars->rr));

@@ -8,6 +8,13 @@
 
 namespace wavelane::kernels {
 
+/// A row may fix a value if its couplings are at most this part of its diagonal. Leaving them out
+/// then changes x by less than the default tolerance.
+inline constexpr double negligible_coupling = 1e-9;
+
+/// A row adds up to zero if its sum is at most this part of its magnitudes: some tens of roundings.
+inline constexpr double balanced_sum = 1e-14;
+
 /// What one pass over a matrix finds out.
 template <class Count>
 struct BasicFindings {
@@ -22,15 +29,22 @@ struct BasicFindings {
     Count inexact_rows = 0;     ///< Rows with a value that has more digits than a float.
     Count rows_reaching_left = 0;
     Count rows_reaching_right = 0;
-    Count opposing_rows = 0;  ///< Rows with sizeable couplings of the diagonal's own sign.
-    Offset bandwidth = 0;     ///< The furthest that a row reaches to the right.
+    Count opposing_rows = 0;   ///< Rows with sizeable couplings of the diagonal's own sign.
+    Count deficient_rows = 0;  ///< Rows whose sum has the sign opposite to their diagonal's.
+    Count lone_rows = 0;       ///< Rows whose couplings are negligible beside their diagonal.
+    Offset bandwidth = 0;      ///< The furthest that a row reaches to the right.
     double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
     double largest_diagonal = 0;
     double largest_row = 0;    ///< Sum of magnitudes.
     double largest_ratio = 0;  ///< Of a row's couplings to its diagonal.
-    double total = 0;          ///< Sum of all entries, which is the energy of the constant vector.
-    double couplings = 0;      ///< Sum of all off-diagonal magnitudes.
+    /// The smallest coupling or row sum that is not zero, as a part of its row's diagonal.
+    double weakest_link = HUGE_VAL;
+    double total = 0;      ///< Sum of all entries, which is the energy of the constant vector.
+    double couplings = 0;  ///< Sum of all off-diagonal magnitudes.
     double asymmetry_probe = 0;  ///< Σ a_ij w_ij for pseudo-random w_ij = −w_ji.
+    /// The same sum over each entry's leading bits, modulo 2³². It sees the smallest entries too,
+    /// and is zero if all agree with their mirrors to four digits.
+    std::uint32_t asymmetry_hash = 0;
 };
 
 using Findings = BasicFindings<Index>;
@@ -49,14 +63,18 @@ HOST_DEVICE BasicFindings<Count> joined(const BasicFindings<Count>& a, const Fin
             a.rows_reaching_left + b.rows_reaching_left,
             a.rows_reaching_right + b.rows_reaching_right,
             a.opposing_rows + b.opposing_rows,
+            a.deficient_rows + b.deficient_rows,
+            a.lone_rows + b.lone_rows,
             larger(a.bandwidth, b.bandwidth),
             smaller(a.smallest_diagonal, b.smallest_diagonal),
             larger(a.largest_diagonal, b.largest_diagonal),
             larger(a.largest_row, b.largest_row),
             larger(a.largest_ratio, b.largest_ratio),
+            smaller(a.weakest_link, b.weakest_link),
             a.total + b.total,
             a.couplings + b.couplings,
-            a.asymmetry_probe + b.asymmetry_probe};
+            a.asymmetry_probe + b.asymmetry_probe,
+            a.asymmetry_hash + b.asymmetry_hash};
 }
 
 /// Checks a caller's arrays, reading nothing outside them, and gathers what `auto` decides by.
@@ -82,6 +100,7 @@ struct Inspect {
         constexpr std::uint64_t beyond_float = (std::uint64_t{1} << 29U) - 1;
         const GlobalIndex row = first_row + i;
         std::uint64_t bits = 0;
+        std::uint64_t least_bits = UINT64_MAX;
         std::uint32_t highest = 0;
         Index previous = -1;
         bool unsorted = false;
@@ -96,14 +115,20 @@ struct Inspect {
             unsorted |= j <= previous;
             previous = j;
             bits |= std::bit_cast<std::uint64_t>(value);
+            // Without its sign and less one, a zero wraps around to the largest number.
+            least_bits = smaller(least_bits, (std::bit_cast<std::uint64_t>(value) << 1U) - 1);
             sum += value;
             const GlobalIndex column = global(j);
             if (column < row) {
                 left += std::fabs(value);
-                found.asymmetry_probe += value * pair_weight(column, row);
+                const std::int32_t weight = pair_weight(column, row);
+                found.asymmetry_probe += value * (weight * 0x1p-31);
+                found.asymmetry_hash += leading_bits(value) * weight;
             } else if (column > row) {
                 right += std::fabs(value);
-                found.asymmetry_probe -= value * pair_weight(row, column);
+                const std::int32_t weight = pair_weight(row, column);
+                found.asymmetry_probe -= value * (weight * 0x1p-31);
+                found.asymmetry_hash -= leading_bits(value) * weight;
                 found.bandwidth = larger(found.bandwidth, column - row);
             } else {
                 diagonal = value;
@@ -122,14 +147,26 @@ struct Inspect {
         found.positive_diagonals = diagonal > 0 ? 1 : 0;
         found.negative_diagonals = diagonal < 0 ? 1 : 0;
         found.empty_rows = found.largest_row == 0 ? 1 : 0;
-        found.unbalanced_rows = std::fabs(sum) > 1e-14 * found.largest_row ? 1 : 0;
+        found.unbalanced_rows = std::fabs(sum) > balanced_sum * found.largest_row ? 1 : 0;
         found.inexact_rows = (bits & beyond_float) != 0 ? 1 : 0;
         found.rows_reaching_left = left > 0 ? 1 : 0;
         found.rows_reaching_right = right > 0 ? 1 : 0;
         const double along_diagonal = diagonal < 0 ? diagonal - sum : sum - diagonal;
         found.opposing_rows = along_diagonal > -0.6 * found.couplings ? 1 : 0;
-        found.smallest_diagonal = diagonal != 0 ? found.largest_diagonal : HUGE_VAL;
-        found.largest_ratio = diagonal != 0 ? found.couplings / found.largest_diagonal : HUGE_VAL;
+        // Entries that were assembled in float add up to zero only to about 1e-7.
+        constexpr double float_rounding = 1e-6;
+        found.deficient_rows =
+            along_diagonal < -(1 + float_rounding) * found.largest_diagonal ? 1 : 0;
+        found.largest_ratio = HUGE_VAL;
+        if (diagonal != 0) {
+            const double inverse = 1 / found.largest_diagonal;
+            const auto least = std::bit_cast<double>((least_bits + 1) >> 1U);
+            found.smallest_diagonal = found.largest_diagonal;
+            found.largest_ratio = found.couplings * inverse;
+            found.lone_rows = found.largest_ratio <= negligible_coupling ? 1 : 0;
+            found.weakest_link =
+                inverse * (found.unbalanced_rows > 0 ? smaller(least, std::fabs(sum)) : least);
+        }
         return found;
     }
 
@@ -138,9 +175,14 @@ struct Inspect {
         return ghost < static_cast<std::uint32_t>(matrix.ghosts) ? ghosts[ghost]
                                                                  : first_row + column;
     }
-    HOST_DEVICE static double pair_weight(GlobalIndex low, GlobalIndex high) {
-        return noise(static_cast<std::uint32_t>(low) * 0x2545F491U +
-                     static_cast<std::uint32_t>(high));
+    HOST_DEVICE static std::int32_t pair_weight(GlobalIndex low, GlobalIndex high) {
+        return static_cast<std::int32_t>(scramble(static_cast<std::uint32_t>(low) * 0x2545F491U +
+                                                  static_cast<std::uint32_t>(high)));
+    }
+    /// The offset keeps round numbers away from where the bits change.
+    HOST_DEVICE static std::uint32_t leading_bits(double value) {
+        return static_cast<std::uint32_t>((std::bit_cast<std::uint64_t>(value) + 0x6A09E667F3U) >>
+                                          40U);
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 4); }
 };
@@ -174,19 +216,23 @@ struct Range {
     double high = -HUGE_VAL;
 };
 
-/// The range of the factors by which a diagonal has grown, from its inverses.
-template <class T>
-struct DiagonalGrowth {
-    static constexpr const char* name = "diagonal-growth";
+/// Base of the reductions that find a range.
+struct Ranging {
     static constexpr Shape shape = Shape::reduction;
     using Value = Range;
+    HOST_DEVICE static Range join(const Range& a, const Range& b) {
+        return {smaller(a.low, b.low), larger(a.high, b.high)};
+    }
+};
+
+/// The range of the factors by which a diagonal has grown, from its inverses.
+template <class T>
+struct DiagonalGrowth : Ranging {
+    static constexpr const char* name = "diagonal-growth";
     const T* before;
     const T* after;
     Range* result;
 
-    HOST_DEVICE static Range join(const Range& a, const Range& b) {
-        return {smaller(a.low, b.low), larger(a.high, b.high)};
-    }
     HOST_DEVICE Range operator()(Index i) const {
         const double growth = after[i] != 0 ? before[i] / after[i] : 0;
         return {growth, growth};

@@ -7,6 +7,8 @@
 #include "kernels/sparse/border.hpp"
 #include "kernels/sparse/cg.hpp"
 #include "kernels/sparse/cycle.hpp"
+#include "kernels/sparse/floating.hpp"
+#include "kernels/sparse/forest.hpp"
 #include "kernels/sparse/galerkin.hpp"
 #include "kernels/sparse/gauss_seidel.hpp"
 #include "kernels/sparse/gmres.hpp"
@@ -15,8 +17,10 @@
 #include "kernels/sparse/lanczos.hpp"
 #include "kernels/sparse/lu.hpp"
 #include "kernels/sparse/permute.hpp"
+#include "kernels/sparse/probe.hpp"
 #include "kernels/sparse/prolongator.hpp"
 #include "kernels/sparse/residual.hpp"
+#include "kernels/sparse/scaling.hpp"
 #include "kernels/sparse/slicing.hpp"
 #include "kernels/sparse/strength.hpp"
 #include "kernels/sparse/transpose.hpp"
@@ -35,7 +39,8 @@ using PrecisionKernels =
 using SolveKernels =
     decltype(PrecisionKernels<float>{} + PrecisionKernels<double>{} +
              List<Dot, Sum, LargestMagnitude, Shift, AddScaled, ScaleByDiagonal, TrueResidual,
-                  CompensatedResidual, CgDirection, CgUpdate, CgAdvance, CgFinish, GmresProject,
+                  CompensatedResidual, RelaxFixedRows, SumChunks, SubtractPartMeans, StartProbe,
+                  ProbeResidual, CgDirection, CgUpdate, CgAdvance, CgFinish, GmresProject,
                   GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients, GmresCombine,
                   StridedWaxpby, StridedDot, StridedSquares, LuGather, LuSubstitute, LuScatter>{});
 
@@ -64,8 +69,14 @@ using BorderKernels =
     decltype(GhostKernels<GlobalRows>{} + GhostKernels<Csr>{} + GhostKernels<Prolongator>{} +
              List<TrimRows, LocalizeRows, AddRows, DropGhostSources, PackHalo<Index>>{});
 
+using PreparationKernels =
+    List<ExtractDiagonal, FindMirrorEntries, FindFixedRows, ScaleByPowers, CountAsymmetry,
+         MeasureImbalance, EquilibrateRows, ScaledDiagonalRange, FillScaled, PlantTrees, FindHooks,
+         ChooseHooks, HookTrees, ShortenTrees, AnchorTrees, CountVanishedRows, PinRows,
+         CompareCouplings>;
+
 using SetupKernels = decltype(
-    BorderKernels{} + SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} +
+    PreparationKernels{} + BorderKernels{} + SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} +
     SlicingKernels<Restriction>{} + SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
     List<Inspect, PermuteRows, GatherVector, FillSlices<Csr, double>, SizeSlices, PlaceSlices,
          CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots,

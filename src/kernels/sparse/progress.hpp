@@ -15,6 +15,12 @@ enum class Stop : std::int32_t {
     exhausted,                  ///< The Krylov space stopped growing.
 };
 
+/// CG's α, and the β that made its direction. They give the Lanczos matrix (Saad, 2003, 6.7.3).
+struct CgStep {
+    double alpha = 0;
+    double beta = 0;
+};
+
 /// The state of an iteration, kept on the device. The host reads it after a batch of iterations.
 struct Progress {
     static constexpr int longest_batch = 32;
@@ -23,6 +29,7 @@ struct Progress {
     int iterations = 0;
     Stop stop = Stop::running;
     std::array<double, longest_batch> recent{};  ///< Residual norms, by iteration modulo the size.
+    std::array<CgStep, longest_batch> steps{};   ///< Likewise, if the method is CG.
 
     HOST_DEVICE void record(double residual) {
         recent[iterations % longest_batch] = residual;

@@ -9,58 +9,87 @@
 
 namespace wavelane::kernels {
 
-struct ResidualSquares {
-    double residual = 0;  ///< ‖r‖²
-    double terms = 0;     ///< ‖|A||x|‖², which sets the size of the rounding errors in r
+struct ResidualSums {
+    double plain = 0;        ///< ‖r‖²
+    double plain_terms = 0;  ///< ‖|A||x|‖², which sets the size of the rounding errors in r
+    double prepared = 0;     ///< The same two with the rows of the prepared system.
+    double prepared_terms = 0;
+    double least_error = 0;  ///< max |r_i| / Σ_j |a_ij|, which no error of x can be under.
+    double largest_x = 0;
 };
 
-/// r = scale × (b − A x) in plain double.
-struct TrueResidual {
-    static constexpr const char* name = "true-residual";
+/// What the two evaluations of the residual share. They store it for the prepared system:
+/// r = prepared_scale × weights × (b − A x), where null stands for weights of one.
+struct ResidualOfRows {
     static constexpr Shape shape = Shape::reduction;
-    using Value = ResidualSquares;
+    using Value = ResidualSums;
     Csr matrix;
     const double* b;
     const double* x;
-    double scale;
+    double plain_scale;
+    double prepared_scale;
+    const double* weights;
     double* r;
-    Value* result;
 
     HOST_DEVICE static Value join(const Value& a, const Value& b) {
-        return {a.residual + b.residual, a.terms + b.terms};
+        return {a.plain + b.plain,
+                a.plain_terms + b.plain_terms,
+                a.prepared + b.prepared,
+                a.prepared_terms + b.prepared_terms,
+                larger(a.least_error, b.least_error),
+                larger(a.largest_x, b.largest_x)};
     }
+    [[nodiscard]] HOST_DEVICE Value finish(Index i, double residual, double terms,
+                                           double magnitudes, Index length) const {
+        // The errors of a long sum add up.
+        terms *= larger(1.0, length / 32.0);
+        const double weight = weights != nullptr ? weights[i] : 1;
+        const double plain = plain_scale * residual;
+        const double plain_terms = plain_scale * terms;
+        const double prepared = prepared_scale * (weight * residual);
+        const double prepared_terms = prepared_scale * (weight * terms);
+        r[i] = prepared;
+        return {plain * plain,
+                plain_terms * plain_terms,
+                prepared * prepared,
+                prepared_terms * prepared_terms,
+                magnitudes > 0 ? std::fabs(residual) / magnitudes : 0,
+                std::fabs(x[i])};
+    }
+};
+
+/// In plain double.
+struct TrueResidual : ResidualOfRows {
+    static constexpr const char* name = "true-residual";
+    Value* result;
+
     HOST_DEVICE Value operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
         double sum = 0;
         double terms = 0;
+        double magnitudes = 0;
         for (Index k = 0; k < row.length; ++k) {
             const double term = row.values[k] * x[row.column(k)];
             sum += term;
             terms += std::fabs(term);
+            magnitudes += std::fabs(row.values[k]);
         }
-        // The errors of a long sum add up.
-        terms *= larger(1.0, row.length / 32.0);
-        const double value = scale * (b[i] - sum);
-        r[i] = value;
-        return {value * value, (scale * terms) * (scale * terms)};
+        return finish(i, b[i] - sum, terms, magnitudes, row.length);
     }
-    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 3) + per_item(n, 24, 6); }
+    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 4) + per_item(n, 24, 16); }
 };
 
-/// The same as if in twice the precision, and r·r: Dot2 of Ogita, Rump and Oishi (2005).
-struct CompensatedResidual : Summing {
+/// As if in twice the precision: Dot2 of Ogita, Rump and Oishi (2005).
+struct CompensatedResidual : ResidualOfRows {
     static constexpr const char* name = "compensated-residual";
-    Csr matrix;
-    const double* b;
-    const double* x;
-    double scale;
-    double* r;
-    double* result;
+    Value* result;
 
-    HOST_DEVICE double operator()(Index i) const {
+    HOST_DEVICE Value operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
         double sum = b[i];
         double error = 0;
+        double terms = 0;
+        double magnitudes = 0;
         for (Index k = 0; k < row.length; ++k) {
             const double factor = x[row.column(k)];
             // Written as an fma so that no compiler fuses the product into the sum below.
@@ -70,12 +99,39 @@ struct CompensatedResidual : Summing {
             error += (sum - (next - absorbed)) + (term - absorbed) +
                      std::fma(-row.values[k], factor, -term);
             sum = next;
+            terms += std::fabs(term);
+            magnitudes += std::fabs(row.values[k]);
         }
-        const double value = scale * (sum + error);
-        r[i] = value;
-        return value * value;
+        return finish(i, sum + error, terms, magnitudes, row.length);
     }
-    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 11) + per_item(n, 24, 4); }
+    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 13) + per_item(n, 24, 16); }
+};
+
+/// Solves each row that fixes a value, which has a unit of zero, for its own unknown.
+struct RelaxFixedRows {
+    static constexpr const char* name = "relax-fixed-rows";
+    static constexpr Shape shape = Shape::index;
+    Csr matrix;
+    const double* units;
+    const double* b;
+    const double* old_x;
+    double* x;
+
+    HOST_DEVICE void operator()(Index i) const {
+        if (units[i] != 0) {
+            return;
+        }
+        const Csr::Row row = matrix.row(i);
+        double diagonal = 0;
+        double rest = b[i];
+        for (Index k = 0; k < row.length; ++k) {
+            const bool own = row.column(k) == i;
+            diagonal = own ? row.values[k] : diagonal;
+            rest -= own ? 0 : row.values[k] * old_x[row.column(k)];
+        }
+        x[i] = rest / diagonal;
+    }
+    static Cost cost(Index n) { return per_item(n, 8); }
 };
 
 }  // namespace wavelane::kernels

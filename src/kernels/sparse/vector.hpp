@@ -92,16 +92,21 @@ struct Sum : Summing {
     static Cost cost(Index n) { return per_item(n, 8, 1); }
 };
 
-/// max |x|, with NaN counted as infinite.
+/// max |x|, with NaN counted as infinite. Unless `weights` is null, each entry is first multiplied
+/// by its weight.
 struct LargestMagnitude : Maximizing {
     static constexpr const char* name = "largest-magnitude";
     AnyVector x;
     double* result;
+    const double* weights = nullptr;
 
     HOST_DEVICE double operator()(Index i) const {
-        return std::isnan(x[i]) ? HUGE_VAL : std::fabs(x[i]);
+        const double value = weights != nullptr ? weights[i] * x[i] : x[i];
+        return std::isnan(value) ? HUGE_VAL : std::fabs(value);
     }
-    static Cost cost(Index n) { return per_item(n, 8); }
+    [[nodiscard]] Cost cost(Index n) const {
+        return per_item(n, x.item_bytes() + (weights != nullptr ? 8 : 0));
+    }
 };
 
 /// y = scale × x + shift, and y·y.
@@ -121,7 +126,8 @@ struct Shift : Summing {
     static Cost cost(Index n) { return per_item(n, 16, 4); }
 };
 
-/// y = x + first × second × y. The factors stay apart because their product may overflow.
+/// y = x + first × second × units × y, where null stands for units of one. The factors stay apart
+/// because their product may overflow.
 struct AddScaled {
     static constexpr const char* name = "add-correction";
     static constexpr Shape shape = Shape::index;
@@ -129,9 +135,12 @@ struct AddScaled {
     double first;
     double second;
     double* y;
+    const double* units = nullptr;
 
-    HOST_DEVICE void operator()(Index i) const { y[i] = x[i] + (y[i] * first) * second; }
-    static Cost cost(Index n) { return per_item(n, 24, 3); }
+    HOST_DEVICE void operator()(Index i) const {
+        y[i] = x[i] + ((units != nullptr ? units[i] * y[i] : y[i]) * first) * second;
+    }
+    [[nodiscard]] Cost cost(Index n) const { return per_item(n, units != nullptr ? 32 : 24, 3); }
 };
 
 /// z = D⁻¹ r, and r·z.

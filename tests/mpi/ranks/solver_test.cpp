@@ -2,7 +2,7 @@
 
 #include "comm/ownership.hpp"
 #include "mpi/ranks/world.hpp"
-#include "support/matrices.hpp"
+#include "support/awkward_systems.hpp"
 #include "wavelane/wavelane.hpp"
 
 namespace wavelane::test {
@@ -78,6 +78,21 @@ public:
             EXPECT_EQ(solver.setup().symmetric, alone.setup().symmetric);
         }
         return solver.setup();
+    }
+
+    /// Solves by multigrid CG for the b of a known x, and returns the reason for that method.
+    [[nodiscard]] std::string expect_finds(const Vector& expected, const Device& device) const {
+        Solver solver(rows.view(), {.preconditioner = Preconditioner::amg}, device);
+        Vector x(rows.rows());
+        const SolveReport report =
+            solver.solve(part({whole.rows(), 1, multiply(whole, expected)}).values, x);
+        const double error = deviation(world_communicator().concatenate<double>(x), expected);
+        EXPECT_TRUE(report.converged()) << report.diagnosis;
+        EXPECT_LE(error, std::min(1e-5, 100 * report.error_estimate));
+        EXPECT_EQ(solver.setup().method, Method::cg);
+        EXPECT_LE(report.iterations, 40);
+        EXPECT_EQ(solver.setup().levels.at(0).ranks, world().size());
+        return solver.setup().reason;
     }
 
     CsrMatrix whole;
@@ -177,6 +192,34 @@ TEST(SharedSolver, SolvesUnsymmetricSingularAndIndefiniteSystems) {
     Rows saddle = to_rows(generated("laplace2d:92"));
     saddle[8000][8000] = -4;
     EXPECT_EQ(DealtMatrix(to_csr(saddle)).expect_as_alone({}, rank_cpu()).method, Method::direct);
+}
+
+TEST(SharedSolver, PreparesRowsWhoseNeighboursAreOnOtherRanks) {
+    for (const double penalty : {0.0, 1e30}) {
+        Box box({24, 20, 20});
+        box.conduct([](Index i, Index j) { return -1e-9 * (1 + (i + j) % 3); });
+        box.hold_ends(penalty);
+        const Vector exponents = random_vector(box.size(), 1);
+        box.scale(tabulate(box.size(), [&](Index i) { return std::pow(1e4, exponents[i]); }),
+                  Vector(box.size(), 1));
+        for (const Device& device : rank_devices()) {
+            EXPECT_THAT(
+                DealtMatrix(to_csr(box.rows)).expect_finds(random_vector(box.size(), 2), device),
+                testing::HasSubstr("800 rows that fix a value were taken out; the rows were"));
+        }
+    }
+}
+
+TEST(SharedSolver, FindsFloatingPartsThatSpanRanks) {
+    Rows rows = separate_grids({70, 3, 60, 40});
+    for (const char* parts : {"4 parts", "3 parts"}) {
+        for (const Device& device : rank_devices()) {
+            EXPECT_THAT(
+                DealtMatrix(to_csr(rows)).expect_finds(without_means({70, 3, 60, 40}), device),
+                testing::HasSubstr(parts));
+        }
+        rows[70 * 70 - 1][70 * 70 - 1] += 1;
+    }
 }
 
 TEST(SharedSolver, RepartitionsAPatternThatIsNotSymmetric) {

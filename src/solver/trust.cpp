@@ -1,0 +1,80 @@
+#include "solver/trust.hpp"
+
+#include <cmath>
+
+namespace wavelane::solver {
+namespace {
+
+// The limits were checked against the true errors of the seeded systems in tests/solver.
+
+constexpr double dominant_ratio = 0.9;
+/// A 27-point stencil has links of 1/26, and coefficients that vary tenfold lower that.
+constexpr double uniform_link = 1e-2;
+constexpr double uniform_diagonal_range = 20;
+/// A wider range beside couplings of both signs may be ties or hinges, which aggregates miss.
+constexpr double plain_diagonal_range = 1e4;
+/// Multigrid's gain is 1.5 to 5 where it suits the matrix.
+constexpr double usual_multigrid_gain = 4;
+constexpr double largest_multigrid_gain = 50;
+constexpr int iterations_to_see_gain = 8;
+/// In one material the slow modes spread over the whole mesh. They hold at most the mean of a
+/// residual, which after CG is rough, and has peaks of three to five times its mean.
+constexpr double share_of_spread_modes = 0.3;
+
+bool has_diagonal_within(const sparse::SystemMatrix& matrix, double range) {
+    return matrix.findings().largest_diagonal <= range * matrix.findings().smallest_diagonal;
+}
+
+/// A network of conductances, or nearly: its slow modes are constant wherever couplings are strong,
+/// which is just what aggregates express.
+bool is_diffusion(const sparse::SystemMatrix& matrix) {
+    const kernels::WholeFindings& found = matrix.findings();
+    return matrix.symmetric() && matrix.diagonal_fault().empty() && found.opposing_rows == 0 &&
+           found.deficient_rows == 0;
+}
+
+}  // namespace
+
+bool is_dominant(const sparse::SystemMatrix& matrix) {
+    return matrix.findings().largest_ratio <= dominant_ratio;
+}
+
+bool is_uniform(const sparse::SystemMatrix& matrix) {
+    const kernels::WholeFindings& found = matrix.findings();
+    const auto anchors = static_cast<double>(found.unbalanced_rows - found.lone_rows);
+    return is_diffusion(matrix) && found.weakest_link >= uniform_link &&
+           has_diagonal_within(matrix, uniform_diagonal_range) &&
+           anchors >= std::sqrt(matrix.total_rows());
+}
+
+sparse::Trust trust_in(const Attempt& attempt, const sparse::PreparedSystem& system,
+                       const MultigridOptions& options, bool has_modes) {
+    const sparse::SystemMatrix& matrix = system.matrix();
+    const kernels::WholeFindings& found = matrix.findings();
+    if (attempt.preconditioner == Preconditioner::jacobi && is_dominant(matrix)) {
+        // This gain is proven (Varah, 1975).
+        return {1 / (1 - found.largest_ratio), HUGE_VAL};
+    }
+    const sparse::Trust none{.pointwise = attempt.preconditioner != Preconditioner::amg};
+    if (attempt.method != Method::cg || !system.symmetric_throughout()) {
+        return none;
+    }
+    const bool aggregates =
+        attempt.preconditioner == Preconditioner::amg && options.coarse_levels.empty();
+    if (aggregates && is_diffusion(matrix) && !has_modes) {
+        return {usual_multigrid_gain, largest_multigrid_gain};
+    }
+    if (is_uniform(matrix)) {
+        return {1, HUGE_VAL, iterations_to_see_gain, share_of_spread_modes};
+    }
+    // Obtuse elements give some rows couplings of both signs, and next to a boundary a deficit.
+    const bool mostly_diffusion = 1000 * found.deficient_rows <= matrix.total_rows() &&
+                                  4 * found.opposing_rows <= matrix.total_rows();
+    if (aggregates && (has_modes || mostly_diffusion) &&
+        has_diagonal_within(matrix, plain_diagonal_range)) {
+        return {usual_multigrid_gain, largest_multigrid_gain, iterations_to_see_gain};
+    }
+    return none;
+}
+
+}  // namespace wavelane::solver

@@ -1,0 +1,147 @@
+#include "sparse/error_estimator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sparse/ghost_values.hpp"
+
+namespace wavelane::sparse {
+namespace {
+
+/// A pseudo-random vector has about 1/√n of each mode, and less than a thousandth of that only once
+/// in a thousand times (Dixon, 1983).
+constexpr double least_share_of_a_mode = 1e-3;
+/// A vector with |A e| under this part of |A||e| is annihilated to rounding.
+constexpr double annihilated = 1e-15;
+/// CG needs long passes, and they show its gain. A restarted method may never meet the
+/// smallest eigenvalue, so its gain is also sampled between short passes, and may lie above that.
+constexpr double first_cg_reduction = 1e-7;
+constexpr double later_cg_reduction = 1e-4;
+constexpr double sampled_reduction = 1e-2;
+constexpr double margin_of_samples = 10;
+
+}  // namespace
+
+ErrorEstimator::ErrorEstimator(const Context& context, const PreparedSystem& system,
+                               Operator& preconditioner, const Trust& trust)
+    : context_(context),
+      system_(system),
+      preconditioner_(preconditioner),
+      unused_dot_(context.device, 1),
+      trust_(trust),
+      gain_(trust.least_gain) {}
+
+double ErrorEstimator::largest(kernels::AnyVector x, const double* weights) const {
+    return context_.reduce(system_.matrix().rows(),
+                           kernels::LargestMagnitude{{}, x, nullptr, weights});
+}
+
+double ErrorEstimator::largest_correction(const double* r) const {
+    return largest(preconditioner_.apply(r, unused_dot_.data()), system_.units()) *
+           std::fabs(system_.matrix().scaled().scale);
+}
+
+double ErrorEstimator::largest_step(const Iteration& method) const {
+    return largest(method.correction(), system_.units()) *
+           std::fabs(system_.matrix().scaled().scale);
+}
+
+bool ErrorEstimator::vouches() const {
+    return probed_ || (gain_ <= trust_.most_gain && longest_pass_ >= trust_.least_iterations);
+}
+
+void ErrorEstimator::observe(const Iteration& method, const PassResult& pass) {
+    if (pass.iterations > 0) {
+        gain_ = std::max(gain_, 1 / method.smallest_eigenvalue(pass));
+        longest_pass_ = std::max(longest_pass_, pass.iterations);
+    }
+}
+
+void ErrorEstimator::take_new_values(const Trust& trust, bool alike) {
+    gain_ = std::max(gain_, trust.least_gain);
+    trust_ = alike && vouches() ? trust : Trust{};
+    probed_ &= alike;
+}
+
+std::optional<Ending> ErrorEstimator::probe(Iteration& method, const MethodLimits& limits,
+                                            int max_iterations) {
+    device::Executor& device = context_.device;
+    const SystemMatrix& matrix = system_.matrix();
+    const Index rows = matrix.rows();
+    const Buffer<double> weights(device, rows);
+    const Buffer<double> e(device, rows);
+    device.launch(rows, kernels::StartProbe{matrix.scaled(),
+                                            static_cast<std::uint32_t>(matrix.sharing().first()),
+                                            weights.data(), e.data()});
+    const double goal = least_share_of_a_mode / std::sqrt(matrix.total_rows());
+    double* r = method.residual();
+
+    std::optional<ConvergenceWatch> watch;
+    PassResult pass;
+    double last_error = HUGE_VAL;
+    double last_residual = HUGE_VAL;
+    // The error of a singular matrix never falls, so there only the steps show the gain.
+    double gain_by_errors = 1;
+    double gain_by_steps = 1;
+    for (int iterations = 0;; iterations += pass.iterations) {
+        const double error = largest(e.data(), weights.data());
+        singular_ = error > goal;
+        if (!singular_) {
+            break;
+        }
+        const WithGhosts whole(device, matrix.sharing(), e.data());
+        const kernels::ProbeSums sums = context_.reduce(
+            rows, kernels::ProbeResidual{matrix.scaled(), weights.data(), whole.data(), r});
+        const double residual = std::sqrt(sums.residual);
+        const double imbalance = residual == 0 ? 0 : std::sqrt(sums.weighted / sums.weighted_terms);
+        std::optional<Ending> failure;
+        if (watch) {
+            failure = watch->failure(
+                pass, residual < ConvergenceWatch::least_gain(pass) * last_residual ||
+                          error < last_error / 2);
+        }
+        if (imbalance <= (failure ? kernels::balanced_sum : annihilated)) {
+            break;
+        }
+        if (failure || iterations >= max_iterations || !std::isfinite(residual)) {
+            singular_ = false;
+            return !failure || failure == Ending::stagnated ? Ending::unverified : failure;
+        }
+        last_error = error;
+        last_residual = residual;
+
+        const double unit = unit_scale(residual);
+        device.reduce(rows, kernels::Shift{{}, r, unit, 0, r});
+        const double correction =
+            largest(preconditioner_.apply(r, unused_dot_.data()), weights.data());
+        double reduction = sampled_reduction;
+        if (method.is_cg()) {
+            reduction = watch ? later_cg_reduction : first_cg_reduction;
+        }
+        if (!watch) {
+            watch.emplace(limits, residual);
+        } else if (pass.stop == kernels::Stop::reached) {
+            watch->restart_from(residual);
+        }
+        watch->aim_at(residual * goal / error);
+        const double target = residual * std::max(reduction, annihilated / imbalance / 2);
+        pass = method.run({unit * residual, unit * target, max_iterations - iterations,
+                           [&](double estimate) { return watch->go_on(estimate / unit); }});
+        observe(method, pass);
+        if (pass.iterations > 0) {
+            gain_by_errors = std::max(gain_by_errors, unit * error / correction);
+            gain_by_steps =
+                std::max(gain_by_steps, largest(method.correction(), weights.data()) / correction);
+            device.launch(rows, kernels::AddScaled{e.data(), 1, 1 / unit, method.correction()});
+            device.launch(rows, kernels::Convert<double>{method.correction(), e.data()});
+        }
+    }
+    const double sampled = singular_ ? gain_by_steps : gain_by_errors;
+    // Factors, whose gain is one, leave nothing between the samples.
+    const double margin = method.is_cg() ? 1 : std::min(margin_of_samples, sampled * sampled);
+    gain_ = std::max(gain_, margin * sampled);
+    probed_ = true;
+    return std::nullopt;
+}
+
+}  // namespace wavelane::sparse
