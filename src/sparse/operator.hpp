@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/sparse/inspect.hpp"
+#include "kernels/sparse/diagonal.hpp"
 #include "kernels/sparse/wide.hpp"
 #include "sparse/ghost_block.hpp"
 

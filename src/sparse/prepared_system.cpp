@@ -131,7 +131,8 @@ std::string PreparedSystem::describe() const {
 }
 
 void PreparedSystem::relax_fixed_rows(const double* b, double* x) const {
-    if (scaling_.fixed_rows > 0) {
+    // The second sweep settles the couplings among these rows.
+    for (int sweep = 0; sweep < 2 && scaling_.fixed_rows > 0; ++sweep) {
         const Buffer<double> old = copy_with_ghosts(context_.device, given_.sharing(), x);
         context_.device.launch(given_.rows(),
                                kernels::RelaxFixedRows{given_.scaled(), units(), b, old.data(), x});

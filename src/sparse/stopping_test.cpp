@@ -11,8 +11,7 @@ double SolutionState::error(double gain) const {
     if (norms.largest_x == 0 || !correction) {
         return 1;
     }
-    return std::max({rounding_of_x, norms.least_error / norms.largest_x,
-                     std::min(gain * *correction, shown_error)});
+    return std::max(rounding_of_x, std::min(gain * *correction, shown_error));
 }
 
 bool StoppingTest::residuals_meet(const ResidualNorms& norms) const {

@@ -186,8 +186,8 @@ void SystemMatrix::upload(bool with_pattern) {
 void SystemMatrix::inspect() {
     device::Executor& builder = context_.device.builder();
     const Buffer<GlobalIndex> ghosts(builder, sharing_.ghosts);
-    const kernels::Findings found =
-        builder.reduce(rows(), kernels::Inspect{for_setup(), sharing_.first(), ghosts.data()});
+    const kernels::PlacedRows placed{for_setup(), sharing_.first(), ghosts.data()};
+    const kernels::Findings found = builder.reduce(rows(), kernels::Inspect{placed});
     context_.comm.together([&] {
         if (const Index bad = found.first_malformed_row; bad != kernels::Findings::none) {
             const Index row = renumbering_ ? renumbering_->old_row(bad) : bad;
@@ -201,6 +201,14 @@ void SystemMatrix::inspect() {
         findings_ = kernels::joined(findings_, part);
     }
     total_nonzeros_ = context_.comm.sum(nonzeros());
+    symmetric_ = findings_.asymmetry_hash == 0;
+    if (!symmetric_) {
+        // The probe's expected size is ‖A − Aᵀ‖ in the Frobenius norm, and the bound a part of ‖A‖.
+        constexpr double rounding = 1e-7;
+        symmetric_ =
+            std::fabs(context_.builder().reduce(rows(), kernels::ProbeAsymmetry{placed, {}})) <=
+            rounding * findings_.couplings / std::sqrt(total_nonzeros_);
+    }
 }
 
 kernels::Csr SystemMatrix::scaled() const {
@@ -224,14 +232,6 @@ kernels::Csr SystemMatrix::for_setup() const {
         matrix.values = host().values.data();
     }
     return matrix;
-}
-
-bool SystemMatrix::symmetric() const {
-    // The probe's expected size is ‖A − Aᵀ‖ in the Frobenius norm, and the bound a part of ‖A‖.
-    constexpr double rounding = 1e-7;
-    const auto entries = static_cast<double>(std::max<Offset>(total_nonzeros_, 1));
-    return std::fabs(findings_.asymmetry_probe) <=
-           rounding * findings_.couplings / std::sqrt(entries);
 }
 
 bool SystemMatrix::triangular() const {

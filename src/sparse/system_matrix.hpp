@@ -43,7 +43,7 @@ public:
     [[nodiscard]] double upload_seconds() const { return upload_seconds_; }
 
     /// To rounding, by a pseudo-random probe.
-    [[nodiscard]] bool symmetric() const;
+    [[nodiscard]] bool symmetric() const { return symmetric_; }
     [[nodiscard]] bool triangular() const;
     [[nodiscard]] GlobalIndex zero_diagonals() const;
     /// What about the diagonal shows that the matrix is indefinite; empty if nothing does.
@@ -72,6 +72,7 @@ private:
     Sharing sharing_;
     kernels::WholeFindings findings_;
     Offset total_nonzeros_ = 0;
+    bool symmetric_ = false;
     bool was_renumbered_ = false;
     double upload_seconds_ = 0;
 };

@@ -67,7 +67,6 @@ ResidualNorms TrueResidual::evaluate(const double* x, double* r, bool compensate
         const auto take = [&](const kernels::ResidualSums& sums) {
             norms.plain = plain_.relative(sums.plain, sums.plain_terms);
             norms.prepared = prepared_.relative(sums.prepared, sums.prepared_terms);
-            norms.least_error = sums.least_error;
             norms.largest_x = sums.largest_x;
         };
         take(context_.reduce(rows, kernels::TrueResidual{rows_of(whole.data(), r)}));

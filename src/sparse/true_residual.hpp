@@ -18,7 +18,6 @@ struct ResidualNorms {
     RelativeNorm prepared;   ///< Of the prepared system.
     double reducible = 1;    ///< The part of the latter that a method works on.
     double unreachable = 0;  ///< The rest, which lies outside the matrix's range.
-    double least_error = 0;  ///< No error of x is smaller, in its largest entry.
     double largest_x = 0;
     bool compensated = false;
 };

@@ -88,7 +88,7 @@ TEST_P(SetupStages, InspectAndInvertTheDiagonal) {
     const CsrMatrix matrix =
         to_csr({{{0, 4}, {1, -1}}, {{0, -1}, {2, 1}}, {{1, 1}, {2, -0.1}}, {}});
     const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
-    const Findings found = executor().reduce(4, Inspect{csr.view()});
+    const Findings found = executor().reduce(4, Inspect{{csr.view()}});
     EXPECT_EQ(found.first_malformed_row, Findings::none);
     EXPECT_EQ(found.positive_diagonals, 1);
     EXPECT_EQ(found.negative_diagonals, 1);
@@ -98,7 +98,9 @@ TEST_P(SetupStages, InspectAndInvertTheDiagonal) {
     EXPECT_EQ(found.smallest_diagonal, 0.1);
     EXPECT_EQ(found.largest_row, 5);
     EXPECT_NEAR(found.total, 3.9, 1e-15);
-    EXPECT_NEAR(found.asymmetry_probe, 0, 1e-15);
+    EXPECT_EQ(found.asymmetry_hash, 0);
+    EXPECT_EQ(found.weakest_link, 0.25);
+    EXPECT_NEAR(executor().reduce(4, ProbeAsymmetry{{csr.view()}, {}}), 0, 1e-15);
 
     const auto inverse = put(Vector(4));
     EXPECT_NEAR(executor().reduce(4, InvertDiagonal<double>{{}, csr.view(2), 7, inverse.data()}),

@@ -41,10 +41,9 @@ struct BasicFindings {
     double weakest_link = HUGE_VAL;
     double total = 0;      ///< Sum of all entries, which is the energy of the constant vector.
     double couplings = 0;  ///< Sum of all off-diagonal magnitudes.
-    double asymmetry_probe = 0;  ///< Σ a_ij w_ij for pseudo-random w_ij = −w_ji.
-    /// The same sum over each entry's leading bits, modulo 2³². It sees the smallest entries too,
-    /// and is zero if all agree with their mirrors to four digits.
-    std::uint32_t asymmetry_hash = 0;
+    /// A sum over the entries' leading bits in which each cancels its mirror, however small. It is
+    /// zero if all pairs agree to about seven digits.
+    std::uint64_t asymmetry_hash = 0;
 };
 
 using Findings = BasicFindings<Index>;
@@ -73,21 +72,84 @@ HOST_DEVICE BasicFindings<Count> joined(const BasicFindings<Count>& a, const Fin
             smaller(a.weakest_link, b.weakest_link),
             a.total + b.total,
             a.couplings + b.couplings,
-            a.asymmetry_probe + b.asymmetry_probe,
             a.asymmetry_hash + b.asymmetry_hash};
 }
 
-/// Checks a caller's arrays, reading nothing outside them, and gathers what `auto` decides by.
-struct Inspect {
-    static constexpr const char* name = "inspect";
-    static constexpr Shape shape = Shape::reduction;
-    using Value = Findings;
+/// A rank's rows, and where they stand in the whole matrix.
+struct PlacedRows {
     Csr matrix;
     GlobalIndex first_row = 0;
     const GlobalIndex* ghosts = nullptr;  ///< The global numbers of the ghost columns.
+
+    [[nodiscard]] HOST_DEVICE GlobalIndex global(Index column) const {
+        const std::uint32_t ghost = static_cast<std::uint32_t>(column) - matrix.rows;
+        return ghost < static_cast<std::uint32_t>(matrix.ghosts) ? ghosts[ghost]
+                                                                 : first_row + column;
+    }
+};
+
+/// Checks a caller's arrays, reading nothing outside them, and gathers what `auto` decides by.
+struct Inspect : PlacedRows {
+    static constexpr const char* name = "inspect";
+    static constexpr Shape shape = Shape::reduction;
+    using Value = Findings;
     Findings* result = nullptr;
 
     HOST_DEVICE static Findings join(const Findings& a, const Findings& b) { return joined(a, b); }
+
+    struct RowSums {
+        double diagonal = 0;
+        double left = 0;
+        double right = 0;
+        double sum = 0;
+        std::uint64_t any_bits = 0;
+        /// Of the least magnitude, shifted and less one: a zero then wraps around to the largest.
+        std::uint64_t least_bits = UINT64_MAX;
+        std::uint64_t hash = 0;
+        GlobalIndex furthest = 0;
+        bool unsorted = false;
+    };
+
+    template <bool HasGhosts>
+    [[nodiscard]] HOST_DEVICE RowSums walk(GlobalIndex row, Offset first, Offset end) const {
+        // The offset keeps round numbers away from where the leading bits change.
+        constexpr std::uint64_t offset = 0x6A09E66;
+        const std::uint64_t seed = (2 * static_cast<std::uint64_t>(row) + 1) * 0x9E3779B97F4A7C15U;
+        RowSums sums{.furthest = row};
+        Index previous = -1;
+        for (Offset entry = first; entry < end; ++entry) {
+            const Index j = matrix.columns[entry];
+            const double value = matrix.values[entry];
+            const auto bits = std::bit_cast<std::uint64_t>(value);
+            sums.unsorted |= j <= previous;
+            previous = j;
+            sums.any_bits |= bits;
+            sums.least_bits = smaller(sums.least_bits, (bits << 1U) - 1);
+            sums.sum += value;
+            const GlobalIndex column = HasGhosts ? global(j) : first_row + j;
+            const std::uint64_t pair = seed * (2 * static_cast<std::uint64_t>(column) + 1);
+            const std::uint64_t term = (pair ^ (pair >> 32U)) * ((bits + offset) >> 28U);
+            if (column < row) {
+                sums.left += std::fabs(value);
+                sums.hash += term;
+            } else if (column > row) {
+                sums.right += std::fabs(value);
+                sums.hash -= term;
+                sums.furthest = HasGhosts ? larger(sums.furthest, column) : column;
+            } else {
+                sums.diagonal = value;
+            }
+        }
+        return sums;
+    }
+
+    [[nodiscard]] HOST_DEVICE bool columns_fit(Offset first, Offset end, bool unsorted) const {
+        bool fit = true;
+        for (Offset entry = unsorted ? first : larger(first, end - 1); entry < end; ++entry) {
+            fit &= matrix.columns[entry] >= 0 && matrix.columns[entry] < matrix.width();
+        }
+        return fit;
+    }
 
     HOST_DEVICE Findings operator()(Index i) const {
         Findings found;
@@ -97,60 +159,30 @@ struct Inspect {
             found.first_malformed_row = i;
             return found;
         }
-        constexpr std::uint64_t beyond_float = (std::uint64_t{1} << 29U) - 1;
         const GlobalIndex row = first_row + i;
-        std::uint64_t bits = 0;
-        std::uint64_t least_bits = UINT64_MAX;
-        std::uint32_t highest = 0;
-        Index previous = -1;
-        bool unsorted = false;
-        double diagonal = 0;
-        double left = 0;
-        double right = 0;
-        double sum = 0;
-        for (Offset entry = first; entry < end; ++entry) {
-            const Index j = matrix.columns[entry];
-            const double value = matrix.values[entry];
-            highest = larger(highest, static_cast<std::uint32_t>(j));
-            unsorted |= j <= previous;
-            previous = j;
-            bits |= std::bit_cast<std::uint64_t>(value);
-            // Without its sign and less one, a zero wraps around to the largest number.
-            least_bits = smaller(least_bits, (std::bit_cast<std::uint64_t>(value) << 1U) - 1);
-            sum += value;
-            const GlobalIndex column = global(j);
-            if (column < row) {
-                left += std::fabs(value);
-                const std::int32_t weight = pair_weight(column, row);
-                found.asymmetry_probe += value * (weight * 0x1p-31);
-                found.asymmetry_hash += leading_bits(value) * weight;
-            } else if (column > row) {
-                right += std::fabs(value);
-                const std::int32_t weight = pair_weight(row, column);
-                found.asymmetry_probe -= value * (weight * 0x1p-31);
-                found.asymmetry_hash -= leading_bits(value) * weight;
-                found.bandwidth = larger(found.bandwidth, column - row);
-            } else {
-                diagonal = value;
-            }
-        }
+        const RowSums sums =
+            matrix.ghosts > 0 ? walk<true>(row, first, end) : walk<false>(row, first, end);
+        const double diagonal = sums.diagonal;
+        const double sum = sums.sum;
 
         found.total = sum;
-        found.couplings = left + right;
+        found.couplings = sums.left + sums.right;
         found.largest_diagonal = std::fabs(diagonal);
         found.largest_row = found.couplings + found.largest_diagonal;
-        if (highest >= static_cast<std::uint32_t>(matrix.width()) ||
-            !std::isfinite(found.largest_row)) {
+        if (!columns_fit(first, end, sums.unsorted) || !std::isfinite(found.largest_row)) {
             found.first_malformed_row = i;
         }
-        found.first_unsorted_row = unsorted ? i : Findings::none;
+        constexpr std::uint64_t beyond_float = (std::uint64_t{1} << 29U) - 1;
+        found.first_unsorted_row = sums.unsorted ? i : Findings::none;
         found.positive_diagonals = diagonal > 0 ? 1 : 0;
         found.negative_diagonals = diagonal < 0 ? 1 : 0;
         found.empty_rows = found.largest_row == 0 ? 1 : 0;
         found.unbalanced_rows = std::fabs(sum) > balanced_sum * found.largest_row ? 1 : 0;
-        found.inexact_rows = (bits & beyond_float) != 0 ? 1 : 0;
-        found.rows_reaching_left = left > 0 ? 1 : 0;
-        found.rows_reaching_right = right > 0 ? 1 : 0;
+        found.inexact_rows = (sums.any_bits & beyond_float) != 0 ? 1 : 0;
+        found.rows_reaching_left = sums.left > 0 ? 1 : 0;
+        found.rows_reaching_right = sums.right > 0 ? 1 : 0;
+        found.bandwidth = sums.furthest - row;
+        found.asymmetry_hash = sums.hash;
         const double along_diagonal = diagonal < 0 ? diagonal - sum : sum - diagonal;
         found.opposing_rows = along_diagonal > -0.6 * found.couplings ? 1 : 0;
         // Entries that were assembled in float add up to zero only to about 1e-7.
@@ -160,7 +192,7 @@ struct Inspect {
         found.largest_ratio = HUGE_VAL;
         if (diagonal != 0) {
             const double inverse = 1 / found.largest_diagonal;
-            const auto least = std::bit_cast<double>((least_bits + 1) >> 1U);
+            const auto least = std::bit_cast<double>((sums.least_bits + 1) >> 1U);
             found.smallest_diagonal = found.largest_diagonal;
             found.largest_ratio = found.couplings * inverse;
             found.lone_rows = found.largest_ratio <= negligible_coupling ? 1 : 0;
@@ -169,22 +201,29 @@ struct Inspect {
         }
         return found;
     }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 2); }
+};
 
-    [[nodiscard]] HOST_DEVICE GlobalIndex global(Index column) const {
-        const std::uint32_t ghost = static_cast<std::uint32_t>(column) - matrix.rows;
-        return ghost < static_cast<std::uint32_t>(matrix.ghosts) ? ghosts[ghost]
-                                                                 : first_row + column;
+/// Σ a_ij w_ij for pseudo-random w_ij = −w_ji, whose expected size is that of A − Aᵀ.
+struct ProbeAsymmetry : PlacedRows, Summing {
+    static constexpr const char* name = "probe-asymmetry";
+    double* result;
+
+    HOST_DEVICE double operator()(Index i) const {
+        const Csr::Row entries = matrix.row(i);
+        const GlobalIndex row = first_row + i;
+        double sum = 0;
+        for (Index k = 0; k < entries.length; ++k) {
+            const GlobalIndex column = global(entries.column(k));
+            const double term =
+                entries.values[k] *
+                noise(static_cast<std::uint32_t>(smaller(row, column)) * 0x2545F491U +
+                      static_cast<std::uint32_t>(larger(row, column)));
+            sum += column < row ? term : column > row ? -term : 0;
+        }
+        return sum;
     }
-    HOST_DEVICE static std::int32_t pair_weight(GlobalIndex low, GlobalIndex high) {
-        return static_cast<std::int32_t>(scramble(static_cast<std::uint32_t>(low) * 0x2545F491U +
-                                                  static_cast<std::uint32_t>(high)));
-    }
-    /// The offset keeps round numbers away from where the bits change.
-    HOST_DEVICE static std::uint32_t leading_bits(double value) {
-        return static_cast<std::uint32_t>((std::bit_cast<std::uint64_t>(value) + 0x6A09E667F3U) >>
-                                          40U);
-    }
-    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 4); }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 2); }
 };
 
 /// Counts the rows that are not made of the same whole 3 × 3 blocks as their node's first row.
@@ -209,63 +248,6 @@ struct CountPartialBlocks : Summing {
         return misfits != 0 ? 1 : 0;
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(4); }
-};
-
-struct Range {
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-};
-
-/// Base of the reductions that find a range.
-struct Ranging {
-    static constexpr Shape shape = Shape::reduction;
-    using Value = Range;
-    HOST_DEVICE static Range join(const Range& a, const Range& b) {
-        return {smaller(a.low, b.low), larger(a.high, b.high)};
-    }
-};
-
-/// The range of the factors by which a diagonal has grown, from its inverses.
-template <class T>
-struct DiagonalGrowth : Ranging {
-    static constexpr const char* name = "diagonal-growth";
-    const T* before;
-    const T* after;
-    Range* result;
-
-    HOST_DEVICE Range operator()(Index i) const {
-        const double growth = after[i] != 0 ? before[i] / after[i] : 0;
-        return {growth, growth};
-    }
-    static Cost cost(Index n) { return per_item(n, 2 * sizeof(T), 1); }
-};
-
-/// Stores D⁻¹, with `for_zero` where the diagonal is zero, and finds Gershgorin's bound on the
-/// eigenvalues of D⁻¹A.
-template <class T>
-struct InvertDiagonal : Maximizing {
-    static constexpr const char* name = "invert-diagonal";
-    Csr matrix;
-    T for_zero;
-    T* inverse;
-    double* result;
-
-    HOST_DEVICE double operator()(Index i) const {
-        const Csr::Row row = matrix.row(i);
-        double diagonal = 0;
-        double magnitudes = 0;
-        for (Index k = 0; k < row.length; ++k) {
-            diagonal = row.column(k) == i ? row.values[k] : diagonal;
-            magnitudes += std::fabs(row.values[k]);
-        }
-        if (diagonal == 0) {
-            inverse[i] = for_zero;
-            return 0;
-        }
-        inverse[i] = static_cast<T>(1 / (row.scale * diagonal));
-        return magnitudes / std::fabs(diagonal);
-    }
-    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 1) + per_item(n, sizeof(T)); }
 };
 
 }  // namespace wavelane::kernels

@@ -7,6 +7,7 @@
 #include "kernels/sparse/border.hpp"
 #include "kernels/sparse/cg.hpp"
 #include "kernels/sparse/cycle.hpp"
+#include "kernels/sparse/diagonal.hpp"
 #include "kernels/sparse/floating.hpp"
 #include "kernels/sparse/forest.hpp"
 #include "kernels/sparse/galerkin.hpp"
@@ -78,11 +79,11 @@ using PreparationKernels =
 using SetupKernels = decltype(
     PreparationKernels{} + BorderKernels{} + SlicingKernels<Csr>{} + SlicingKernels<Prolongator>{} +
     SlicingKernels<Restriction>{} + SmootherSetupKernels<float>{} + SmootherSetupKernels<double>{} +
-    List<Inspect, PermuteRows, GatherVector, FillSlices<Csr, double>, SizeSlices, PlaceSlices,
-         CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots,
-         SpreadPriority, ElectRoots, JoinAggregates, FlagRoots, NumberAggregates, SmoothProlongator,
-         OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
-         LargestWeight, GalerkinProduct, CountPartialBlocks>{});
+    List<Inspect, ProbeAsymmetry, PermuteRows, GatherVector, FillSlices<Csr, double>, SizeSlices,
+         PlaceSlices, CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks,
+         GreedyRoots, SpreadPriority, ElectRoots, JoinAggregates, FlagRoots, NumberAggregates,
+         SmoothProlongator, OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport,
+         SortSupport, LargestWeight, GalerkinProduct, CountPartialBlocks>{});
 
 template <>
 struct KernelsOf<Module::sparse> : decltype(SolveKernels{} + SetupKernels{} + WideKernels{}) {};

@@ -14,7 +14,6 @@ struct ResidualSums {
     double plain_terms = 0;  ///< ‖|A||x|‖², which sets the size of the rounding errors in r
     double prepared = 0;     ///< The same two with the rows of the prepared system.
     double prepared_terms = 0;
-    double least_error = 0;  ///< max |r_i| / Σ_j |a_ij|, which no error of x can be under.
     double largest_x = 0;
 };
 
@@ -32,15 +31,11 @@ struct ResidualOfRows {
     double* r;
 
     HOST_DEVICE static Value join(const Value& a, const Value& b) {
-        return {a.plain + b.plain,
-                a.plain_terms + b.plain_terms,
-                a.prepared + b.prepared,
-                a.prepared_terms + b.prepared_terms,
-                larger(a.least_error, b.least_error),
-                larger(a.largest_x, b.largest_x)};
+        return {a.plain + b.plain, a.plain_terms + b.plain_terms, a.prepared + b.prepared,
+                a.prepared_terms + b.prepared_terms, larger(a.largest_x, b.largest_x)};
     }
     [[nodiscard]] HOST_DEVICE Value finish(Index i, double residual, double terms,
-                                           double magnitudes, Index length) const {
+                                           Index length) const {
         // The errors of a long sum add up.
         terms *= larger(1.0, length / 32.0);
         const double weight = weights != nullptr ? weights[i] : 1;
@@ -49,12 +44,8 @@ struct ResidualOfRows {
         const double prepared = prepared_scale * (weight * residual);
         const double prepared_terms = prepared_scale * (weight * terms);
         r[i] = prepared;
-        return {plain * plain,
-                plain_terms * plain_terms,
-                prepared * prepared,
-                prepared_terms * prepared_terms,
-                magnitudes > 0 ? std::fabs(residual) / magnitudes : 0,
-                std::fabs(x[i])};
+        return {plain * plain, plain_terms * plain_terms, prepared * prepared,
+                prepared_terms * prepared_terms, std::fabs(x[i])};
     }
 };
 
@@ -67,16 +58,14 @@ struct TrueResidual : ResidualOfRows {
         const Csr::Row row = matrix.row(i);
         double sum = 0;
         double terms = 0;
-        double magnitudes = 0;
         for (Index k = 0; k < row.length; ++k) {
             const double term = row.values[k] * x[row.column(k)];
             sum += term;
             terms += std::fabs(term);
-            magnitudes += std::fabs(row.values[k]);
         }
-        return finish(i, b[i] - sum, terms, magnitudes, row.length);
+        return finish(i, b[i] - sum, terms, row.length);
     }
-    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 4) + per_item(n, 24, 16); }
+    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 3) + per_item(n, 24, 16); }
 };
 
 /// As if in twice the precision: Dot2 of Ogita, Rump and Oishi (2005).
@@ -89,7 +78,6 @@ struct CompensatedResidual : ResidualOfRows {
         double sum = b[i];
         double error = 0;
         double terms = 0;
-        double magnitudes = 0;
         for (Index k = 0; k < row.length; ++k) {
             const double factor = x[row.column(k)];
             // Written as an fma so that no compiler fuses the product into the sum below.
@@ -100,11 +88,10 @@ struct CompensatedResidual : ResidualOfRows {
                      std::fma(-row.values[k], factor, -term);
             sum = next;
             terms += std::fabs(term);
-            magnitudes += std::fabs(row.values[k]);
         }
-        return finish(i, sum + error, terms, magnitudes, row.length);
+        return finish(i, sum + error, terms, row.length);
     }
-    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 13) + per_item(n, 24, 16); }
+    [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 12) + per_item(n, 24, 16); }
 };
 
 /// Solves each row that fixes a value, which has a unit of zero, for its own unknown.

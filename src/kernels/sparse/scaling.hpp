@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "kernels/sparse/diagonal.hpp"
 #include "kernels/sparse/inspect.hpp"
 
 namespace wavelane::kernels {

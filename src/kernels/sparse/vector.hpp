@@ -102,7 +102,7 @@ struct LargestMagnitude : Maximizing {
 
     HOST_DEVICE double operator()(Index i) const {
         const double value = weights != nullptr ? weights[i] * x[i] : x[i];
-        return std::isnan(value) ? HUGE_VAL : std::fabs(value);
+        return smaller<double>(HUGE_VAL, std::fabs(value));
     }
     [[nodiscard]] Cost cost(Index n) const {
         return per_item(n, x.item_bytes() + (weights != nullptr ? 8 : 0));
