@@ -2,17 +2,17 @@
 #
 #   make          build build/bin/wavelane
 #   make demo     write a groundwater problem of a million unknowns to a file, and solve it
-#   make sycl     install DPC++ into build/dpcpp, and add the SYCL and FPGA-emulator plugins
+#   make sycl     install DPC++ into ~/.cache/wavelane, and add the SYCL and FPGA-emulator plugins
 #   make test     do the same, then run the tests
 #   make deb      build build/wavelane_VERSION_ARCHITECTURE.deb
 #   make test-packages    test what 'make test' built, installed as a folder, a .deb and a wheel
 #   make bench    compare with hypre, and with AMGCL if AMGCL=PATH; BENCH_FLAGS are passed on
-#   make lint     check the format, and run shellcheck, ruff, mypy and clang-tidy
+#   make lint     check the format and the dependencies, and run shellcheck, ruff, mypy and clang-tidy
 
 BUILD ?= build
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
-DPCPP ?= $(BUILD)/dpcpp
+DPCPP ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wavelane/dpcpp
 AMGCL ?=
 JOBS ?= $(shell nproc)
 export CMAKE_GENERATOR ?= Ninja

@@ -37,7 +37,7 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
 add_library(wavelane_cuda MODULE ${cuda_sources})
 target_include_directories(wavelane_cuda PRIVATE . ${PROJECT_SOURCE_DIR}/include
-                                                 ${PROJECT_SOURCE_DIR}/src)
+                                                 ${PROJECT_SOURCE_DIR}/src ${FINGERPRINT_FOLDER})
 target_link_libraries(wavelane_cuda PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(wavelane_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden
                                                CUDA_RUNTIME_LIBRARY Static CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)

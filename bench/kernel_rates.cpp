@@ -13,7 +13,7 @@
 
 #include "device/buffer.hpp"
 #include "device/stopwatch.hpp"
-#include "kernels/sparse/list.hpp"
+#include "kernels/linalg/list.hpp"
 #include "wavelane/wavelane.hpp"
 
 namespace {

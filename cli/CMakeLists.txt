@@ -2,9 +2,6 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER cli_sources EXCLUDE REGEX "/cli/report/[^/]*$")
-list(FILTER cli_sources EXCLUDE REGEX "/cli/(estimate/board|estimate/lanes|spelling)\\.cpp$")
-list(FILTER cli_sources EXCLUDE REGEX "/cli/bench/(studies/)?[^/]*$")
 add_executable(wavelane_cli ${cli_sources})
 # None of this code is hot, and the parsers' templates take long to optimise, or to parse for
 # each file anew.
@@ -14,7 +11,4 @@ set_target_properties(wavelane_cli PROPERTIES OUTPUT_NAME wavelane
 target_include_directories(wavelane_cli PRIVATE .)
 target_link_libraries(wavelane_cli PRIVATE wavelane wavelane_flags CLI11::CLI11 fmt::fmt
                                            nlohmann_json::nlohmann_json)
-target_link_libraries(wavelane_cli PRIVATE wavelane_results)
-add_subdirectory(bench)
-add_subdirectory(report)
-add_subdirectory(estimate)
+target_link_libraries(wavelane_cli PRIVATE wavelane_estimate wavelane_studies)

@@ -7,11 +7,11 @@
 
 #include "amr/reports.hpp"
 #include "command.hpp"
-#include "console.hpp"
-#include "job.hpp"
-#include "output_file.hpp"
-#include "spelling.hpp"
-#include "text_output.hpp"
+#include "support/console.hpp"
+#include "support/job.hpp"
+#include "support/output_file.hpp"
+#include "support/spelling.hpp"
+#include "support/text_output.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {
@@ -52,15 +52,10 @@ void check_flags(const AmrFlags& flags) {
 }
 
 Device open_device(const AmrFlags& flags) {
-    if (const std::optional<Device> named = open_named_device(flags.common)) {
-        return *named;
-    }
     // A CPU makes about this many updates in the time that a solve spends on a nonzero.
     constexpr double updates_per_nonzero = 300;
-    constexpr double most_nonzeros = 1e18;
-    const double work = flags.options.estimate_updates() / updates_per_nonzero / job().size();
-    return Device::best_for(static_cast<Offset>(std::min(work, most_nonzeros)),
-                            flags.common.device_options);
+    return DeviceChoice(flags.common)
+        .for_work(flags.options.estimate_updates() / updates_per_nonzero / job().size());
 }
 
 AmrObserver observer_for(const AmrFlags& flags) {

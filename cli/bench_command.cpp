@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "bench/request.hpp"
 #include "command.hpp"
+#include "studies/request.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -20,7 +20,7 @@ Examples:
 Exit codes: 0 all checks held, 1 a case or a device failed, or an answer was wrong, 2 bad usage or
 input, 3 the named device is missing, or an output failed.)";
 
-bench::Wattage parse_wattage(const std::string& word) {
+studies::Wattage parse_wattage(const std::string& word) {
     constexpr double most_watts = 1e6;
     const std::size_t sign = word.find('=');
     const bool names_device = sign != std::string::npos;
@@ -36,7 +36,7 @@ bench::Wattage parse_wattage(const std::string& word) {
 
 Command add_bench_command(CLI::App& program) {
     constexpr int most_repeats = 10'000;
-    const auto request = std::make_shared<bench::Request>();
+    const auto request = std::make_shared<studies::Request>();
     CLI::App* command =
         program.add_subcommand("bench", "Compare the devices in time and energy, on checked work");
     command->footer(bench_examples);
@@ -82,7 +82,7 @@ Command add_bench_command(CLI::App& program) {
     add_common_flags(*command, request->common);
     return {command, [request, command] {
                 request->launch_is_named = command->count("--launch") > 0;
-                return bench::run(*request);
+                return studies::run(*request);
             }};
 }
 

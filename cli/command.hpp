@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
+
+#include "support/invocation.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -9,13 +10,7 @@ class App;
 
 namespace wavelane::cli {
 
-enum class ExitCode : std::uint8_t {
-    success = 0,
-    not_converged = 1,
-    bad_input = 2,
-    /// A device, memory or an output failed.
-    resource_failure = 3,
-};
+using namespace tools;
 
 /// A command's flags, and what to do once they are parsed.
 struct Command {

@@ -7,9 +7,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "job.hpp"
-#include "spelling.hpp"
-#include "wavelane/error.hpp"
+#include "support/job.hpp"
+#include "support/spelling.hpp"
 
 namespace wavelane::cli {
 
@@ -102,26 +101,6 @@ void add_workload_flags(CLI::App& command, CommonFlags& flags) {
     command.add_flag("--energy", flags.energy, "Measure the joules, repeating a short run");
     add_positive(command, "--watts", flags.watts, "Estimate them from this power instead");
     add_common_flags(command, flags);
-}
-
-std::optional<Device> open_named_device(const CommonFlags& flags) {
-    const std::string id = lower_case(flags.device);
-    if (id == "auto") {
-        return std::nullopt;
-    }
-    try {
-        return Device::open(id, flags.device_options);
-    } catch (const InputError& error) {
-        const std::string kind = id.substr(0, id.find_last_not_of(":0123456789") + 1);
-        const std::vector<std::string> kinds{"auto",     "cuda", "cpu",     "sycl:cpu",
-                                             "sycl:gpu", "fpga", "fpga-emu"};
-        throw InputError(fmt::format("{}.{}", error.what(), did_you_mean(kind, kinds)));
-    }
-}
-
-Device open_named_device_or_cpu(const CommonFlags& flags) {
-    const std::optional<Device> named = open_named_device(flags);
-    return named ? *named : Device::open("cpu", flags.device_options);
 }
 
 }  // namespace wavelane::cli

@@ -7,18 +7,9 @@
 #include <vector>
 
 #include "command.hpp"
-#include "wavelane/device.hpp"
+#include "support/device_choice.hpp"
 
 namespace wavelane::cli {
-
-/// The flags that every command takes.
-struct CommonFlags {
-    std::string device = "auto";
-    DeviceOptions device_options;
-    bool json = false;
-    bool energy = false;
-    double watts = 0;  ///< 0 if it is not given.
-};
 
 struct CountRange {
     int least = 1;
@@ -63,11 +54,5 @@ void add_positive(CLI::App& command, const std::string& flag, double& target,
 void add_common_flags(CLI::App& command, CommonFlags& flags);
 /// Those, and --energy and --watts.
 void add_workload_flags(CLI::App& command, CommonFlags& flags);
-
-/// Starts the device that --device names; nothing for "auto".
-std::optional<Device> open_named_device(const CommonFlags& flags);
-
-/// For a command that has no matrix to choose a device by.
-Device open_named_device_or_cpu(const CommonFlags& flags);
 
 }  // namespace wavelane::cli

@@ -3,10 +3,10 @@
 
 #include "command.hpp"
 #include "common_flags.hpp"
-#include "console.hpp"
-#include "json_output.hpp"
-#include "output_file.hpp"
-#include "text_output.hpp"
+#include "support/console.hpp"
+#include "support/json_output.hpp"
+#include "support/output_file.hpp"
+#include "support/text_output.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -22,7 +22,7 @@ struct DevicesFlags {
 
 ExitCode list(const DevicesFlags& flags) {
     check_outputs({{flags.output, {".json"}}});
-    Json json = common_json(flags.common, open_named_device_or_cpu(flags.common));
+    Json json = common_json(flags.common, DeviceChoice(flags.common).or_cpu());
     json["devices"] = Json::array();
     json["missing"] = Json::array();
     std::string report;

@@ -6,7 +6,7 @@
 
 #include "command.hpp"
 #include "electrode/run.hpp"
-#include "spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace wavelane::cli {
 namespace {

@@ -7,14 +7,15 @@
 
 #include "amr/flags.hpp"
 #include "command.hpp"
-#include "console.hpp"
 #include "electrode/input.hpp"
 #include "estimate/reports.hpp"
 #include "estimate/workloads.hpp"
 #include "heat/request.hpp"
-#include "output_file.hpp"
-#include "spelling.hpp"
-#include "stopwatch.hpp"
+#include "solve/flags.hpp"
+#include "support/console.hpp"
+#include "support/output_file.hpp"
+#include "support/spelling.hpp"
+#include "support/stopwatch.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -42,6 +43,7 @@ struct EstimateFlags {
     double megahertz = 0;
     Design design;
     SolveFlags solve;
+    ElectrodeFlags electrode_files;
     HeatGrid grid;
     HeatOptions heat{.steps = 10};
     AmrFlags amr;
@@ -77,7 +79,13 @@ std::vector<Workload> workloads_of(const std::string& kind, const EstimateFlags&
         return {amr_workload(flags.amr.options, counter)};
     }
     if (kind == "electrode") {
-        return {electrode_workload(flags.electrode, counter)};
+        ElectrodeCase electrodes = flags.electrode;
+        ElectrodeFlags files = flags.electrode_files;
+        files.options.method = ElectrodeMethod::direct;
+        electrodes.input = files.input.empty() ? std::nullopt : std::optional(read_input(files));
+        electrodes.tiles = {files.tiles[0], files.tiles[1]};
+        electrodes.periodic_z = files.periodic_z.value_or(false);
+        return {electrode_workload(electrodes, counter)};
     }
     if (!flags.solve.source.empty()) {
         return {solve_workload(flags.solve, counter)};
@@ -129,13 +137,13 @@ ExitCode run_estimate(const CLI::App& command, const EstimateFlags& flags) {
         refuse_unknown_workload(command, flags.solve.source);
     }
     std::vector<std::string> inputs = flags.boards;
-    inputs.insert(inputs.end(), {flags.solve.source, flags.solve.rhs, flags.solve.near_nullspace,
-                                 flags.solve.coordinates, input_source(flags.electrode.files)});
+    std::ranges::copy(flags.solve.files(), std::back_inserter(inputs));
+    inputs.push_back(input_source(flags.electrode_files));
     check_outputs({{flags.output, {".json"}}}, inputs);
     const std::vector<Board> boards = boards_of(flags);
     CommonFlags counting = flags.common;
     counting.device_options.profile = true;
-    const Device counter = open_named_device_or_cpu(counting);
+    const Device counter = DeviceChoice(counting).or_cpu();
     Json json = common_json({}, counter);
     if (innermost.get_name() == "boards") {
         list_boards(flags, boards, json);
@@ -197,8 +205,9 @@ void add_board_flags(CLI::App& command, EstimateFlags& flags, const char* lanes)
     add_common_flags(command, flags.common);
 }
 
-void add_electrode_case_flags(CLI::App& command, ElectrodeCase& electrodes) {
-    command.add_option("INPUT", electrodes.files.input, "As for 'wavelane electrode'")
+void add_electrode_case_flags(CLI::App& command, EstimateFlags& flags) {
+    ElectrodeCase& electrodes = flags.electrode;
+    command.add_option("INPUT", flags.electrode_files.input, "As for 'wavelane electrode'")
         ->option_text(" ");
     add_count(command, "--atoms", electrodes.atoms, "Electrode atoms, in place of an INPUT");
     add_count(command, "--modes", electrodes.modes, "Wave vectors (the input's, or atoms / 8)");
@@ -219,7 +228,7 @@ void add_electrode_case_flags(CLI::App& command, ElectrodeCase& electrodes) {
         ->delimiter(',')
         ->check(CLI::Range(1, 1'000'000))
         ->option_text("A,B,C");
-    add_electrode_input_flags(command, electrodes.files);
+    add_electrode_input_flags(command, flags.electrode_files);
     for (const char* flag : {"--tile", "--rcut", "--rtol", "--ktol"}) {
         command.get_option(flag)->excludes("--atoms");
     }
@@ -256,7 +265,7 @@ Command add_estimate_command(CLI::App& program) {
 
     CLI::App* electrode =
         command->add_subcommand("electrode", "The three electrode kernels, with balanced lanes");
-    add_electrode_case_flags(*electrode, flags->electrode);
+    add_electrode_case_flags(*electrode, *flags);
     add_board_flags(*electrode, *flags, nullptr);
 
     add_board_flags(*command->add_subcommand("boards", "List the boards, or show one's file"),

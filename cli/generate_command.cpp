@@ -7,13 +7,13 @@
 
 #include "command.hpp"
 #include "common_flags.hpp"
-#include "console.hpp"
-#include "job.hpp"
-#include "json_output.hpp"
-#include "output_file.hpp"
-#include "solve/loaded_problem.hpp"
-#include "stopwatch.hpp"
-#include "text_output.hpp"
+#include "support/console.hpp"
+#include "support/job.hpp"
+#include "support/json_output.hpp"
+#include "support/loaded_problem.hpp"
+#include "support/output_file.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text_output.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/problem.hpp"
 
@@ -52,7 +52,7 @@ ExitCode generate(const GenerateFlags& flags) {
                    {flags.rhs_output, vector_endings},
                    {flags.near_nullspace_output, vector_endings}},
                   {flags.source});
-    const Device device = open_named_device_or_cpu(flags.common);
+    const Device device = DeviceChoice(flags.common).or_cpu();
 
     show_progress("Generating the matrix");
     Stopwatch stopwatch;

@@ -4,8 +4,8 @@
 
 #include "command.hpp"
 #include "heat/request.hpp"
-#include "job.hpp"
-#include "spelling.hpp"
+#include "support/job.hpp"
+#include "support/spelling.hpp"
 
 namespace wavelane::cli {
 namespace {

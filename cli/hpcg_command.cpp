@@ -7,11 +7,11 @@
 #include <memory>
 
 #include "command.hpp"
-#include "console.hpp"
 #include "hpcg/reports.hpp"
-#include "job.hpp"
-#include "output_file.hpp"
-#include "spelling.hpp"
+#include "support/console.hpp"
+#include "support/job.hpp"
+#include "support/output_file.hpp"
+#include "support/spelling.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {
@@ -63,10 +63,8 @@ ExitCode benchmark(const HpcgFlags& flags) {
     HpcgOptions options;
     job().together([&] { options = options_of(flags); });
     check_outputs({{flags.output, {".txt", ".json"}}}, {input_file});
-    const std::optional<Device> named_device = open_named_device(flags.common);
     const Device device =
-        named_device ? *named_device
-                     : Device::best_for(options.grid.nonzeros(), flags.common.device_options);
+        DeviceChoice(flags.common).for_work(static_cast<double>(options.grid.nonzeros()));
 
     EnergySpan span(flags.common, device);
     // The solves are counted out by the time of a first one, which may be slower.

@@ -7,8 +7,8 @@
 #include <new>
 
 #include "command.hpp"
-#include "console.hpp"
-#include "job.hpp"
+#include "support/console.hpp"
+#include "support/job.hpp"
 #include "usage_error.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/version.hpp"

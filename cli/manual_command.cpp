@@ -2,8 +2,8 @@
 #include <memory>
 
 #include "command.hpp"
-#include "console.hpp"
 #include "manual/pages.hpp"
+#include "support/console.hpp"
 
 namespace wavelane::cli {
 

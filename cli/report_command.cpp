@@ -5,12 +5,12 @@
 
 #include "command.hpp"
 #include "common_flags.hpp"
-#include "console.hpp"
-#include "json_output.hpp"
-#include "output_file.hpp"
 #include "report/page.hpp"
 #include "report/summary.hpp"
-#include "spelling.hpp"
+#include "support/console.hpp"
+#include "support/json_output.hpp"
+#include "support/output_file.hpp"
+#include "support/spelling.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -66,7 +66,7 @@ Json methods_json(const report::Verdict& verdict) {
 Json verdicts_json(const CommonFlags& flags, std::span<const results::Run> runs) {
     const report::Survey survey(runs);
     const std::vector<report::Verdict> verdicts = report::verdicts_of(survey);
-    Json json = common_json(flags, open_named_device_or_cpu(flags));
+    Json json = common_json(flags, DeviceChoice(flags).or_cpu());
     json["complete"] = std::ranges::all_of(runs, &results::Run::complete);
     json["summary"] = report::headline(verdicts);
     json["caveats"] = report::caveats(survey);

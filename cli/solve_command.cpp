@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "command.hpp"
-#include "console.hpp"
-#include "output_file.hpp"
 #include "solve/reports.hpp"
+#include "support/console.hpp"
+#include "support/output_file.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/problem.hpp"
 
@@ -22,22 +22,19 @@ Examples:
   wavelane solve stiffness.mtx --rhs loads.npy -o displacements.npy
   wavelane solve stiffness.mtx --rhs loads.npy --coordinates nodes.txt
   wavelane solve laplace3d:128 --device cuda --repeat 5 --json
+  wavelane solve jacobian.mtx --transpose --rhs gradient.npy --time-limit 60
   xzcat flow.mtx.xz | wavelane solve - --solver gmres --tol 1e-6 --plot flow.svg
   mpirun -np 8 wavelane solve laplace3d:400 -o u.npy
 
 Exit codes: 0 converged, 1 did not converge, 2 bad usage or input, 3 device, memory or output.)";
 
 ExitCode solve(const SolveFlags& flags) {
-    // The starting guess is left out, so that a solve can be continued in place.
-    check_outputs({{flags.output, vector_endings}, {flags.plot, {".svg"}}},
-                  {flags.source, flags.rhs, flags.near_nullspace, flags.coordinates});
-    const std::optional<Device> named_device = open_named_device(flags.common);
+    check_outputs({{flags.output, vector_endings}, {flags.plot, {".svg"}}}, flags.files());
+    const DeviceChoice choice(flags.common);
 
     show_progress("Reading the matrix");
     System system = load_system(flags);
-    const Device device =
-        named_device ? *named_device
-                     : Device::best_for(system.held_nonzeros(), flags.common.device_options);
+    const Device device = choice.for_work(static_cast<double>(system.held_nonzeros()));
     const Outcome outcome = solve_system(system, device, flags);
 
     const FinishedSolve finished{flags, system, device, outcome};

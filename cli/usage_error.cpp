@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <vector>
 
-#include "spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace wavelane::cli {
 namespace {

@@ -4,7 +4,7 @@ file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FUL
 set_target_properties(wavelane_cli PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_bin}
                                               INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS wavelane_cli)
-install(DIRECTORY boards DESTINATION ${CMAKE_INSTALL_DATADIR}/wavelane FILES_MATCHING PATTERN *.json)
+install(DIRECTORY tools/estimate/boards DESTINATION ${CMAKE_INSTALL_DATADIR}/wavelane FILES_MATCHING PATTERN *.json)
 
 function(install_manual form name folder)
   set(page ${PROJECT_BINARY_DIR}/manual.${form})

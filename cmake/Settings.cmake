@@ -17,6 +17,19 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+find_program(WAVELANE_CCACHE_PROGRAM ccache)
+if(WAVELANE_CCACHE AND WAVELANE_CCACHE_PROGRAM)
+  foreach(language IN ITEMS C CXX CUDA)
+    if(NOT DEFINED CMAKE_${language}_COMPILER_LAUNCHER)
+      set(CMAKE_${language}_COMPILER_LAUNCHER ${WAVELANE_CCACHE_PROGRAM})
+    endif()
+  endforeach()
+endif()
+
+set(SOURCES ${PROJECT_SOURCE_DIR}/src)
+set(FINGERPRINT_FOLDER ${PROJECT_BINARY_DIR}/generated)
+include(${CMAKE_CURRENT_LIST_DIR}/Fingerprints.cmake)
+
 # Warnings and sanitizers, for every target of the project.
 add_library(wavelane_flags INTERFACE)
 set(flags -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
@@ -35,5 +48,5 @@ target_compile_options(wavelane_flags INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${f
 # For code that may see the private headers: the library and its tests.
 add_library(wavelane_internal INTERFACE)
 target_include_directories(wavelane_internal INTERFACE ${PROJECT_SOURCE_DIR}/include
-                                                       ${PROJECT_SOURCE_DIR}/src)
+                                                       ${PROJECT_SOURCE_DIR}/src ${FINGERPRINT_FOLDER})
 target_link_libraries(wavelane_internal INTERFACE wavelane_flags fmt::fmt)

@@ -1,6 +1,10 @@
 # Builds backends/sycl with DPC++, and puts its plugins beside the library.
 
-set(WAVELANE_DPCPP ${PROJECT_BINARY_DIR}/dpcpp CACHE PATH "The folder that holds bin/icpx")
+set(user_cache $ENV{XDG_CACHE_HOME})
+if(NOT user_cache)
+  set(user_cache $ENV{HOME}/.cache)
+endif()
+set(WAVELANE_DPCPP ${user_cache}/wavelane/dpcpp CACHE PATH "The folder that holds bin/icpx")
 cmake_path(ABSOLUTE_PATH WAVELANE_DPCPP BASE_DIRECTORY ${PROJECT_SOURCE_DIR} NORMALIZE)
 include(backends/sycl/fpga/Options.cmake)
 
@@ -25,7 +29,8 @@ if(EXISTS ${conda_flags})
 endif()
 
 set(sycl_settings -DCMAKE_CXX_COMPILER=${icpx} "-DCMAKE_CXX_FLAGS=${flags}"
-                  -DWAVELANE_DPCPP=${WAVELANE_DPCPP} -DWAVELANE_WERROR=${WAVELANE_WERROR})
+                  -DWAVELANE_DPCPP=${WAVELANE_DPCPP} -DWAVELANE_WERROR=${WAVELANE_WERROR}
+                  -DFINGERPRINT_FOLDER=${FINGERPRINT_FOLDER})
 get_cmake_property(fpga_options CACHE_VARIABLES)
 list(FILTER fpga_options INCLUDE REGEX "^WAVELANE_FPGA_")
 list(TRANSFORM fpga_options REPLACE "(.+)" "-D\\1=\${\\1}")

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks the format of every C++ and CUDA file, then runs shellcheck, ruff, mypy and clang-tidy.
+# Checks the format of every C++ and CUDA file and the direction of its includes, then runs
+# shellcheck, ruff, mypy and clang-tidy.
 # Usage: lint.sh BUILD    (a folder configured with the tests and the benchmarks)
 set -euo pipefail
 
@@ -8,13 +9,14 @@ cd "$(dirname "$0")/.."
 
 git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+scripts/check-dependencies.py
 
 # Debian has no ruff.
 python_tools=$build/python-tools
 scripts/python-environment.sh "$python_tools"
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$python_tools/bin/ruff" format --check --no-cache
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$python_tools/bin/ruff" check --no-cache
-git ls-files -z '*.py' '*.pyi' ':!python/tests' |
+git ls-files -z '*.py' '*.pyi' ':!bindings/python/tests' |
     xargs -0 "$python_tools/bin/mypy" --strict --cache-dir "$build/mypy"
 
 # This adds the Python extension to the compile commands.

@@ -7,11 +7,12 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-# A workload's folders in src/ and src/kernels/, and how the names of its files in backends/ begin.
+SOLVER_MODULES = ("linalg", "refinement", "cg", "krylov", "precond", "direct", "amg")
+# A workload's folders under src/, and how the names of its files in backends/ begin.
 WORKLOADS = {
     "Sparse solver": (
-        ("sparse", "solver", "multigrid"),
-        ("sparse", "solve", "rows", "galerkin", "block_galerkin", "slicing", "wide"),
+        (*SOLVER_MODULES, "solver"),
+        (*SOLVER_MODULES, "sparse", "solve", "rows", "galerkin", "block_galerkin", "slicing", "wide"),
     ),
     "HPCG": (("hpcg",), ("hpcg",)),
     "Heat": (("heat",), ("heat", "window", "line_buffer")),
@@ -37,7 +38,7 @@ def place_of(path: Path) -> tuple[str, str, bool] | None:
     top, folder, *_ = path.parts
     if top == "src":
         kernels = folder == "kernels"
-        own = path.parts[2] if kernels else folder
+        own = path.parts[2] if kernels or folder == "workloads" else folder
         names = [name for name, (folders, _) in WORKLOADS.items() if own in folders]
         if not names and folder not in ("kernels", "device"):
             return None

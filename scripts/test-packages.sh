@@ -82,7 +82,7 @@ completes() {
 check_manual() {
     completes "wavelane sol" solve
     completes "wavelane solve a.mtx --max" --max-iters
-    completes "wavelane solve a.mtx --solver " "auto cg gmres direct"
+    completes "wavelane solve a.mtx --solver " "auto cg gmres bicgstab minres direct"
     completes "wavelane heat --device sycl:" "cpu gpu"
     completes "wavelane solve " ""
     completes "wavelane estimate he" heat

@@ -23,7 +23,7 @@ if [[ $mode == --from-git ]]; then
 else
     rm -rf "$build/wheel"
     "$python" -m pip wheel . --quiet --no-build-isolation --no-deps --wheel-dir "$build/wheel" \
-        -C cmake.source-dir=python -C build-dir="$build/python-extension" \
+        -C cmake.source-dir=bindings/python -C build-dir="$build/python-extension" \
         -C cmake.define.WAVELANE_LIBRARY="$build/lib/libwavelane.so"
     "${install[@]}" "$build"/wheel/*.whl
 fi
@@ -33,7 +33,7 @@ matrix=laplace2d:40
 if [[ -n ${WAVELANE_REFERENCE_DATA:-} ]]; then
     matrix=$WAVELANE_REFERENCE_DATA/matrices/spd/1138_bus.mtx
 fi
-solve_on() { env -i "$python" -W error python/tests/solve_installed.py "$matrix" "$@"; }
+solve_on() { env -i "$python" -W error bindings/python/tests/solve_installed.py "$matrix" "$@"; }
 
 solve_on auto
 package=$("$python" -c 'import wavelane; print(*wavelane.__path__)')

@@ -1,58 +1,17 @@
-target_sources(
-  wavelane_objects
-  PRIVATE api/blas.cpp
-          api/ceilings.cpp
-          api/device.cpp
-          api/names.cpp
-          api/processes.cpp
-          api/solver.cpp
-          comm/communicator.cpp
-          comm/exchange.cpp
-          comm/halo.cpp
-          device/capacity.cpp
-          device/energy.cpp
-          device/energy_files.cpp
-          device/executor.cpp
-          device/profiler.cpp
-          device/registry.cpp
-          multigrid/aggregation.cpp
-          multigrid/border.cpp
-          multigrid/coarse_solver.cpp
-          multigrid/given_levels.cpp
-          multigrid/handover.cpp
-          multigrid/hierarchy.cpp
-          multigrid/modes.cpp
-          multigrid/smoother.cpp
-          multigrid/transfer.cpp
-          solver/distribution.cpp
-          solver/joint_pass.cpp
-          solver/options.cpp
-          solver/plan.cpp
-          solver/strategy.cpp
-          solver/system.cpp
-          solver/trust.cpp
-          solver/verdict.cpp
-          solver/workshop.cpp
-          sparse/cg.cpp
-          sparse/direct.cpp
-          sparse/error_estimator.cpp
-          sparse/floating_parts.cpp
-          sparse/front_schedule.cpp
-          sparse/gauss_seidel.cpp
-          sparse/ghost_block.cpp
-          sparse/gmres.cpp
-          sparse/iteration.cpp
-          sparse/prepared_system.cpp
-          sparse/refinement.cpp
-          sparse/renumbering.cpp
-          sparse/repartition.cpp
-          sparse/scaling.cpp
-          sparse/shared_direct.cpp
-          sparse/shared_rows.cpp
-          sparse/sharing.cpp
-          sparse/spanning_forest.cpp
-          sparse/stopping_test.cpp
-          sparse/system_matrix.cpp
-          sparse/true_residual.cpp)
-target_link_libraries(wavelane_objects PRIVATE Eigen3::Eigen wavelane_klu ${CMAKE_DL_LIBS})
-target_compile_definitions(wavelane_objects PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+find_package(FastFloat REQUIRED)
+find_package(PNG REQUIRED)
+
+# A new file in any folder here joins the library.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(wavelane_objects OBJECT ${sources})
+target_compile_definitions(wavelane_objects PRIVATE WAVELANE_VERSION="${PROJECT_VERSION}"
+                                                    EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+target_link_libraries(
+  wavelane_objects PRIVATE wavelane_internal wavelane_klu Eigen3::Eigen FastFloat::fast_float
+                           OpenMP::OpenMP_CXX PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  # A source spends most of its time in headers that its neighbours have too.
+  set_target_properties(wavelane_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endif()
+# Their flattened loops would inline all that they reach in their neighbours, which takes minutes.
+set_source_files_properties(io/matrix_market.cpp io/petsc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -7,8 +7,8 @@
 #include "cpu/launchers.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/tuned/simd.hpp"
+#include "device/fingerprint.hpp"
 #include "device/plugin.hpp"
-#include "kernels/all.hpp"
 
 namespace wavelane::cpu {
 namespace {
@@ -55,7 +55,7 @@ public:
     Code launch(kernels::KernelId id, const void* kernel, Index n,
                 double* seconds) noexcept override {
         static const auto tables = kernels::by_module(
-            []<kernels::Module Of>(kernels::KernelsOf<Of>) { return launchers<Of>(); });
+            []<kernels::Module Of>(kernels::ModuleTag<Of>) { return launchers<Of>(); });
         const double start = seconds != nullptr ? omp_get_wtime() : 0;
         try {
             tables[static_cast<int>(id.module)][id.place](kernel, n, threads_,
@@ -88,8 +88,7 @@ namespace wavelane::device {
 
 const Plugin& cpu_plugin() {
     static constexpr Plugin plugin{
-        plugin_interface_version, kernels::signature_of_all(),
-        [](Text* /*reason*/) noexcept { return 1; },
+        build_fingerprint(), [](Text* /*reason*/) noexcept { return 1; },
         [](int /*ordinal*/, Text* name) noexcept { cpu::describe(omp_get_max_threads(), name); },
         [](int /*ordinal*/, const BackendOptions* options, Text* /*reason*/) noexcept -> Backend* {
             return new (std::nothrow) cpu::CpuBackend(*options);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cpu/team.hpp"
-#include "kernels/sparse/sliced.hpp"
+#include "kernels/linalg/sliced.hpp"
 
 namespace wavelane::cpu {
 

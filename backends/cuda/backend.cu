@@ -11,8 +11,8 @@
 #include "cuda/context_guard.hpp"
 #include "cuda/nvml.hpp"
 #include "cuda/queue.cuh"
+#include "device/fingerprint.hpp"
 #include "device/plugin.hpp"
-#include "kernels/all.hpp"
 
 namespace wavelane::cuda {
 namespace {
@@ -21,7 +21,7 @@ using device::Code;
 using device::Text;
 
 const auto modules =
-    kernels::by_module([]<kernels::Module Of>(kernels::KernelsOf<Of>) { return code_of<Of>(); });
+    kernels::by_module([]<kernels::Module Of>(kernels::ModuleTag<Of>) { return code_of<Of>(); });
 
 /// Waiting for a whole card is an error while any thread records on it, and spoils the recording.
 std::mutex recording_or_waiting;
@@ -258,5 +258,5 @@ device::Backend* open(int ordinal, const device::BackendOptions* options, Text* 
 }  // namespace wavelane::cuda
 
 extern "C" __attribute__((visibility("default"))) const wavelane::device::Plugin wavelane_plugin{
-    wavelane::device::plugin_interface_version, wavelane::kernels::signature_of_all(),
-    wavelane::cuda::count_devices, wavelane::cuda::device_name, wavelane::cuda::open};
+    wavelane::device::build_fingerprint(), wavelane::cuda::count_devices,
+    wavelane::cuda::device_name, wavelane::cuda::open};

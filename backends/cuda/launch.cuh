@@ -10,7 +10,7 @@
 
 #include "cuda/queue.cuh"
 #include "cuda/tuned/rows.cuh"
-#include "kernels/sparse/sliced.hpp"
+#include "kernels/linalg/sliced.hpp"
 
 namespace wavelane::cuda {
 

@@ -11,7 +11,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-include_directories(. ${root}/include ${root}/src)
+include_directories(. ${root}/include ${root}/src ${FINGERPRINT_FOLDER})
 # Fast math, this compiler's default, would undo compensated sums and the tests for NaN.
 add_compile_options(-fp-model=precise -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${WAVELANE_WERROR}>:-Werror>)

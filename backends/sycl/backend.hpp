@@ -13,10 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "device/fingerprint.hpp"
 #include "device/plugin.hpp"
 #include "fpga/platforms.hpp"
 #include "image.hpp"
-#include "kernels/all.hpp"
 #include "runtime.hpp"
 
 namespace wavelane::dpcpp {
@@ -59,8 +59,9 @@ struct ImageFamily {
             throw std::runtime_error(dlerror());
         }
         const auto is_current = [](const Entry& entry) {
-            return entry.id.signature ==
-                   kernels::module_signatures.at(static_cast<int>(entry.id.module));
+            return static_cast<int>(entry.id.module) < kernels::module_count &&
+                   entry.fingerprint ==
+                       device::module_fingerprints.at(static_cast<int>(entry.id.module));
         };
         if (!std::ranges::all_of(image->entries, is_current)) {
             throw std::runtime_error(file.filename().string() + " is from another build; " +

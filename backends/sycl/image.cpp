@@ -8,7 +8,7 @@
 
 #include "names.hpp"
 
-// Defines `Inventory`: the kernels of this image.
+// Defines `Inventory`: the kernels of this image. It includes the fingerprints of their modules.
 #include WAVELANE_INVENTORY
 
 #ifdef WAVELANE_SINGLE_TASK
@@ -30,7 +30,9 @@ void launch_erased(Queue& queue, const void* kernel, Index n) {
 
 template <class... Kernels>
 constexpr auto make_entries(kernels::List<Kernels...> /*list*/) {
-    return std::array{Entry{kernels::id_of<Kernels>, launch_erased<Kernels>}...};
+    return std::array{Entry{kernels::id_of<Kernels>,
+                            kernels::Fingerprint<kernels::id_of<Kernels>.module>::value,
+                            launch_erased<Kernels>}...};
 }
 
 constexpr auto entries = make_entries(Inventory{});

@@ -32,6 +32,7 @@ using Launcher = void (*)(Queue& queue, const void* kernel, Index n);
 
 struct Entry {
     kernels::KernelId id;
+    std::uint64_t fingerprint;  ///< Of the kernel's module.
     Launcher launcher;
 };
 

@@ -5,8 +5,8 @@
 
 #include <type_traits>
 
-#include "kernels/sparse/sliced.hpp"
-#include "kernels/sparse/vector.hpp"
+#include "kernels/linalg/sliced.hpp"
+#include "kernels/linalg/vector.hpp"
 #include "serial.hpp"
 #include "tuned/launch.hpp"
 

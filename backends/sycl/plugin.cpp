@@ -93,8 +93,8 @@ device::Backend* open(int ordinal, const device::BackendOptions* options, Text* 
 }
 
 template <class Kind>
-constexpr device::Plugin plugin{device::plugin_interface_version, kernels::signature_of_all(),
-                                count_devices<Kind>, device_name<Kind>, open<Kind>};
+constexpr device::Plugin plugin{device::build_fingerprint(), count_devices<Kind>, device_name<Kind>,
+                                open<Kind>};
 
 }  // namespace
 

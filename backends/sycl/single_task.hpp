@@ -5,8 +5,8 @@
 #include <array>
 
 #include "fpga/accumulator.hpp"
-#include "kernels/sparse/sliced.hpp"
-#include "kernels/sparse/vector.hpp"
+#include "kernels/linalg/sliced.hpp"
+#include "kernels/linalg/vector.hpp"
 #include "serial.hpp"
 
 namespace wavelane::dpcpp {

@@ -12,7 +12,7 @@
 #include <random>
 #include <vector>
 
-#include "results.hpp"
+#include "results/results.hpp"
 #include "wavelane/wavelane.h"
 #include "wavelane/wavelane.hpp"
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "results.hpp"
+#include "results/results.hpp"
 
 namespace wavelane::bench {
 

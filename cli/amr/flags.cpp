@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "spelling.hpp"
-#include "text_output.hpp"
+#include "support/spelling.hpp"
+#include "support/text_output.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::cli {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "json_output.hpp"
-#include "text_output.hpp"
+#include "support/json_output.hpp"
+#include "support/text_output.hpp"
 
 namespace wavelane::cli {
 namespace {

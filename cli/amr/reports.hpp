@@ -4,7 +4,7 @@
 #include <string>
 
 #include "amr/flags.hpp"
-#include "energy/report.hpp"
+#include "energy_report.hpp"
 
 namespace wavelane::cli {
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "json_output.hpp"
-#include "text_output.hpp"
+#include "support/json_output.hpp"
+#include "support/text_output.hpp"
 
 namespace wavelane::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "electrode/flags.hpp"
-#include "energy/report.hpp"
+#include "energy_report.hpp"
 #include "wavelane/electrode_files.hpp"
 
 namespace wavelane::cli {

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "console.hpp"
 #include "electrode/input.hpp"
 #include "electrode/reports.hpp"
-#include "job.hpp"
-#include "output_file.hpp"
-#include "spelling.hpp"
-#include "stopwatch.hpp"
+#include "support/console.hpp"
+#include "support/job.hpp"
+#include "support/output_file.hpp"
+#include "support/spelling.hpp"
+#include "support/stopwatch.hpp"
 #include "wavelane/electrode_warnings.hpp"
 
 namespace wavelane::cli {
@@ -107,12 +107,11 @@ private:
     std::vector<std::string> warnings_;
 };
 
-Device best_device(const ElectrodeFlags& flags, const ElectrodeSystem& system) {
+double effort_of(const ElectrodeFlags& flags, const ElectrodeSystem& system) {
     // A trajectory's length is known only once it has been read.
     const Offset most_frames = flags.trajectory.empty() ? 1 : flags.most_frames;
-    return Device::best_for(std::min(electrode_effort(system, flags.options, most_frames),
-                                     electrode_effort(system, flags.options)),
-                            flags.common.device_options);
+    return static_cast<double>(std::min(electrode_effort(system, flags.options, most_frames),
+                                        electrode_effort(system, flags.options)));
 }
 
 void record(const ElectrodeReport& report, std::int64_t step, ElectrodeOutcome& outcome) {
@@ -256,7 +255,7 @@ void require_rereadable(const std::string& source) {
 
 ExitCode run_electrode(const ElectrodeFlags& flags) {
     const std::vector<Output> outputs = checked_outputs(flags);
-    const std::optional<Device> named_device = open_named_device(flags.common);
+    const DeviceChoice choice(flags.common);
     ElectrodeOutcome outcome;
     Stopwatch stopwatch;
     std::optional<Frames> opened;
@@ -271,7 +270,7 @@ ExitCode run_electrode(const ElectrodeFlags& flags) {
     if (flags.capacitance && system.electrodes.size() < 2) {
         throw InputError("--capacitance needs at least two electrodes. Add one, or drop the flag.");
     }
-    const Device device = named_device ? *named_device : best_device(flags, system);
+    const Device device = choice.for_work(effort_of(flags, system));
 
     std::vector<ChargeWriter> writers;
     writers.reserve(outputs.size());

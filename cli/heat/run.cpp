@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "console.hpp"
-#include "energy/report.hpp"
+#include "energy_report.hpp"
 #include "heat/request.hpp"
-#include "job.hpp"
-#include "json_output.hpp"
-#include "output_file.hpp"
-#include "stopwatch.hpp"
-#include "text_output.hpp"
+#include "support/console.hpp"
+#include "support/job.hpp"
+#include "support/json_output.hpp"
+#include "support/output_file.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text_output.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/problem.hpp"
 
@@ -29,14 +29,11 @@ struct FinishedHeat {
     }
 };
 
-/// `updates` counts those of a structured grid, of which a CPU does about 500 while it solves for
-/// one entry of a matrix.
+/// `updates` counts those of a structured grid, of which a CPU does some hundreds while it solves
+/// for one entry of a matrix.
 Device choose_device(const CommonFlags& flags, double updates) {
-    const std::optional<Device> named = open_named_device(flags);
-    return named
-               ? *named
-               : Device::best_for(static_cast<Offset>(std::min(updates / 500 / job().size(), 1e18)),
-                                  flags.device_options);
+    constexpr double updates_per_nonzero = 500;
+    return DeviceChoice(flags).for_work(updates / updates_per_nonzero / job().size());
 }
 
 /// The cost of a node's step, in updates of a structured grid.

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "json_output.hpp"
-#include "text_output.hpp"
+#include "support/json_output.hpp"
+#include "support/text_output.hpp"
 #include "wavelane/version.hpp"
 
 namespace wavelane::cli {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "energy/report.hpp"
+#include "energy_report.hpp"
 #include "wavelane/hpcg.hpp"
 
 namespace wavelane::cli {

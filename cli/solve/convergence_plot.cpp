@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "solve/reports.hpp"
-#include "text_output.hpp"
-#include "xml_text.hpp"
+#include "support/text_output.hpp"
+#include "support/xml_text.hpp"
 
 namespace wavelane::cli {
 namespace {

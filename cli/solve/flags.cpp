@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <cmath>
+
+#include "wavelane/options.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -17,17 +18,28 @@ CLI::Option* add_file_flag(CLI::App& command, const std::string& flag, std::stri
     return command.add_option(flag, target, help)->check(refuse_empty)->option_text("FILE");
 }
 
-void add_tolerance(CLI::App& command, double& target) {
-    const auto set = [&target](double tolerance) {
-        if (!std::isfinite(tolerance) || tolerance <= 0) {
-            throw CLI::ValidationError("--tol", "it must be a number above zero, such as 1e-8.");
+void add_solver_option(CLI::App& command, const SolverOption& option, SolverOptions& target) {
+    const std::string flag = "--" + option.name;
+    const auto set = [flag, &option, &target](const std::string& word) {
+        if (const std::string wanted = option.set(target, word); !wanted.empty()) {
+            throw CLI::ValidationError(flag, fmt::format("give {}, not '{}'.", wanted, word));
         }
-        target = tolerance;
     };
-    command
-        .add_option_function<double>(
-            "--tol", set, fmt::format("For the true |b - Ax| / |b| (default: {})", target))
-        ->option_text("X");
+    using Kind = SolverOption::Kind;
+    if (option.kind == Kind::choice) {
+        add_names(command, flag, option.choices,
+                  [set, &option](std::size_t place) { set(option.choices[place]); });
+    } else if (option.kind == Kind::flag) {
+        command.add_flag_callback(
+            flag, [set] { set("1"); }, option.help);
+    } else if (option.kind == Kind::numbers) {
+        command.add_option_function<std::string>(flag, set, option.help)
+            ->join(',')
+            ->option_text("A,B,...");
+    } else {
+        command.add_option_function<std::string>(flag, set, option.help)
+            ->option_text(option.kind == Kind::count ? "N" : "X");
+    }
 }
 
 }  // namespace
@@ -43,43 +55,23 @@ void add_system_flags(CLI::App& command, SolveFlags& flags) {
 }
 
 void add_method_choice_flags(CLI::App& command, SolveFlags& flags) {
-    SolverOptions& options = flags.options;
-    command.option_defaults()->group("Method (the first value is the default)");
-    add_tolerance(command, options.tolerance);
-    add_count(command, "--max-iters", options.max_iterations,
-              fmt::format("The most iterations (default: {})", options.max_iterations),
-              {.least = 0});
-    add_choice(command, "--solver", options.method,
-               {Method::automatic, Method::cg, Method::gmres, Method::direct});
-    add_choice(command, "--precond", options.preconditioner,
-               {Preconditioner::automatic, Preconditioner::amg, Preconditioner::jacobi,
-                Preconditioner::none});
+    const auto add_group = [&](const std::string& name, bool of_multigrid) {
+        command.option_defaults()->group(name);
+        for (const SolverOption& option : solver_options()) {
+            if (option.of_multigrid == of_multigrid) {
+                add_solver_option(command, option, flags.options);
+            }
+        }
+    };
+    add_group("Method (the first value is the default)", false);
+    add_file_flag(command, "--precond-matrix", flags.preconditioner_matrix,
+                  "Build the preconditioner from this matrix");
+    add_file_flag(command, "--nullspace", flags.nullspace,
+                  "Vectors that the matrix annihilates exactly");
 
-    MultigridOptions& multigrid = options.multigrid;
-    command.option_defaults()->group("Multigrid");
-    add_choice(command, "--smoother", multigrid.smoother,
-               {Smoother::chebyshev, Smoother::jacobi, Smoother::sgs});
-    add_choice(command, "--restriction", multigrid.restriction,
-               {Restriction::stored, Restriction::transposed});
-    add_choice(command, "--precision", multigrid.precision, {Precision::mixed, Precision::full});
-    add_count(command, "--degree", multigrid.degree,
-              "Smoothing steps on each side of a correction");
-    command
-        .add_option("--lambda-max", multigrid.largest_eigenvalues,
-                    "Largest eigenvalues of inv(D) A by level, for MueLu's smoother")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::PositiveNumber)
-        ->option_text("A,B,...");
-    command
-        .add_option("--eig-ratio", multigrid.eigenvalue_ratio,
-                    "That smoother damps down to lambda / R (default: 20)")
-        ->check(CLI::PositiveNumber)
-        ->option_text("R");
-    add_count(command, "--levels", multigrid.max_levels, "The most levels");
+    add_group("Multigrid", true);
     add_choice(command, "--coarse-loads", flags.common.device_options.coarse_loads,
                {CoarseLoads::uncached, CoarseLoads::cached});
-    add_count(command, "--block-size", multigrid.block_size, "Consecutive unknowns to a mesh node");
     CLI::Option* near_nullspace = add_file_flag(command, "--near-nullspace", flags.near_nullspace,
                                                 "Vectors that the matrix nearly annihilates");
     add_file_flag(command, "--coordinates", flags.coordinates, "Of the nodes, for rigid-body modes")

@@ -3,26 +3,16 @@
 #include <string>
 
 #include "common_flags.hpp"
-#include "wavelane/solver.hpp"
+#include "support/linear_system.hpp"
 
 namespace wavelane::cli {
 
-/// What `wavelane solve` was asked. A file that was not named is an empty string.
-struct SolveFlags {
+/// What `wavelane solve` was asked.
+struct SolveFlags : SystemSources {
     CommonFlags common;
-    SolverOptions options;
-    std::string source;
-    std::string rhs;
-    std::string starting_guess;
-    std::string near_nullspace;
-    std::string coordinates;
     std::string output;
     std::string plot;
     int repeats = 1;
-
-    [[nodiscard]] std::string source_name() const {
-        return source == "-" ? "standard input" : source;
-    }
 };
 
 /// SOURCE and --rhs.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "json_output.hpp"
 #include "solve/reports.hpp"
+#include "support/json_output.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -26,11 +26,13 @@ std::string json_report(const FinishedSolve& solve) {
                  {"rows", system.size.rows},
                  {"nonzeros", system.size.nonzeros},
                  {"symmetric", outcome.setup.symmetric},
+                 {"transposed", system.options.transpose},
                  {"rhs", system.rhs_origin},
                  {"tolerance", system.options.tolerance},
                  {"solver", to_string(outcome.setup.method)},
                  {"preconditioner", to_string(outcome.setup.preconditioner)},
                  {"precision", to_string(outcome.setup.precision)},
+                 {"specification", outcome.setup.specification},
                  {"reason", outcome.setup.reason},
                  {"fallbacks", outcome.fallbacks()},
                  {"warnings", outcome.warnings},

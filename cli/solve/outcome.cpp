@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
-#include <tuple>
+#include <limits>
 #include <utility>
 
-#include "console.hpp"
+#include "support/console.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -73,7 +72,13 @@ PhaseSeconds solve_once(const System& system, Solver solver, Outcome& outcome) {
     for (Index column = 0; column < system.rhs.count; ++column) {
         start_from(system.starting_guess, column, outcome.solution.column(column));
     }
-    outcome.columns = solver.solve(system.rhs, outcome.solution);
+    // The set-up counts against the time limit. A limit of zero would mean none.
+    SolveOptions options;
+    if (const double limit = system.options.time_limit; limit > 0) {
+        options.time_limit =
+            std::max(limit - seconds.upload - seconds.setup, std::numeric_limits<double>::min());
+    }
+    outcome.columns = solver.solve(system.rhs, outcome.solution, options);
     for (const SolveReport& report : outcome.columns) {
         seconds.upload += report.transfer_seconds;
         seconds.setup += report.setup_seconds;
@@ -98,12 +103,6 @@ double complexity(const std::vector<LevelReport>& levels, Count LevelReport::*co
 }
 
 }  // namespace
-
-const SolveReport& Outcome::worst() const {
-    return *std::ranges::max_element(columns, {}, [](const SolveReport& column) {
-        return std::tuple(!column.converged(), std::isnan(column.residual), column.residual);
-    });
-}
 
 std::vector<std::string> Outcome::fallbacks() const {
     std::vector<std::string> all;

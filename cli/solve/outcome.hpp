@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "energy/report.hpp"
-#include "solve/system.hpp"
+#include "energy_report.hpp"
+#include "solve/flags.hpp"
 
 namespace wavelane::cli {
 
@@ -23,8 +23,7 @@ struct Outcome {
     PhaseSeconds seconds;  ///< Summed over the columns; medians over the repeats.
     EnergyReport energy;
 
-    /// The column with the largest residual, which is a failed one if any failed.
-    [[nodiscard]] const SolveReport& worst() const;
+    [[nodiscard]] const SolveReport& worst() const { return worst_of(columns); }
     [[nodiscard]] std::vector<std::string> fallbacks() const;
     /// The nonzeros, and the rows, of all levels over those of the finest.
     [[nodiscard]] double operator_complexity() const;

@@ -4,7 +4,7 @@
 
 #include "solve/flags.hpp"
 #include "solve/outcome.hpp"
-#include "solve/system.hpp"
+#include "support/linear_system.hpp"
 
 namespace wavelane::cli {
 
@@ -16,8 +16,6 @@ struct FinishedSolve {
     const Outcome& outcome;
 };
 
-/// Such as "cg with amg in mixed precision".
-std::string describe_method(const SetupReport& setup);
 /// Such as "converged, 13 iterations, true residual 4.2e-09, estimated error 1.3e-08".
 std::string describe_result(const SolveReport& report);
 

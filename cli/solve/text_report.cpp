@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "solve/reports.hpp"
-#include "text_output.hpp"
+#include "support/text_output.hpp"
 
 namespace wavelane::cli {
 namespace {
@@ -55,17 +55,6 @@ std::string time_line(const FinishedSolve& solve) {
 
 }  // namespace
 
-std::string describe_method(const SetupReport& setup) {
-    std::string text(to_string(setup.method));
-    if (setup.preconditioner != Preconditioner::none) {
-        text += fmt::format(" with {}", to_string(setup.preconditioner));
-    }
-    if (setup.preconditioner == Preconditioner::amg) {
-        text += fmt::format(" in {} precision", to_string(setup.precision));
-    }
-    return text;
-}
-
 std::string describe_result(const SolveReport& report) {
     return fmt::format("{}, {}, true residual {:.2e}, estimated error {:.1e}",
                        to_string(report.status), format_count(report.iterations, "iteration"),
@@ -76,7 +65,8 @@ std::string text_report(const FinishedSolve& solve) {
     const auto& [flags, system, device, outcome] = solve;
     std::string report = labelled_line(
         "Matrix",
-        fmt::format("{}: {}, {}, {}", flags.source_name(), format_count(system.size.rows, "row"),
+        fmt::format("{}{}: {}, {}, {}", system.options.transpose ? "the transpose of " : "",
+                    flags.source_name(), format_count(system.size.rows, "row"),
                     format_count(system.size.nonzeros, "nonzero"),
                     outcome.setup.symmetric ? "symmetric" : "not symmetric"));
     report += labelled_line("Right side", system.rhs_origin);
@@ -85,6 +75,7 @@ std::string text_report(const FinishedSolve& solve) {
         report += labelled_line("Fallback", fallback);
     }
     report += labelled_line("Method", describe_method(outcome.setup));
+    report += labelled_line("Solver", outcome.setup.specification);
     report += labelled_line("Why", outcome.setup.reason);
     if (!outcome.setup.levels.empty()) {
         report += hierarchy_lines(outcome);

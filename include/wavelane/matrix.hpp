@@ -67,7 +67,7 @@ struct LocalRows {
 
 /// A level of a multigrid hierarchy that was made elsewhere.
 struct CoarseLevel {
-    CsrMatrix matrix;
+    CsrMatrix matrix;       ///< Without rows, it is the Galerkin product R A P.
     CsrMatrix prolongator;  ///< From this level to the next finer one.
     CsrMatrix restriction;  ///< Without rows, it is the prolongator's transpose.
 };

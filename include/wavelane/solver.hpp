@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "wavelane/device.hpp"
@@ -13,14 +15,15 @@
 
 namespace wavelane {
 
-enum class Method : std::uint8_t { automatic, cg, gmres, direct };
-enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none };
+enum class Method : std::uint8_t { automatic, cg, gmres, direct, bicgstab, minres };
+/// `lu` factors the matrix that the preconditioner is built from.
+enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none, lu };
 enum class Smoother : std::uint8_t { chebyshev, jacobi, sgs };
 /// `transposed` restricts with the prolongator's own rows, which saves memory and costs time.
 enum class Restriction : std::uint8_t { stored, transposed };
 /// `mixed` keeps the multigrid hierarchy in float; the iteration around it is always in double.
 enum class Precision : std::uint8_t { mixed, full };
-enum class Status : std::uint8_t { converged, stalled, max_iterations, breakdown };
+enum class Status : std::uint8_t { converged, stalled, max_iterations, breakdown, time_limit };
 
 /// The command line's spelling, such as "auto", "double" or "max-iterations".
 std::string_view to_string(Method method);
@@ -35,7 +38,8 @@ struct MultigridOptions {
     int degree = 0;      ///< Smoothing steps before and after the coarse correction; 0 chooses.
     int max_levels = 0;  ///< 0 coarsens until the last level is small.
     Precision precision = Precision::mixed;
-    int block_size = 0;      ///< Consecutive unknowns to a mesh node; 0 infers it from the below.
+    /// Consecutive unknowns to a mesh node. 0 takes it from the coordinates or the near-null space.
+    int block_size = 0;
     Vectors near_nullspace;  ///< Vectors that the matrix nearly annihilates.
     Vectors coordinates;     ///< Of the nodes, an axis to a vector; gives the rigid-body modes.
     Restriction restriction = Restriction::stored;
@@ -55,6 +59,43 @@ struct SolverOptions {
     MultigridOptions multigrid;
     /// Called as a solve advances, with the iterations so far and the estimated residual.
     std::function<void(int, double)> on_progress;
+
+    /// Also accepts any x with ‖b − Ax‖₂ at most this, whatever its error. 0 leaves that out.
+    double absolute_tolerance = 0;
+    /// The seconds after which a solve stops with the best x so far. 0 sets no limit.
+    double time_limit = 0;
+    /// Solves Aᵀx = b.
+    bool transpose = false;
+    /// Vectors that A annihilates to rounding. A solve adds none of them to x.
+    Vectors nullspace;
+    /// The matrix to build the preconditioner from, in place of A. It has the same rows, and a
+    /// whole matrix's arrays must outlive the solver.
+    std::variant<std::monostate, CsrView, LocalRowsView> preconditioner_matrix;
+};
+
+/// For one solve. What is left out is as in the solver's options.
+struct SolveOptions {
+    std::optional<double> tolerance;
+    std::optional<double> absolute_tolerance;
+    std::optional<int> max_iterations;
+    std::optional<double> time_limit;
+    std::optional<bool> transpose;
+
+    /// All five, as these options have them.
+    static SolveOptions of(const SolverOptions& options) {
+        return {options.tolerance, options.absolute_tolerance, options.max_iterations,
+                options.time_limit, options.transpose};
+    }
+};
+
+/// A matrix that is known only by its products. It may change between solves.
+struct MatrixFunction {
+    using Product = std::function<void(std::span<const double> x, std::span<double> y)>;
+
+    Index rows = 0;    ///< This rank's.
+    Product multiply;  ///< Sets y = A x. All ranks call it together, and it throws on all or none.
+    Product multiply_transposed;  ///< Needed only for transposed solves.
+    bool on_device = false;       ///< x and y are in the memory of the GPU that solves.
 };
 
 struct LevelReport {
@@ -75,6 +116,8 @@ struct SetupReport {
     std::vector<LevelReport> levels;    ///< Finest first; empty without multigrid.
     double upload_seconds = 0;          ///< The plain copy of the matrix to the device.
     double setup_seconds = 0;           ///< Of the constructor, or of the last update_values.
+    /// The solver's tree in one line, such as "cg(amg(aggregation, chebyshev, precision=mixed))".
+    std::string specification;
 };
 
 struct SolveReport {
@@ -108,6 +151,9 @@ public:
     /// copied. Every call is then collective: b, x and the options' vectors have this rank's rows
     /// or nodes, and every rank gets the same reports. Given coarse levels are the first rank's.
     Solver(const LocalRowsView& rows, SolverOptions options, const Device& device);
+    /// Sets up for a caller's function, on all of the device's processes. The options'
+    /// `preconditioner_matrix` should resemble it; without one there is no preconditioner.
+    Solver(MatrixFunction matrix, SolverOptions options, const Device& device);
     Solver(const Solver&) = delete;
     Solver& operator=(const Solver&) = delete;
     Solver(Solver&& other) noexcept;
@@ -116,22 +162,28 @@ public:
 
     /// `x` holds the starting guess, and receives the best solution found whatever the status.
     /// On a GPU, either vector may be in its memory.
-    SolveReport solve(std::span<const double> b, std::span<double> x);
+    SolveReport solve(std::span<const double> b, std::span<double> x,
+                      const SolveOptions& options = {});
 
     /// The same for several right-hand sides. With multigrid CG they share each pass over the
     /// matrix, and a history then holds their joint residual, which bounds each one's.
-    std::vector<SolveReport> solve(const Vectors& b, Vectors& x);
+    std::vector<SolveReport> solve(const Vectors& b, Vectors& x, const SolveOptions& options = {});
 
     /// z ≈ A⁻¹ r, for a Krylov method of the caller's: one multigrid cycle, or whatever else
     /// `setup()` names afterwards. It is symmetric if the matrix is, and linear to the rounding of
     /// the multigrid precision. It stays the same until the next solve or new values.
     /// On a GPU, either vector may be in its memory.
-    void precondition(std::span<const double> r, std::span<double> z);
+    /// Of the options, only `transpose` counts.
+    void precondition(std::span<const double> r, std::span<double> z,
+                      const SolveOptions& options = {});
 
     /// Takes new values for the same pattern, reusing what it can of the set-up. If the coarse
     /// levels were kept and then prove too slow, a solve rebuilds them.
     /// `values` may be the old array, changed in place; it must outlive the solver too.
+    /// A separate matrix for the preconditioner stays as it is.
     void update_values(std::span<const double> values);
+    /// The same for the options' `preconditioner_matrix`.
+    void update_preconditioner_values(std::span<const double> values);
 
     [[nodiscard]] const SetupReport& setup() const;
 

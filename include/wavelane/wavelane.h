@@ -46,7 +46,8 @@ wavelane_status wavelane_solver_create_mpi(wavelane_solver** solver, int fortran
 void wavelane_solver_destroy(wavelane_solver* solver);
 
 /* Options, such as ("tol", 1e-10) or ("device", "cuda"). A number may also be given as text.
- * These four calls come before a set-up; a solver that has one needs another after them. */
+ * These calls, up to the set-ups, come before one: a solver that has one needs another after them.
+ * Only "tol", "atol", "max-iters", "time-limit" and "transpose" may change between solves. */
 wavelane_status wavelane_solver_set_number(wavelane_solver* solver, const char* name, double value);
 wavelane_status wavelane_solver_set_text(wavelane_solver* solver, const char* name,
                                          const char* value);
@@ -57,6 +58,31 @@ wavelane_status wavelane_solver_set_near_nullspace(wavelane_solver* solver, int6
  * on the host. */
 wavelane_status wavelane_solver_set_coordinates(wavelane_solver* solver, int64_t nodes, int axes,
                                                 const double* coordinates);
+
+/* Vectors that the matrix annihilates to rounding, one after the other, on the host. */
+wavelane_status wavelane_solver_set_nullspace(wavelane_solver* solver, int64_t count, int64_t rows,
+                                              const double* vectors);
+/* The matrix to build the preconditioner from, in place of the system's. Its arrays are as those of
+ * the set-ups below, on the host. */
+wavelane_status wavelane_solver_set_preconditioner_matrix_i32(wavelane_solver* solver, int64_t rows,
+                                                              int64_t nonzeros,
+                                                              const int32_t* row_offsets,
+                                                              const int32_t* columns,
+                                                              const double* values, int base);
+wavelane_status wavelane_solver_set_preconditioner_matrix_i64(wavelane_solver* solver, int64_t rows,
+                                                              int64_t nonzeros,
+                                                              const int64_t* row_offsets,
+                                                              const int64_t* columns,
+                                                              const double* values, int base);
+wavelane_status wavelane_solver_set_preconditioner_matrix_i64_i32(wavelane_solver* solver,
+                                                                  int64_t rows, int64_t nonzeros,
+                                                                  const int64_t* row_offsets,
+                                                                  const int32_t* columns,
+                                                                  const double* values, int base);
+
+/* The name and the help text of the solver's option with this number, counted from 0. Beyond the
+ * last, it is WAVELANE_BAD_INPUT. */
+wavelane_status wavelane_solver_option(int number, const char** name, const char** help);
 
 /* Sets up for a square matrix in compressed sparse rows, in place of any earlier one. There are
  * rows + 1 offsets, and offsets and columns count from `base`, which is 0 or 1. A row's columns may
@@ -76,11 +102,26 @@ wavelane_status wavelane_solver_setup_i64_i32(wavelane_solver* solver, int64_t r
                                               const int32_t* columns, const double* values,
                                               int base);
 
+/* Sets y = A x for this rank's rows, and returns 0. Any other value ends the call that asked for
+ * the product with WAVELANE_BAD_INPUT, and must come from all ranks. x and y are on the host,
+ * unless the option "function-memory" is "device". */
+typedef int (*wavelane_product)(void* context, int64_t rows, const double* x, double* y);
+/* Sets up for a matrix that is known only by its products, which may change between solves. The
+ * second function may be null, and is needed for "transpose". */
+wavelane_status wavelane_solver_setup_function(wavelane_solver* solver, int64_t rows,
+                                               wavelane_product multiply,
+                                               wavelane_product multiply_transposed, void* context);
+
 /* New values in the order of the old ones. A borrowed array may be the old one, changed in place.
  * If they are refused for their count or for not being finite, the old ones stay, unless they were
  * overwritten in that way: solving is then WAVELANE_BAD_INPUT until values are accepted. */
 wavelane_status wavelane_solver_update_values(wavelane_solver* solver, int64_t nonzeros,
                                               const double* values);
+
+/* The same for the preconditioner's matrix, on the host. */
+wavelane_status wavelane_solver_update_preconditioner_values(wavelane_solver* solver,
+                                                             int64_t nonzeros,
+                                                             const double* values);
 
 /* x holds the starting guess, and receives the solution of A x = b. */
 wavelane_status wavelane_solver_solve(wavelane_solver* solver, int64_t rows, const double* b,

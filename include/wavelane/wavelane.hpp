@@ -12,6 +12,7 @@
 #include "wavelane/heat.hpp"
 #include "wavelane/hpcg.hpp"
 #include "wavelane/matrix.hpp"
+#include "wavelane/options.hpp"
 #include "wavelane/problem.hpp"
 #include "wavelane/processes.hpp"
 #include "wavelane/solver.hpp"

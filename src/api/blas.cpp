@@ -5,18 +5,16 @@
 #include <cmath>
 
 #include "api/operands.hpp"
-#include "kernels/sparse/blas.hpp"
-#include "sparse/sliced_matrix.hpp"
-#include "sparse/system_matrix.hpp"
+#include "kernels/precond/list.hpp"
+#include "linalg/system_matrix.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane {
 
 struct DeviceMatrix::State {
     Device device;
-    sparse::SlicedMatrix<double> sliced;
+    linalg::Matrix<double> matrix;
     std::vector<double> inverse_diagonal;
-    device::Buffer<double> unused_dot;
 };
 
 namespace {
@@ -79,17 +77,14 @@ DeviceMatrix::DeviceMatrix(const Device& device, const CsrView& matrix) {
     device::Executor& target = device::executor_of(device);
     device::Executor& builder = target.builder();
     comm::Communicator alone;
-    const sparse::SystemMatrix checked({builder, alone}, matrix);
+    const linalg::SystemMatrix checked({builder, alone}, matrix);
     kernels::Csr csr = checked.scaled();
     csr.scale = 1;
-    auto sliced = sparse::to_sliced<double>(builder, csr, csr.rows, csr.rows);
-    sliced.move_to(target);
     const device::Buffer<double> inverse(builder, csr.rows);
     builder.reduce(csr.rows, kernels::InvertDiagonal<double>{{}, csr, 1, inverse.data()});
     state_ = std::make_shared<State>(State{device,
-                                           std::move(sliced),
-                                           device::to_host(builder, inverse.data(), csr.rows),
-                                           {target, 1}});
+                                           {{target, alone}, {csr, checked.map()}},
+                                           device::to_host(builder, inverse.data(), csr.rows)});
 }
 
 DeviceVector DeviceMatrix::inverse_diagonal() const {
@@ -100,9 +95,9 @@ void blas::spmv(const DeviceMatrix& a, const DeviceVector& x, DeviceVector& y) {
     if (&x == &y) {
         throw InputError("the product cannot overwrite its own input; give two vectors");
     }
-    const kernels::Sliced<double> matrix = Access::state(a).sliced.view();
-    common_device(x, a, y).launch(kernels::Multiply<double>{
-        matrix, whole(x, matrix.rows), whole(y, matrix.rows), Access::state(a).unused_dot.data()});
+    const linalg::Matrix<double>& matrix = Access::state(a).matrix;
+    common_device(x, a, y);
+    matrix.multiply(whole(x, matrix.rows()), whole(y, matrix.rows()));
 }
 
 void blas::apply_jacobi(const DeviceVector& j, const DeviceVector& y, DeviceVector& z) {

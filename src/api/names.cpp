@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 
+#include "solver/build.hpp"
 #include "wavelane/solver.hpp"
 
 namespace wavelane {
@@ -8,6 +10,12 @@ namespace {
 template <class Enum, class... Names>
 std::string_view pick(Enum value, Names... names) {
     return std::array<std::string_view, sizeof...(names)>{names...}.at(static_cast<int>(value));
+}
+
+template <class Entry, class Enum>
+std::string_view name_in(std::span<const Entry> table, Enum value, Enum Entry::*field) {
+    const auto found = std::ranges::find(table, value, field);
+    return found != table.end() ? found->name : "auto";
 }
 
 }  // namespace
@@ -21,11 +29,12 @@ std::string_view to_string(CoarseLoads loads) {
 }
 
 std::string_view to_string(Method method) {
-    return pick(method, "auto", "cg", "gmres", "direct");
+    return name_in(krylov::method_table(), method, &krylov::MethodEntry::method);
 }
 
 std::string_view to_string(Preconditioner preconditioner) {
-    return pick(preconditioner, "auto", "amg", "jacobi", "none");
+    return name_in(solver::preconditioner_table(), preconditioner,
+                   &solver::PreconditionerEntry::preconditioner);
 }
 
 std::string_view to_string(Smoother smoother) {
@@ -41,7 +50,7 @@ std::string_view to_string(Precision precision) {
 }
 
 std::string_view to_string(Status status) {
-    return pick(status, "converged", "stalled", "max-iterations", "breakdown");
+    return pick(status, "converged", "stalled", "max-iterations", "breakdown", "time-limit");
 }
 
 }  // namespace wavelane

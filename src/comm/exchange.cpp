@@ -10,28 +10,6 @@ bool mpi_reaches(const device::Executor& device, const Communicator& comm) {
            (device.traits().cuda_memory && comm.reaches_cuda());
 }
 
-/// In the buffer itself or, packed one after the other, in `staged`.
-std::vector<Message> messages_of(const std::vector<Run>& runs, std::size_t item_bytes,
-                                 std::byte* buffer, std::vector<std::byte>* staged) {
-    std::size_t total = 0;
-    for (const Run& run : runs) {
-        total += run.count * item_bytes;
-    }
-    if (staged != nullptr && staged->size() < total) {
-        staged->resize(total);
-    }
-    std::vector<Message> messages;
-    messages.reserve(runs.size());
-    std::size_t used = 0;
-    for (const Run& run : runs) {
-        messages.push_back(
-            {run.rank, staged != nullptr ? staged->data() + used : buffer + run.first * item_bytes,
-             run.count * item_bytes});
-        used += messages.back().bytes;
-    }
-    return messages;
-}
-
 /// Calls `copy(place in the buffer, place among the staged, count)` once for runs that adjoin.
 template <class Copy>
 void for_each_stretch(const std::vector<Run>& runs, const Copy& copy) {
@@ -60,6 +38,28 @@ std::vector<Run> overlaps(const Ownership& own, int rank, const Ownership& other
 
 }  // namespace
 
+std::vector<Message> messages_of(const std::vector<Run>& runs, std::size_t item_bytes,
+                                 const void* buffer, std::vector<std::byte>* staged) {
+    auto* bytes = static_cast<std::byte*>(const_cast<void*>(buffer));
+    std::size_t total = 0;
+    for (const Run& run : runs) {
+        total += run.count * item_bytes;
+    }
+    if (staged != nullptr && staged->size() < total) {
+        staged->resize(total);
+    }
+    std::vector<Message> messages;
+    messages.reserve(runs.size());
+    std::size_t used = 0;
+    for (const Run& run : runs) {
+        messages.push_back(
+            {run.rank, staged != nullptr ? staged->data() + used : bytes + run.first * item_bytes,
+             run.count * item_bytes});
+        used += messages.back().bytes;
+    }
+    return messages;
+}
+
 Exchange Exchange::between(device::Executor& device, const Communicator& comm,
                            const Ownership& from, const Ownership& to) {
     return {device, comm, overlaps(from, comm.rank(), to), overlaps(to, comm.rank(), from)};
@@ -76,8 +76,7 @@ Exchange::Exchange(device::Executor& device, Communicator comm, std::vector<Run>
 void Exchange::start_bytes(const std::byte* outgoing, std::byte* incoming, std::size_t item_bytes) {
     incoming_ = incoming;
     item_bytes_ = item_bytes;
-    const auto sends = messages_of(sends_, item_bytes, const_cast<std::byte*>(outgoing),
-                                   direct_ ? nullptr : &staged_out_);
+    const auto sends = messages_of(sends_, item_bytes, outgoing, direct_ ? nullptr : &staged_out_);
     const auto receives =
         messages_of(receives_, item_bytes, incoming, direct_ ? nullptr : &staged_in_);
     if (direct_) {

@@ -15,6 +15,10 @@ struct Run {
     Offset count;
 };
 
+/// A message for each run: in the buffer itself or, packed one after the other, in `staged`.
+std::vector<Message> messages_of(const std::vector<Run>& runs, std::size_t item_bytes,
+                                 const void* buffer, std::vector<std::byte>* staged = nullptr);
+
 /// A repeated set of messages between device buffers. MPI is given the device's memory if it can
 /// reach it, and copies on the host otherwise. Kernels launched between `start` and `finish`
 /// overlap the messages, and must neither write what is sent nor touch what is received.

@@ -3,7 +3,7 @@
 #include "comm/exchange.hpp"
 #include "comm/ownership.hpp"
 #include "device/buffer.hpp"
-#include "kernels/sparse/list.hpp"
+#include "kernels/comm/list.hpp"
 
 namespace wavelane::comm {
 
@@ -20,17 +20,9 @@ struct HaloPattern {
     [[nodiscard]] std::vector<T> trade(const Communicator& comm, const std::vector<T>& packed,
                                        int width = 1) const {
         std::vector<T> received(Offset{ghosts} * width);
-        const auto messages = [width](const std::vector<Run>& runs, auto values) {
-            std::vector<Message> list;
-            list.reserve(runs.size());
-            for (const Run& run : runs) {
-                list.push_back(Communicator::message(
-                    run.rank, values.subspan(run.first * width, run.count * width)));
-            }
-            return list;
-        };
-        comm.finish(comm.start(messages(sends, std::span(packed)),
-                               messages(receives, std::span(received))));
+        const std::size_t item_bytes = sizeof(T) * width;
+        comm.finish(comm.start(messages_of(sends, item_bytes, packed.data()),
+                               messages_of(receives, item_bytes, received.data())));
         return received;
     }
 

@@ -70,6 +70,9 @@ public:
         return read(kernel.result);
     }
 
+    /// A place for the result of a reduction that is launched only for what it writes.
+    [[nodiscard]] double* ignored_result() const { return static_cast<double*>(result_.get()); }
+
     template <class T>
     T read(const T* on_device) {
         T value{};

@@ -11,8 +11,6 @@
 
 namespace wavelane::device {
 
-inline constexpr std::uint32_t plugin_interface_version = 6;
-
 enum class Code : std::uint8_t { ok, out_of_memory, failed };
 
 using Text = std::array<char, 256>;
@@ -102,8 +100,7 @@ public:
 
 /// What a plugin's `wavelane_plugin` symbol holds.
 struct Plugin {
-    std::uint32_t interface_version;
-    std::uint64_t kernel_signature;
+    std::uint64_t fingerprint;  ///< build_fingerprint(). It stays first, for every build to read.
     /// The number of devices. If there is none, `reason` says why.
     int (*count_devices)(Text* reason) noexcept;
     void (*device_name)(int ordinal, Text* name) noexcept;

@@ -9,7 +9,6 @@
 
 #include "device/load_failure.hpp"
 #include "device/stopwatch.hpp"
-#include "kernels/all.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::device {
@@ -72,8 +71,7 @@ Found find_backend(const Kind& kind) {
                 : std::string(kind.remedy);
         return {.reason = fmt::format("its plugin does not load ({}){}", complaint, remedy)};
     }
-    if (plugin->interface_version != plugin_interface_version ||
-        plugin->kernel_signature != kernels::signature_of_all()) {
+    if (plugin->fingerprint != cpu_plugin().fingerprint) {
         return {.reason = fmt::format("{} is from another build{}", path.string(),
                                       kind.remedy.empty() ? "; rebuild it" : kind.remedy)};
     }

@@ -7,19 +7,19 @@ namespace wavelane::generators {
 namespace {
 
 template <std::size_t Points, typename Weight>
-io::Part diffusion(const io::Sharing& sharing, Grid grid, const std::array<Point, Points>& stencil,
+io::Part diffusion(const io::RowSplit& split, Grid grid, const std::array<Point, Points>& stencil,
                    Weight weight) {
-    const Region region(grid, sharing);
-    io::Part problem = allocate_matrix(region, sharing, stencil, 1);
+    const Region region(grid, split);
+    io::Part problem = allocate_matrix(region, split, stencil, 1);
     fill_diffusion(problem, region, stencil, weight);
     return problem;
 }
 
 /// A face weighs the `mean` of its two cells' coefficients, or the one cell's on the boundary.
 template <typename Coefficient, typename Mean>
-io::Part variable_diffusion(const io::Sharing& sharing, Grid grid, Coefficient coefficient,
+io::Part variable_diffusion(const io::RowSplit& split, Grid grid, Coefficient coefficient,
                             Mean mean) {
-    return diffusion(sharing, grid, seven_points, [=](Point point, Point step) {
+    return diffusion(split, grid, seven_points, [=](Point point, Point step) {
         const double own = coefficient(point);
         return grid.contains(point + step) ? mean(own, coefficient(point + step)) : own;
     });
@@ -29,40 +29,40 @@ constexpr auto unit_weight = [](Point /*point*/, Point /*step*/) { return 1.0; }
 
 }  // namespace
 
-io::Part laplace2d(Index n, const io::Sharing& sharing) {
-    return diffusion(sharing, {n, n, 1}, five_points, unit_weight);
+io::Part laplace2d(Index n, const io::RowSplit& split) {
+    return diffusion(split, {n, n, 1}, five_points, unit_weight);
 }
 
-io::Part laplace3d(Index n, const io::Sharing& sharing) {
-    return diffusion(sharing, {n, n, n}, seven_points, unit_weight);
+io::Part laplace3d(Index n, const io::RowSplit& split) {
+    return diffusion(split, {n, n, n}, seven_points, unit_weight);
 }
 
-io::Part brick3d(Index n, const io::Sharing& sharing) {
-    return diffusion(sharing, {n, n, n}, twenty_seven_points, unit_weight);
+io::Part brick3d(Index n, const io::RowSplit& split) {
+    return diffusion(split, {n, n, n}, twenty_seven_points, unit_weight);
 }
 
-io::Part aniso2d(Index n, const io::Sharing& sharing) {
-    return diffusion(sharing, {n, n, 1}, five_points,
+io::Part aniso2d(Index n, const io::RowSplit& split) {
+    return diffusion(split, {n, n, 1}, five_points,
                      [](Point /*point*/, Point step) { return step.x != 0 ? 1.0 : 0.001; });
 }
 
-io::Part varcoef3d(Index n, const io::Sharing& sharing) {
+io::Part varcoef3d(Index n, const io::RowSplit& split) {
     const Grid grid{n, n, n};
     const auto coefficient = [grid](Point point) {
         constexpr double inverse_golden_ratio = 0.6180339887498949;
         const double turns = inverse_golden_ratio * static_cast<double>(grid.number(point));
         return 1 + 9 * (turns - std::floor(turns));
     };
-    return variable_diffusion(sharing, grid, coefficient,
+    return variable_diffusion(split, grid, coefficient,
                               [](double a, double b) { return (a + b) / 2; });
 }
 
-io::Part checker3d(Index n, const io::Sharing& sharing) {
+io::Part checker3d(Index n, const io::RowSplit& split) {
     const auto coefficient = [](Point point) {
         constexpr Index side = 10;
         return (point.x / side + point.y / side + point.z / side) % 2 == 0 ? 1.0 : 1e6;
     };
-    return variable_diffusion(sharing, {n, n, n}, coefficient,
+    return variable_diffusion(split, {n, n, n}, coefficient,
                               [](double a, double b) { return harmonic_mean(a, b); });
 }
 

@@ -87,10 +87,10 @@ Vectors rigid_body_modes(const Region& region) {
 
 }  // namespace
 
-io::Part elasticity3d(Index n, const io::Sharing& sharing) {
+io::Part elasticity3d(Index n, const io::RowSplit& split) {
     const Grid grid{n + 1, n + 1, n};
-    const Region region(grid, sharing, axes);
-    io::Part matrix = allocate_matrix(region, sharing, twenty_seven_points, axes);
+    const Region region(grid, split, axes);
+    io::Part matrix = allocate_matrix(region, split, twenty_seven_points, axes);
     region.for_each_point([&](Point point, GlobalIndex place) {
         const GlobalIndex first_row = axes * place;
         Offset filled = 0;

@@ -23,16 +23,16 @@ template <int Dim>
 class Assembler {
 public:
     Assembler(const SimplexMesh<Dim>& mesh, const Coefficient& coefficient,
-              const io::Sharing& sharing)
-        : mesh_(mesh), coefficient_(coefficient), sharing_(sharing) {}
+              const io::RowSplit& split)
+        : mesh_(mesh), coefficient_(coefficient), split_(split) {}
 
     /// A rank assembles the rows of a region of the mesh, and sends them to their owners.
     [[nodiscard]] io::Part matrix() const {
-        const bool alone = sharing_.comm.alone();
+        const bool alone = split_.comm.alone();
         const auto place_of = [&](Point point, GlobalIndex place) {
             return alone ? row_of(point) : place;
         };
-        io::Part matrix{inner_.size(), inner_.size(), region_.points, io::Numbers{sharing_}};
+        io::Part matrix{inner_.size(), inner_.size(), region_.points, io::Numbers{split_}};
         std::vector<Offset>& offsets = matrix.row_offsets;
         io::resize_large(offsets, region_.points.count() + 1);
         region_.for_each_point([&](Point point, GlobalIndex place) {
@@ -56,7 +56,7 @@ private:
     [[nodiscard]] GlobalIndex row_of(Point point) const { return rows_[inner_.number(point)]; }
 
     [[nodiscard]] io::Part sent_to_owners(io::Part assembled) const {
-        io::Entries entries({inner_.size(), inner_.size()}, sharing_);
+        io::Entries entries({inner_.size(), inner_.size()}, split_);
         entries.rows.resize(assembled.values.size());
         region_.for_each_point([&](Point point, GlobalIndex place) {
             for (Offset k = assembled.row_offsets[place]; k < assembled.row_offsets[place + 1];
@@ -66,8 +66,8 @@ private:
         });
         entries.columns = std::move(assembled.columns);
         entries.values = std::move(assembled.values);
-        entries.deal(sharing_);
-        return io::group_by_row(sharing_, std::move(entries));
+        entries.deal(split_);
+        return io::group_by_row(split_, std::move(entries));
     }
 
     [[nodiscard]] Offset row_length(Point point) const {
@@ -125,12 +125,12 @@ private:
 
     const SimplexMesh<Dim>& mesh_;
     const Coefficient& coefficient_;
-    const io::Sharing& sharing_;
+    const io::RowSplit& split_;
     Grid inner_ = SimplexMesh<Dim>::inner_nodes(mesh_.cells().nx);
-    Region region_{inner_, sharing_};
+    Region region_{inner_, split_};
     Numbering rows_ = shuffled_numbers(
         inner_.size(), region_.points.widened(SimplexMesh<Dim>::reach_in(inner_), inner_.size()),
-        sharing_);
+        split_);
 };
 
 /// A good conductor with a poor ball in each of 3^Dim tiles; every other ball has a good core.
@@ -154,11 +154,11 @@ double inclusions(const std::array<double, 3>& place) {
 }
 
 template <int Dim>
-io::Part unstructured_diffusion(Index n, const io::Sharing& sharing) {
+io::Part unstructured_diffusion(Index n, const io::RowSplit& split) {
     constexpr Offset mean_row_length = Dim == 2 ? 7 : 15;
-    const GlobalIndex rows = Region(SimplexMesh<Dim>::inner_nodes(n + 1), sharing).points.count();
-    require_memory(sharing, rows, mean_row_length * rows);
-    return stiffness_matrix(SimplexMesh<Dim>(n + 1, sharing), inclusions<Dim>, sharing);
+    const GlobalIndex rows = Region(SimplexMesh<Dim>::inner_nodes(n + 1), split).points.count();
+    require_memory(split, rows, mean_row_length * rows);
+    return stiffness_matrix(SimplexMesh<Dim>(n + 1, split), inclusions<Dim>, split);
 }
 
 /// A number on its way to a place in the list.
@@ -203,11 +203,11 @@ void shuffle_turn(int rank, Numbering& list, const comm::Ownership& owners,
 
 }  // namespace
 
-Numbering shuffled_numbers(GlobalIndex count, io::Window wanted, const io::Sharing& sharing) {
+Numbering shuffled_numbers(GlobalIndex count, io::Window wanted, const io::RowSplit& split) {
     constexpr std::uint64_t seed = 1943;
-    const comm::Communicator& comm = sharing.comm;
+    const comm::Communicator& comm = split.comm;
     const auto owners = comm::Ownership::even(count, comm.size());
-    Numbering list{sharing.mine(owners), io::Numbers(sharing)};
+    Numbering list{split.mine(owners), io::Numbers(split)};
     list.numbers.resize(list.window.count());
     list.numbers.visit(
         [&](auto& numbers) { std::iota(numbers.begin(), numbers.end(), list.window.first); });
@@ -227,19 +227,19 @@ Numbering shuffled_numbers(GlobalIndex count, io::Window wanted, const io::Shari
 
 template <int Dim>
 io::Part stiffness_matrix(const SimplexMesh<Dim>& mesh, const Coefficient& coefficient,
-                          const io::Sharing& sharing) {
-    return Assembler<Dim>(mesh, coefficient, sharing).matrix();
+                          const io::RowSplit& split) {
+    return Assembler<Dim>(mesh, coefficient, split).matrix();
 }
 
-template io::Part stiffness_matrix(const SimplexMesh<2>&, const Coefficient&, const io::Sharing&);
-template io::Part stiffness_matrix(const SimplexMesh<3>&, const Coefficient&, const io::Sharing&);
+template io::Part stiffness_matrix(const SimplexMesh<2>&, const Coefficient&, const io::RowSplit&);
+template io::Part stiffness_matrix(const SimplexMesh<3>&, const Coefficient&, const io::RowSplit&);
 
-io::Part fem2d(Index n, const io::Sharing& sharing) {
-    return unstructured_diffusion<2>(n, sharing);
+io::Part fem2d(Index n, const io::RowSplit& split) {
+    return unstructured_diffusion<2>(n, split);
 }
 
-io::Part fem3d(Index n, const io::Sharing& sharing) {
-    return unstructured_diffusion<3>(n, sharing);
+io::Part fem3d(Index n, const io::RowSplit& split) {
+    return unstructured_diffusion<3>(n, split);
 }
 
 }  // namespace wavelane::generators

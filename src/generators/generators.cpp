@@ -15,7 +15,7 @@ namespace {
 
 struct Generator {
     std::string_view name;
-    io::Part (*run)(Index n, const io::Sharing& sharing);
+    io::Part (*run)(Index n, const io::RowSplit& split);
     GlobalIndex (*rows)(GlobalIndex n);
 
     [[nodiscard]] Index largest_size(GlobalIndex most_rows) const {
@@ -66,7 +66,7 @@ bool looks_like_generator(std::string_view source) {
            (has_size && source.find_first_of("./\\") == std::string_view::npos);
 }
 
-io::Part generate(std::string_view source, const io::Sharing& sharing) {
+io::Part generate(std::string_view source, const io::RowSplit& split) {
     const std::string_view name = source.substr(0, source.find(':'));
     const Generator* generator = find_generator(name);
     if (generator == nullptr) {
@@ -75,14 +75,14 @@ io::Part generate(std::string_view source, const io::Sharing& sharing) {
     }
     const std::string_view size = source.substr(std::min(name.size() + 1, source.size()));
     const char* end = size.data() + size.size();
-    const Index largest = generator->largest_size(sharing.most_rows());
+    const Index largest = generator->largest_size(split.most_rows());
     Index n = 0;
     if (std::from_chars(size.data(), end, n).ptr != end || n < 1 || n > largest) {
         throw InputError(
             fmt::format("{}: the size must be a whole number from 1 to {}; write it like {}:32",
                         io::quote(source), largest, name));
     }
-    return generator->run(n, sharing);
+    return generator->run(n, split);
 }
 
 }  // namespace wavelane::generators

@@ -11,19 +11,19 @@ bool looks_like_generator(std::string_view source);
 
 /// This rank's rows of a generator such as "laplace3d:128". Throws InputError for a bad name or
 /// size.
-io::Part generate(std::string_view source, const io::Sharing& sharing);
+io::Part generate(std::string_view source, const io::RowSplit& split);
 
 // docs/files.md defines these problems. `generate` checks that n is within their limits.
-io::Part laplace2d(Index n, const io::Sharing& sharing);
-io::Part laplace3d(Index n, const io::Sharing& sharing);
-io::Part brick3d(Index n, const io::Sharing& sharing);
-io::Part varcoef3d(Index n, const io::Sharing& sharing);
-io::Part aniso2d(Index n, const io::Sharing& sharing);
-io::Part checker3d(Index n, const io::Sharing& sharing);
-io::Part elasticity3d(Index n, const io::Sharing& sharing);
-io::Part groundwater(Index n, const io::Sharing& sharing);
-io::Part fem2d(Index n, const io::Sharing& sharing);
-io::Part fem3d(Index n, const io::Sharing& sharing);
+io::Part laplace2d(Index n, const io::RowSplit& split);
+io::Part laplace3d(Index n, const io::RowSplit& split);
+io::Part brick3d(Index n, const io::RowSplit& split);
+io::Part varcoef3d(Index n, const io::RowSplit& split);
+io::Part aniso2d(Index n, const io::RowSplit& split);
+io::Part checker3d(Index n, const io::RowSplit& split);
+io::Part elasticity3d(Index n, const io::RowSplit& split);
+io::Part groundwater(Index n, const io::RowSplit& split);
+io::Part fem2d(Index n, const io::RowSplit& split);
+io::Part fem3d(Index n, const io::RowSplit& split);
 
 inline Problem laplace2d(Index n) {
     return laplace2d(n, {}).whole();

@@ -12,11 +12,11 @@
 
 namespace wavelane::generators {
 
-Region::Region(Grid of, const io::Sharing& sharing, int block_size)
+Region::Region(Grid of, const io::RowSplit& split, int block_size)
     : grid(of),
-      threads(sharing.comm.alone() ? omp_get_max_threads()
-                                   : std::min(sharing.comm.seat().cores, omp_get_max_threads())) {
-    const io::Window rows = sharing.mine(sharing.row_owners(grid.size() * block_size, block_size));
+      threads(split.comm.alone() ? omp_get_max_threads()
+                                 : std::min(split.comm.seat().cores, omp_get_max_threads())) {
+    const io::Window rows = split.mine(split.row_owners(grid.size() * block_size, block_size));
     points = {rows.first / block_size, rows.end / block_size};
 }
 
@@ -31,9 +31,9 @@ void Region::for_each_line(const std::function<void(Point, io::Window)>& visit) 
     }
 }
 
-void require_memory(const io::Sharing& sharing, GlobalIndex rows, Offset nonzeros) {
+void require_memory(const io::RowSplit& split, GlobalIndex rows, Offset nonzeros) {
     // Linux may grant each array and then kill the process while it fills them.
-    const comm::Communicator& comm = sharing.comm;
+    const comm::Communicator& comm = split.comm;
     const std::size_t entry_bytes =
         (comm.alone() ? sizeof(Index) : sizeof(GlobalIndex)) + sizeof(double);
     const auto bytes = static_cast<Offset>(nonzeros * entry_bytes + rows * sizeof(Offset));
@@ -42,11 +42,11 @@ void require_memory(const io::Sharing& sharing, GlobalIndex rows, Offset nonzero
     }
 }
 
-io::Part allocate_matrix(const Region& region, const io::Sharing& sharing,
+io::Part allocate_matrix(const Region& region, const io::RowSplit& split,
                          std::span<const Point> stencil, int block_size) {
     const Grid grid = region.grid;
     const GlobalIndex rows = grid.size() * block_size;
-    io::Part matrix{rows, rows, region.points.times(block_size), io::Numbers(sharing)};
+    io::Part matrix{rows, rows, region.points.times(block_size), io::Numbers(split)};
     matrix.block_size = block_size;
     Offset in_all = 0;
     for (const Point step : stencil) {
@@ -54,8 +54,8 @@ io::Part allocate_matrix(const Region& region, const io::Sharing& sharing,
                   (grid.ny - std::abs(step.y)) * (grid.nz - std::abs(step.z));
     }
     const Offset most = std::min(in_all, matrix.window.count() * std::ssize(stencil) * block_size);
-    require_memory(sharing, matrix.window.count(), most);
-    sharing.comm.together([&] {
+    require_memory(split, matrix.window.count(), most);
+    split.comm.together([&] {
         io::reserve_large(matrix.values, most);
         matrix.columns.visit([&](auto& columns) { io::reserve_large(columns, most); });
         io::resize_large(matrix.row_offsets, matrix.window.count() + 1);

@@ -42,7 +42,7 @@ struct Grid {
 /// The consecutive points of a grid that one rank takes.
 struct Region {
     /// An even share, for `block_size` rows to a point.
-    Region(Grid of, const io::Sharing& sharing, int block_size = 1);
+    Region(Grid of, const io::RowSplit& split, int block_size = 1);
 
     /// Calls `visit(point, place)` for every point, from several threads. The first has place 0.
     template <typename Visit>
@@ -75,11 +75,11 @@ inline constexpr std::array<Point, 27> twenty_seven_points = [] {
 }();
 
 /// Collective. Throws std::bad_alloc if a machine cannot hold such rows for each of its ranks.
-void require_memory(const io::Sharing& sharing, GlobalIndex rows, Offset nonzeros);
+void require_memory(const io::RowSplit& split, GlobalIndex rows, Offset nonzeros);
 
 /// The region's rows for the stencil, with their offsets set and the rest to be filled. Collective.
 /// Throws std::bad_alloc, before touching any memory, if a machine cannot hold them.
-io::Part allocate_matrix(const Region& region, const io::Sharing& sharing,
+io::Part allocate_matrix(const Region& region, const io::RowSplit& split,
                          std::span<const Point> stencil, int block_size);
 
 /// Fills an allocated matrix. `weight(point, step)` is the coupling of a point with a neighbour,

@@ -91,15 +91,15 @@ inline double conductivity_of(const RandomField& field, Grid grid, Point cell) {
 
 }  // namespace
 
-io::Part groundwater(Index n, const io::Sharing& sharing) {
+io::Part groundwater(Index n, const io::RowSplit& split) {
     const Grid grid{n, n, n};
     const double spacing = side_length / n;
     // The heads are fixed on the faces, half a cell from the centres.
     const auto boundary_conductance = [&](double k) { return 2 * spacing * k; };
 
-    const Region region(grid, sharing);
+    const Region region(grid, split);
     const io::Window cells = region.points;
-    io::Part problem = allocate_matrix(region, sharing, seven_points, 1);
+    io::Part problem = allocate_matrix(region, split, seven_points, 1);
     const RandomField field;
     std::vector<double> conductivity;
     io::resize_large(conductivity, cells.count());

@@ -104,11 +104,11 @@ std::array<Position, Dim + 1> Simplex<Dim>::scaled_gradients() const {
 }
 
 template <int Dim>
-SimplexMesh<Dim>::SimplexMesh(Index cells_per_side, const io::Sharing& sharing)
+SimplexMesh<Dim>::SimplexMesh(Index cells_per_side, const io::RowSplit& split)
     : cells_{cells_per_side, cells_per_side, Dim == 3 ? cells_per_side : 1},
       lattice_{cells_.nx + 1, cells_.ny + 1, Dim == 3 ? cells_.nz + 1 : 1} {
-    const comm::Communicator& comm = sharing.comm;
-    const io::Window own = own_nodes(sharing);
+    const comm::Communicator& comm = split.comm;
+    const io::Window own = own_nodes(split);
     held_ = own.widened(2 * reach_in(lattice_), lattice_.size());
     nodes_.resize(held_.count());
     std::mt19937_64 engine(seed);
@@ -130,8 +130,8 @@ SimplexMesh<Dim>::SimplexMesh(Index cells_per_side, const io::Sharing& sharing)
 }
 
 template <int Dim>
-io::Window SimplexMesh<Dim>::own_nodes(const io::Sharing& sharing) const {
-    const Region region(inner_nodes(cells_.nx), sharing);
+io::Window SimplexMesh<Dim>::own_nodes(const io::RowSplit& split) const {
+    const Region region(inner_nodes(cells_.nx), split);
     const auto on_lattice = [&](GlobalIndex inner) {
         if (inner == region.grid.size()) {
             return lattice_.size();

@@ -38,7 +38,7 @@ public:
     static constexpr Point first_inner{1, 1, Dim == 3 ? 1 : 0};
 
     /// Collective. Each rank gets the elements around its region of `inner_nodes`.
-    explicit SimplexMesh(Index cells_per_side, const io::Sharing& sharing = {});
+    explicit SimplexMesh(Index cells_per_side, const io::RowSplit& split = {});
 
     /// The nodes that are not on the boundary.
     static Grid inner_nodes(Index cells_per_side) {
@@ -83,7 +83,7 @@ private:
     [[nodiscard]] const Node& node_at(Point node) const {
         return nodes_[lattice_.number(node) - held_.first];
     }
-    [[nodiscard]] io::Window own_nodes(const io::Sharing& sharing) const;
+    [[nodiscard]] io::Window own_nodes(const io::RowSplit& split) const;
     void move_nodes(io::Window numbers, std::mt19937_64& engine);
     /// What the rank that goes on at `number` needs: the engine, and the nodes just before.
     std::array<comm::Message, 2> baton(int rank, GlobalIndex number, std::mt19937_64& engine);

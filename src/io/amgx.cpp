@@ -14,7 +14,7 @@ namespace {
 constexpr int max_block_size = 1000;
 
 DealtList<double> read_remaining_numbers(InputStream& input, Offset most) {
-    DealtList<double> numbers(input.sharing().comm);
+    DealtList<double> numbers(input.split().comm);
     while (const std::optional<std::string_view> line = input.next_line()) {
         Fields fields(input, *line);
         while (!fields.empty() && !fields.rest().starts_with('%')) {
@@ -42,7 +42,7 @@ void add_diagonal_blocks(const InputStream& input, const DealtList<double>& numb
             entries.add(before + std::ssize(values), row, column, values[k]);
         }
     }
-    entries.stored += input.sharing().comm.sum(std::ssize(entries.values) - before);
+    entries.stored += input.split().comm.sum(std::ssize(entries.values) - before);
 }
 
 }  // namespace

@@ -83,10 +83,10 @@ void take_in(Entries& entries, comm::Mail<TravellingEntry> incoming, int own_ran
 
 }  // namespace
 
-void Entries::deal(const Sharing& sharing, int block_size) {
-    const comm::Communicator& comm = sharing.comm;
-    const comm::Ownership owners = sharing.row_owners(shape.rows, block_size);
-    window = sharing.mine(owners);
+void Entries::deal(const RowSplit& split, int block_size) {
+    const comm::Communicator& comm = split.comm;
+    const comm::Ownership owners = split.row_owners(shape.rows, block_size);
+    window = split.mine(owners);
     stored = comm.sum(std::ssize(values));
     if (!comm.alone()) {
         take_in(*this, comm.exchange(sort_out(*this, owners, comm)), comm.rank());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/allocation.hpp"
-#include "io/sharing.hpp"
+#include "io/row_split.hpp"
 
 namespace wavelane::io {
 

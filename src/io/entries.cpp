@@ -12,7 +12,7 @@ namespace wavelane::io {
 namespace {
 
 Part compress(const InputStream& input, Entries entries) {
-    Part matrix = group_by_row(input.sharing(), std::move(entries));
+    Part matrix = group_by_row(input.split(), std::move(entries));
     sort_and_sum_rows(input, matrix);
     return matrix;
 }
@@ -40,14 +40,14 @@ void for_each_entry(const Part& matrix, Visit visit) {
 }
 
 /// The transpose of the entries that lie in the rows of other ranks.
-Entries transposed_foreign_entries(const Sharing& sharing, const Entries& entries) {
-    Entries foreign(entries.shape, sharing);
+Entries transposed_foreign_entries(const RowSplit& split, const Entries& entries) {
+    Entries foreign(entries.shape, split);
     for (std::size_t k = 0; k < entries.values.size(); ++k) {
         if (!entries.window.contains(entries.rows[k])) {
             foreign.add(0, entries.columns[k], entries.rows[k], entries.values[k]);
         }
     }
-    foreign.window = sharing.comm.alone() ? Window{} : entries.window;
+    foreign.window = split.comm.alone() ? Window{} : entries.window;
     return foreign;
 }
 
@@ -55,11 +55,11 @@ Entries transposed_foreign_entries(const Sharing& sharing, const Entries& entrie
 /// silently double a matrix that is stored in full, so only the absent images are added.
 Entries with_absent_mirror_images(InputStream& input, Entries entries) {
     constexpr double rounding = 1e-12;
-    const Sharing& sharing = input.sharing();
+    const RowSplit& split = input.split();
     const double sign = mirror_sign(std::exchange(entries.shape.symmetry, Symmetry::general));
-    Entries full(entries.shape, sharing);
+    Entries full(entries.shape, split);
     full.window = entries.window;
-    Entries foreign_entries = transposed_foreign_entries(sharing, entries);
+    Entries foreign_entries = transposed_foreign_entries(split, entries);
     Part stored = compress(input, std::move(entries));
     Part foreign = compress(input, std::move(foreign_entries));
     const Offset claimed = std::ssize(stored.values);
@@ -79,13 +79,13 @@ Entries with_absent_mirror_images(InputStream& input, Entries entries) {
         }
         has_pairs = has_pairs || (image && i != j);
     };
-    sharing.comm.together([&] { for_each_entry(stored, add_with_image); });
+    split.comm.together([&] { for_each_entry(stored, add_with_image); });
     for_each_entry(foreign, [&](GlobalIndex i, GlobalIndex j, double image) {
         if (!find_entry(stored, i, j)) {
             full.add(claimed, i, j, sign * image);
         }
     });
-    if (sharing.comm.largest(has_pairs)) {
+    if (split.comm.largest(has_pairs)) {
         input.warn(
             "both triangles are stored although the header declares a symmetry; each "
             "entry was counted once");
@@ -108,7 +108,7 @@ Part assemble(InputStream& input, Entries entries) {
             has_diagonal |= rows[k] == columns[k] && entries.values[k] != 0;
         }
     });
-    const comm::Communicator& comm = input.sharing().comm;
+    const comm::Communicator& comm = input.split().comm;
     if (entries.shape.symmetry == Symmetry::skew && comm.largest(has_diagonal)) {
         input.warn(
             "a skew-symmetric matrix has a zero diagonal, but this one stores values "
@@ -164,7 +164,7 @@ Table to_vectors(InputStream& input, Entries entries, std::optional<GlobalIndex>
             runs.push_back(matrix.window.after(column * shape.rows));
         }
     }
-    return {shape.rows, shape.columns, {input.sharing().comm, size, runs, std::move(values)}};
+    return {shape.rows, shape.columns, {input.split().comm, size, runs, std::move(values)}};
 }
 
 }  // namespace wavelane::io

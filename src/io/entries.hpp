@@ -31,8 +31,8 @@ struct MatrixShape {
 /// under a symmetry only one of each mirrored pair. Each rank first adds a slice of them, which
 /// follows that of the rank before, and then calls `deal`.
 struct Entries {
-    Entries(const MatrixShape& of, const Sharing& sharing)
-        : shape(of), rows(sharing), columns(sharing) {}
+    Entries(const MatrixShape& of, const RowSplit& split)
+        : shape(of), rows(split), columns(split) {}
 
     /// Adds one of the `claimed` entries that the file's header announces for this rank.
     void add(Offset claimed, GlobalIndex row, GlobalIndex column, double value) {
@@ -43,7 +43,7 @@ struct Entries {
 
     /// Collective. Leaves each rank a window of the rows, and the entries that lie in it or whose
     /// mirror images do, in the order of the file.
-    void deal(const Sharing& sharing, int block_size = 1);
+    void deal(const RowSplit& split, int block_size = 1);
 
     MatrixShape shape;
     Numbers rows;
@@ -59,7 +59,7 @@ void check_shape(const InputStream& input, const MatrixShape& shape);
 // The rest takes entries that have been dealt.
 
 /// Puts the entries and their mirror images in their rows, and leaves them in their order.
-Part group_by_row(const Sharing& sharing, Entries entries);
+Part group_by_row(const RowSplit& split, Entries entries);
 
 /// Mirrors, sorts and sums the entries. Faults and assumptions are reported through `input`.
 Part to_matrix(InputStream& input, Entries entries);

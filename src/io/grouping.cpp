@@ -136,14 +136,14 @@ void sort_and_sum(const InputStream& input, Part& matrix, std::vector<Column>& c
 
 }  // namespace
 
-Part group_by_row(const Sharing& sharing, Entries entries) {
-    Part matrix{entries.shape.rows, entries.shape.columns, entries.window, Numbers(sharing)};
+Part group_by_row(const RowSplit& split, Entries entries) {
+    Part matrix{entries.shape.rows, entries.shape.columns, entries.window, Numbers(split)};
     matrix.columns.visit([&](auto& columns) { fill_rows(matrix, columns, entries); });
     return matrix;
 }
 
 void sort_and_sum_rows(const InputStream& input, Part& matrix) {
-    input.sharing().comm.together([&] {
+    input.split().comm.together([&] {
         matrix.columns.visit([&](auto& columns) { sort_and_sum(input, matrix, columns); });
     });
 }

@@ -60,8 +60,8 @@ void parse_type_and_sizes(const InputStream& input, std::string_view line, Boein
         header.shape.symmetry = type[1] == 'z' ? Symmetry::skew : Symmetry::symmetric;
     }
     Fields sizes(input, line);
-    header.shape.rows = sizes.integer("number of rows", 1, input.sharing().most_rows());
-    header.shape.columns = sizes.integer("number of columns", 1, input.sharing().most_rows());
+    header.shape.rows = sizes.integer("number of rows", 1, input.split().most_rows());
+    header.shape.columns = sizes.integer("number of columns", 1, input.split().most_rows());
     header.entries = sizes.integer("number of entries", 0, max_entries);
     check_shape(input, header.shape);
 }
@@ -138,7 +138,7 @@ std::vector<Offset> read_pointers(InputStream& input, const BoeingHeader& header
 /// Returns which they are.
 Window read_pattern(InputStream& input, const BoeingHeader& header, Offset count,
                     Entries& entries) {
-    const Window slice = input.sharing().slice(entries.shape.columns);
+    const Window slice = input.split().slice(entries.shape.columns);
     const std::vector<Offset> pointers =
         read_pointers(input, header, entries.shape.columns, count, slice);
     const Window kept{pointers.front(), pointers.back()};
@@ -173,7 +173,7 @@ void read_boeing_values(InputStream& input, const BoeingHeader& header, FortranF
 Entries read_entries(InputStream& input, const BoeingHeader& header, const MatrixShape& shape,
                      Offset count, std::optional<FortranFormat> value_format) {
     input.require_room(count, bytes_per_entry, "entries");
-    Entries entries(shape, input.sharing());
+    Entries entries(shape, input.split());
     const Window kept = read_pattern(input, header, count, entries);
     if (value_format) {
         const auto keep = [&](Offset k, double value) {
@@ -183,7 +183,7 @@ Entries read_entries(InputStream& input, const BoeingHeader& header, const Matri
         };
         read_boeing_values(input, header, *value_format, count, "values", keep);
     }
-    entries.deal(input.sharing());
+    entries.deal(input.split());
     return entries;
 }
 
@@ -195,7 +195,7 @@ Table read_rhs(InputStream& input, const BoeingHeader& header) {
                                        header.rhs_format),
                           rows);
     }
-    Table rhs{rows, header.rhs_count, DealtList<double>(input.sharing().comm)};
+    Table rhs{rows, header.rhs_count, DealtList<double>(input.split().comm)};
     const Offset count = capped_product(rows, header.rhs_count);
     input.require_room(count, sizeof(double), "right-hand side values");
     read_boeing_values(input, header, header.rhs_format, count, "right-hand side values",

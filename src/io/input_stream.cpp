@@ -27,13 +27,13 @@ std::string system_reason() {
 
 }  // namespace
 
-InputStream::InputStream(const std::string& source, Sharing sharing)
+InputStream::InputStream(const std::string& source, RowSplit split)
     : name_(source == "-" ? "standard input" : source),
-      sharing_(std::move(sharing)),
-      relay_(sharing_.comm),
+      split_(std::move(split)),
+      relay_(split_.comm),
       is_standard_input_(source == "-"),
       buffer_(block_bytes) {
-    const comm::Communicator& comm = sharing_.comm;
+    const comm::Communicator& comm = split_.comm;
     comm.together([&] {
         if (comm.rank() == 0) {
             open(source);
@@ -71,7 +71,7 @@ bool InputStream::refill(std::size_t wanted) {
     }
     const std::span room = std::span(buffer_).subspan(kept);
     const std::size_t got =
-        sharing_.comm.alone()
+        split_.comm.alone()
             ? read_here(room)
             : relay_.next(room.size(), std::bind_front(&InputStream::read_here, this))
                   .copy(room.data(), room.size());
@@ -99,7 +99,7 @@ std::size_t InputStream::read_here(std::span<char> room) {
 }
 
 std::optional<std::string> InputStream::peek_at(std::size_t distance, std::size_t count) {
-    if (sharing_.comm.alone() || distance <= buffer_.size()) {
+    if (split_.comm.alone() || distance <= buffer_.size()) {
         const std::string_view bytes = peek(distance + count);
         return bytes.size() < distance ? std::nullopt
                                        : std::optional(std::string(bytes.substr(distance)));
@@ -116,8 +116,8 @@ std::int64_t InputStream::size_on_every_rank() const {
     const std::uintmax_t bytes = std::filesystem::file_size(name_, error);
     const auto size =
         error || is_standard_input_ || is_compressed_ ? 0 : static_cast<std::int64_t>(bytes);
-    const std::int64_t smallest = sharing_.comm.smallest(size);
-    return smallest == sharing_.comm.largest(size) ? size : 0;
+    const std::int64_t smallest = split_.comm.smallest(size);
+    return smallest == split_.comm.largest(size) ? size : 0;
 }
 
 InputStream InputStream::lines_from(std::int64_t byte) const {

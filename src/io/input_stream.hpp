@@ -20,9 +20,9 @@ namespace wavelane::io {
 class InputStream {
 public:
     /// `source` is a path, or "-" for standard input.
-    explicit InputStream(const std::string& source, Sharing sharing = {});
+    explicit InputStream(const std::string& source, RowSplit split = {});
 
-    [[nodiscard]] const Sharing& sharing() const { return sharing_; }
+    [[nodiscard]] const RowSplit& split() const { return split_; }
 
     /// The next `count` bytes, or all that are left. Memory grows only as data arrives.
     std::string_view peek(std::size_t count) {
@@ -122,7 +122,7 @@ private:
     bool refill(std::size_t wanted);
 
     std::string name_;
-    Sharing sharing_;
+    RowSplit split_;
     Relay relay_;
     bool is_standard_input_;
     bool is_compressed_ = false;

@@ -69,9 +69,9 @@ void parse_banner(const InputStream& input, std::string_view banner, Header& hea
 }
 
 void parse_sizes(const InputStream& input, Fields sizes, Header& header) {
-    header.rows = sizes.integer("number of rows", 1, input.sharing().most_rows());
+    header.rows = sizes.integer("number of rows", 1, input.split().most_rows());
     if (!header.is_vector) {
-        header.columns = sizes.integer("number of columns", 1, input.sharing().most_rows());
+        header.columns = sizes.integer("number of columns", 1, input.split().most_rows());
     }
     check_shape(input, header.shape());
     if (!header.is_dense) {
@@ -189,7 +189,7 @@ bool read_sparse_line(InputStream& input, const Header& header, Use use) {
 template <typename Number>
 [[gnu::flatten]] void read_sparse(InputStream& input, Header header, std::vector<Number>& rows,
                                   std::vector<Number>& columns, std::vector<double>& values) {
-    const Window kept = input.sharing().slice(header.stored);
+    const Window kept = input.split().slice(header.stored);
     Offset found = 0;
     const auto keep = [&](GlobalIndex row, GlobalIndex column, double value) {
         input.credit();
@@ -224,8 +224,8 @@ template <typename Number>
 /// Each rank parses a slice of the bytes that follow the header. This gives nothing for a file that
 /// cannot be cut so, and for a faulty one: only a reading from the start can name the line.
 std::optional<Entries> read_in_slices(InputStream& input, const Header& header) {
-    const Sharing& sharing = input.sharing();
-    if (sharing.comm.alone() || header.is_dense || header.amgx.has_appendix() ||
+    const RowSplit& split = input.split();
+    if (split.comm.alone() || header.is_dense || header.amgx.has_appendix() ||
         header.rows - header.stored > max_rows_beyond_entries) {
         return std::nullopt;
     }
@@ -233,23 +233,23 @@ std::optional<Entries> read_in_slices(InputStream& input, const Header& header) 
     if (body <= 0) {
         return std::nullopt;
     }
-    const Window bytes = sharing.slice(body).after(input.position());
+    const Window bytes = split.slice(body).after(input.position());
     // Lines differ in length, so a slice may hold more than an even share.
-    const Offset claimed = header.stored / sharing.comm.size() * 5 / 4;
-    Entries entries(header.shape(), sharing);
+    const Offset claimed = header.stored / split.comm.size() * 5 / 4;
+    Entries entries(header.shape(), split);
     bool is_unfinished = false;
     try {
-        sharing.comm.together([&] {
+        split.comm.together([&] {
             is_unfinished = read_sparse_until(input.lines_from(bytes.first), bytes.end, header,
                                               claimed, entries);
         });
     } catch (const InputError&) {
         return std::nullopt;
     }
-    if (sharing.comm.sum(std::ssize(entries.values)) != header.stored) {
+    if (split.comm.sum(std::ssize(entries.values)) != header.stored) {
         return std::nullopt;
     }
-    if (sharing.comm.largest(is_unfinished)) {
+    if (split.comm.largest(is_unfinished)) {
         input.warn_of_unfinished_line();
     }
     return entries;
@@ -271,14 +271,14 @@ void read_dense(InputStream& input, const Header& header, Use use) {
 }
 
 Entries read_entries(InputStream& input, const Header& header) {
-    Entries entries(header.shape(), input.sharing());
+    Entries entries(header.shape(), input.split());
     if (!header.is_dense) {
         entries.rows.visit([&]<typename Number>(std::vector<Number>& rows) {
             read_sparse(input, header, rows, entries.columns.held<Number>(), entries.values);
         });
         return entries;
     }
-    const Window kept = input.sharing().slice(header.stored);
+    const Window kept = input.split().slice(header.stored);
     Offset found = 0;
     read_dense(input, header, [&](GlobalIndex row, GlobalIndex column, double value) {
         if (kept.contains(found++) && value != 0) {
@@ -308,7 +308,7 @@ Part read_matrix_market(InputStream& input) {
             expect_end_of_file(input, header);
         }
     }
-    entries->deal(input.sharing(), header.amgx.block_size);
+    entries->deal(input.split(), header.amgx.block_size);
     Vectors rhs =
         header.amgx.has_appendix() ? read_amgx_appendix(input, header.amgx, *entries) : Vectors{};
     if (header.is_pattern) {
@@ -327,10 +327,10 @@ Table read_matrix_market_vectors(InputStream& input, std::optional<GlobalIndex> 
     if (!header.is_dense || header.symmetry != Symmetry::general) {
         Entries entries = read_entries(input, header);
         expect_end_of_file(input, header);
-        entries.deal(input.sharing());
+        entries.deal(input.split());
         return to_vectors(input, std::move(entries), known_rows);
     }
-    Table vectors{header.rows, header.columns, DealtList<double>(input.sharing().comm)};
+    Table vectors{header.rows, header.columns, DealtList<double>(input.split().comm)};
     read_dense(input, header, [&](GlobalIndex /*row*/, GlobalIndex /*column*/, double value) {
         vectors.values.append(header.stored, value);
     });

@@ -8,8 +8,8 @@
 #include <set>
 #include <string>
 
+#include "io/coarse_levels.hpp"
 #include "io/limits.hpp"
-#include "multigrid/given_levels.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::io {
@@ -107,20 +107,19 @@ std::string finest_muelu_matrix(const fs::path& folder) {
     return files.path('A', 0);
 }
 
-std::vector<CoarseLevel> read_muelu_levels(const fs::path& folder, Index rows,
-                                           std::vector<std::string>& warnings) {
+std::vector<CoarseLevel> read_muelu_levels(
+    const fs::path& folder, Index rows,
+    const std::function<CsrMatrix(const std::string&)>& read_matrix) {
     const Export files(folder);
     const int last = files.last_level();
     const auto read = [&](char matrix, int level) {
-        Problem part = load_problem(files.path(matrix, level));
-        warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
-        return std::move(part.matrix);
+        return read_matrix(files.path(matrix, level));
     };
     std::vector<CoarseLevel> levels;
     for (int level = 1; level <= last; ++level) {
         CoarseLevel coarse{read('A', level), read('P', level),
                            files.has('R', level) ? read('R', level) : CsrMatrix{}};
-        if (const auto fault = multigrid::find_fault(coarse, rows); fault.matrix != 0) {
+        if (const auto fault = find_fault(coarse, rows); fault.matrix != 0) {
             throw InputError(fmt::format("{}: the matrix {}; take all files from one export",
                                          files.path(fault.matrix, level), fault.cause));
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "wavelane/problem.hpp"
 
@@ -10,8 +11,9 @@ namespace wavelane::io {
 /// Both functions throw InputError, naming the file, if one is missing or the sizes do not fit.
 std::string finest_muelu_matrix(const std::filesystem::path& folder);
 
-/// The levels below a matrix of `rows` rows. Adds to `warnings`.
-std::vector<CoarseLevel> read_muelu_levels(const std::filesystem::path& folder, Index rows,
-                                           std::vector<std::string>& warnings);
+/// The levels below a matrix of `rows` rows.
+std::vector<CoarseLevel> read_muelu_levels(
+    const std::filesystem::path& folder, Index rows,
+    const std::function<CsrMatrix(const std::string&)>& read_matrix);
 
 }  // namespace wavelane::io

@@ -120,7 +120,7 @@ std::array<GlobalIndex, 2> parse_shape(const InputStream& input, std::string_vie
     std::array<GlobalIndex, 2> shape{1, 1};
     for (GlobalIndex& length : shape) {
         if (!lengths.empty()) {
-            length = lengths.integer("array length", 1, input.sharing().most_rows());
+            length = lengths.integer("array length", 1, input.split().most_rows());
         }
     }
     if (!lengths.empty()) {
@@ -152,7 +152,7 @@ Table read_npy(InputStream& input) {
     const ArrayType type = parse_type(input, value_of(input, dictionary, "descr"));
     const auto [rows, count] = parse_shape(input, value_of(input, dictionary, "shape"));
     const bool by_column = value_of(input, dictionary, "fortran_order").starts_with("True");
-    DealtList<double> values(input.sharing().comm);
+    DealtList<double> values(input.split().comm);
     const Offset claimed = capped_product(rows, count);
     input.require_room(claimed, bytes_per_table_value, "values");
     bool is_imaginary = false;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/allocation.hpp"
-#include "io/sharing.hpp"
+#include "io/row_split.hpp"
 #include "wavelane/problem.hpp"
 
 namespace wavelane::io {
@@ -13,7 +13,7 @@ namespace wavelane::io {
 /// Row or column numbers, of 32 bits on one process and of 64 on several.
 class Numbers {
 public:
-    explicit Numbers(const Sharing& sharing) : is_wide_(!sharing.comm.alone()) {}
+    explicit Numbers(const RowSplit& split) : is_wide_(!split.comm.alone()) {}
 
     /// Calls `use` with the vector that holds them.
     template <typename Use>

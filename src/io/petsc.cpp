@@ -48,8 +48,8 @@ public:
 
     Part matrix() {
         input_.take(width_);
-        const GlobalIndex rows = header_field("number of rows", 1, sharing_.most_rows());
-        const GlobalIndex columns = header_field("number of columns", 1, sharing_.most_rows());
+        const GlobalIndex rows = header_field("number of rows", 1, split_.most_rows());
+        const GlobalIndex columns = header_field("number of columns", 1, split_.most_rows());
         const Offset entries = header_field("number of entries", dense_marker, max_entries);
         return entries == dense_marker ? dense_matrix(rows, columns)
                                        : sparse_matrix(rows, columns, entries);
@@ -58,7 +58,7 @@ public:
     /// Appends a vector to `list`, and returns its length.
     GlobalIndex vector(DealtList<double>& list) {
         input_.take(width_);
-        const GlobalIndex length = header_field("vector length", 0, sharing_.most_rows());
+        const GlobalIndex length = header_field("vector length", 0, split_.most_rows());
         input_.require_room(list.size() + length, bytes_per_table_value, "values");
         values(length, [&](double value) { list.append(length, value); });
         return length;
@@ -66,7 +66,7 @@ public:
 
     void skip_index_set() {
         input_.take(width_);
-        const Offset length = header_field("index set's length", 0, sharing_.most_rows());
+        const Offset length = header_field("index set's length", 0, split_.most_rows());
         for (Offset k = 0; k < length; ++k) {
             list_item(k, length, "indices");
         }
@@ -125,7 +125,7 @@ private:
     [[gnu::flatten]] Part sparse_matrix(GlobalIndex rows, GlobalIndex columns, Offset entries) {
         input_.require_room(rows, sizeof(Offset), "rows");
         input_.require_room(entries, bytes_per_entry, "entries");
-        Part matrix{rows, columns, sharing_.mine(sharing_.row_owners(rows, 1)), Numbers(sharing_)};
+        Part matrix{rows, columns, split_.mine(split_.row_owners(rows, 1)), Numbers(split_)};
         const Window kept = read_row_lengths(matrix, entries);
         for (Offset k = 0; k < entries; ++k) {
             const Offset column =
@@ -143,8 +143,8 @@ private:
         const Offset count =
             checked(capped_product(rows, columns), "number of entries", 1, max_entries);
         input_.require_room(count, bytes_per_entry + bytes_per_table_value, "entries");
-        const Window kept = sharing_.slice(count);
-        Entries entries({rows, columns}, sharing_);
+        const Window kept = split_.slice(count);
+        Entries entries({rows, columns}, split_);
         Offset k = kept.first;
         for (const double value : values_in(kept, count)) {
             if (value != 0) {
@@ -152,7 +152,7 @@ private:
             }
             ++k;
         }
-        entries.deal(sharing_);
+        entries.deal(split_);
         return to_matrix(input_, std::move(entries));
     }
 
@@ -201,7 +201,7 @@ private:
     }
 
     InputStream& input_;
-    const Sharing& sharing_ = input_.sharing();
+    const RowSplit& split_ = input_.split();
     std::size_t width_;
     ValueType value_type_ = value_type<double>;
     bool knows_precision_ = false;
@@ -218,7 +218,7 @@ void read_stored_rhs(InputStream& input, Reader& reader, Part& problem) {
             reader.skip_index_set();
             input.warn("an index set follows the matrix; it was not used");
         } else if (reader.next_is(vector_class)) {
-            DealtList<double> rhs(input.sharing().comm);
+            DealtList<double> rhs(input.split().comm);
             if (const GlobalIndex length = reader.vector(rhs); length == problem.row_count) {
                 problem.rhs = {problem.rows(), 1, std::move(rhs).take(problem.window)};
             } else {
@@ -280,7 +280,7 @@ Part read_petsc(InputStream& input) {
 
 Table read_petsc_vectors(InputStream& input) {
     Reader reader(input);
-    Table vectors{.values = DealtList<double>(input.sharing().comm)};
+    Table vectors{.values = DealtList<double>(input.split().comm)};
     while (!input.peek(1).empty()) {
         if (!reader.next_is(vector_class)) {
             input.fail("this PETSc object is not a vector", "write the vectors to their own file");

@@ -153,7 +153,7 @@ public:
           most_rows_(most_rows),
           splitter_(input, commas_separate),
           parser_(input),
-          values_(input.sharing().comm) {}
+          values_(input.split().comm) {}
 
     void add_row(std::string_view text, std::int64_t line) {
         const std::vector<std::string_view>& cells = splitter_.split(text);
@@ -213,7 +213,7 @@ public:
 
 private:
     void make_room(Offset width, std::int64_t line) {
-        if (rows_ == input_.sharing().most_rows() ||
+        if (rows_ == input_.split().most_rows() ||
             (rows_ - most_rows_) * width >= max_surplus_values) {
             input_.fail_at_line(
                 line,

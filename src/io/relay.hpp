@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "io/sharing.hpp"
+#include "io/row_split.hpp"
 
 namespace wavelane::io {
 

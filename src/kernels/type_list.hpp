@@ -1,8 +1,7 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <string_view>
+#include <cstddef>
 #include <type_traits>
 
 namespace wavelane::kernels {
@@ -24,19 +23,6 @@ struct List {
             }
         }
         return -1;
-    }
-
-    /// Changes with the names, order and sizes of the kernels, which exposes a stale plugin.
-    static constexpr std::uint64_t signature() {
-        std::uint64_t hash = 0;
-        [[maybe_unused]] const auto add = [&hash](std::string_view name, std::size_t size) {
-            for (const char letter : name) {
-                hash = hash * 131 + static_cast<unsigned char>(letter);
-            }
-            hash = hash * 131 + size;
-        };
-        (add(Kernels::name, sizeof(Kernels)), ...);
-        return hash;
     }
 };
 

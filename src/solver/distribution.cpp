@@ -6,10 +6,11 @@
 #include <cmath>
 #include <exception>
 
+#include "amg/handover.hpp"
+#include "amg/modes.hpp"
 #include "comm/agreement.hpp"
-#include "multigrid/handover.hpp"
-#include "multigrid/modes.hpp"
-#include "sparse/repartition.hpp"
+#include "kernels/amg/list.hpp"
+#include "linalg/repartition.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::solver {
@@ -21,10 +22,11 @@ void require_same_options(const comm::Communicator& comm, const SolverOptions& o
     comm::require_same(
         comm, "the solver's options",
         comm::as_numbers(options.method, options.preconditioner, options.tolerance,
-                         options.max_iterations, multigrid.smoother, multigrid.degree,
-                         multigrid.max_levels, multigrid.precision, multigrid.block_size,
-                         multigrid.restriction, multigrid.eigenvalue_ratio,
-                         std::reduce(eigenvalues.begin(), eigenvalues.end())));
+                         options.transpose, options.max_iterations, multigrid.smoother,
+                         multigrid.degree, multigrid.max_levels, multigrid.precision,
+                         multigrid.block_size, multigrid.restriction, multigrid.eigenvalue_ratio,
+                         std::reduce(eigenvalues.begin(), eigenvalues.end()),
+                         options.preconditioner_matrix.index()));
 }
 
 void check_offsets(const LocalRowsView& rows, int rank) {
@@ -62,15 +64,17 @@ void check_entries(const LocalRowsView& rows, GlobalIndex first, GlobalIndex tot
 }
 
 /// The unknowns to a node, after a check that every rank has whole nodes and vectors to match.
-int settle_nodes(const comm::Communicator& comm, MultigridOptions& options, Index rows,
+int settle_nodes(const comm::Communicator& comm, SolverOptions& all_options, Index rows,
                  GlobalIndex total) {
-    multigrid::check_block_size(options.block_size, total);
+    MultigridOptions& options = all_options.multigrid;
+    const Index null_vectors = comm.largest(all_options.nullspace.count);
+    amg::check_block_size(options.block_size, total);
     const Index modes = comm.largest(options.near_nullspace.count);
     const Index axes = comm.largest(options.coordinates.count);
     const GlobalIndex nodes = comm.sum(GlobalIndex{options.coordinates.rows});
     if (options.block_size == 0 && (modes > 0 || axes > 0)) {
         options.block_size =
-            modes > 0 ? multigrid::block_for_modes(modes, total)
+            modes > 0 ? amg::block_for_modes(modes, total)
                       : static_cast<int>(std::clamp<GlobalIndex>(
                             total / std::max<GlobalIndex>(nodes, 1), 1, kernels::max_block_size));
     }
@@ -89,10 +93,25 @@ int settle_nodes(const comm::Communicator& comm, MultigridOptions& options, Inde
             throw InputError(fmt::format("rank {} has {} rows; give each rank whole nodes of {}",
                                          comm.rank(), rows, block));
         }
+        fit(all_options.nullspace, null_vectors, rows, "a null space");
         fit(options.near_nullspace, modes, rows, "a near-null space");
         fit(options.coordinates, axes, rows / block, "coordinates");
     });
     return block;
+}
+
+Index rows_of(const LocalRowsView& rows) {
+    return rows.rows();
+}
+
+Index rows_of(const MatrixFunction& function) {
+    return function.rows;
+}
+
+template <class Variant>
+std::optional<LocalRowsView> optional_rows(const Variant& matrix) {
+    const auto* rows = std::get_if<LocalRowsView>(&matrix);
+    return rows != nullptr ? std::optional(*rows) : std::nullopt;
 }
 
 int count_workers(const comm::Communicator& comm, const SolverOptions& options, GlobalIndex total) {
@@ -101,7 +120,7 @@ int count_workers(const comm::Communicator& comm, const SolverOptions& options, 
         return 1;
     }
     return static_cast<int>(
-        std::clamp<GlobalIndex>(total / multigrid::fewest_rows_for_a_rank, 1, comm.size()));
+        std::clamp<GlobalIndex>(total / amg::fewest_rows_for_a_rank, 1, comm.size()));
 }
 
 bool is_even(const comm::Ownership& rows, int ranks) {
@@ -119,7 +138,7 @@ bool is_even(const comm::Ownership& rows, int ranks) {
 /// Cubes of side m cut 1/m to 2/m of a mesh's entries. Partitioning costs as much as several
 /// solves, so it must promise far better than that.
 /// A cut that prefers the strong couplings costs iterations sooner.
-bool cuts_badly(const sparse::Cut& cut, double nodes_of_a_rank) {
+bool cuts_badly(const linalg::Cut& cut, double nodes_of_a_rank) {
     return cut.entries > std::max(0.1, 3 / std::cbrt(nodes_of_a_rank)) ||
            cut.strength > std::max(0.05, 2 * cut.entries);
 }
@@ -140,25 +159,65 @@ void share_input_errors(const comm::Communicator& comm, const std::function<void
     });
 }
 
-Distribution::Distribution(const sparse::Context& callers, const LocalRowsView& given,
+Distribution::Distribution(const linalg::Context& callers,
+                           const std::variant<LocalRowsView, MatrixFunction>& matrix,
                            SolverOptions& options)
-    : comm_(callers.comm), given_rows_(given.rows()), given_nonzeros_(given.nonzeros()) {
+    : comm_(callers.comm),
+      given_rows_(std::visit([](const auto& given) { return rows_of(given); }, matrix)) {
     require_same_options(comm_, options);
-    comm_.together([&] { check_offsets(given, comm_.rank()); });
-    const auto ownership = comm::Ownership::gathered(comm_, given.rows());
-    const GlobalIndex total = ownership.total();
+    std::array given{optional_rows(matrix), optional_rows(options.preconditioner_matrix)};
+    auto& [own, separate] = given;
+    comm_.together([&] {
+        for (const auto& rows : given) {
+            if (rows) {
+                check_offsets(*rows, comm_.rank());
+            }
+        }
+    });
+    const GlobalIndex total = comm_.sum(GlobalIndex{given_rows_});
     if (total == 0) {
         throw InputError("the matrix has no rows on any rank");
     }
-    const int block = settle_nodes(comm_, options.multigrid, given.rows(), total);
+    const int block = settle_nodes(comm_, options, given_rows_, total);
+    for (std::size_t role = 0; role < given.size(); ++role) {
+        stored_[role].given_nonzeros =
+            given[role] ? std::optional(given[role]->nonzeros()) : std::nullopt;
+    }
+    LocalRows moved;
+    if (own && !separate) {
+        own = balance(*own, moved, options, block);
+        move_vectors(options, block);
+    } else if (!comm_.alone() && comm_.largest(!options.multigrid.coarse_levels.empty())) {
+        throw InputError("on several ranks, given coarse levels need a single stored matrix");
+    }
+
+    works_ = (own ? own->rows() : given_rows_) > 0;
+    some_sit_out_ = !comm_.smallest(works_);
+    first_worker_ = comm_.smallest(works_ ? comm_.rank() : comm_.size());
+    team_ = some_sit_out_ ? comm_.split(works_ ? 1 : 0) : comm_;
+    share_input_errors(comm_, [&] {
+        for (std::size_t role = 0; role < given.size(); ++role) {
+            if (const auto& rows = given[role]; works_ && rows) {
+                upload_seconds_ +=
+                    stored_[role]
+                        .rows
+                        .emplace(linalg::Context{callers.device.builder(), team_}, *rows, block)
+                        .upload_seconds();
+            }
+        }
+    });
+}
+
+LocalRowsView Distribution::balance(LocalRowsView rows, LocalRows& moved,
+                                    const SolverOptions& options, int block) {
+    const auto ownership = comm::Ownership::gathered(comm_, rows.rows());
+    const GlobalIndex total = ownership.total();
     const int workers = count_workers(comm_, options, total);
     if (total > GlobalIndex{max_rows} * workers) {
         throw InputError(
             fmt::format("the matrix has {} rows, and one rank's limit is {}", total, max_rows));
     }
 
-    LocalRows moved;
-    LocalRowsView rows = given;
     const auto follow = [&](comm::Migration migration, LocalRows arrived) {
         moves_.push_back(
             {std::move(migration), {rows.row_offsets.begin(), rows.row_offsets.end()}});
@@ -170,33 +229,27 @@ Distribution::Distribution(const sparse::Context& callers, const LocalRowsView& 
                                                    comm::Ownership::even(total, workers, block));
         follow(even, even.forward(rows));
     }
-    const sparse::Cut cut = workers > 1 ? sparse::measure_cut(comm_, rows) : sparse::Cut{};
+    const linalg::Cut cut = workers > 1 ? linalg::measure_cut(comm_, rows) : linalg::Cut{};
     if (cuts_badly(cut, static_cast<double>(total) / block / workers)) {
         const GlobalIndex first = comm::Ownership::gathered(comm_, rows.rows()).first(comm_.rank());
         comm_.together([&] { check_entries(rows, first, total); });
-        sparse::Repartition better = sparse::repartition(comm_, rows, block, workers);
+        linalg::Repartition better = linalg::repartition(comm_, rows, block, workers);
         follow(std::move(better.migration), std::move(better.rows));
         warnings_.push_back(fmt::format(
             "the given order puts {:.0f} % of the couplings between ranks, so the rows were "
             "repartitioned",
             100 * cut.strength));
     }
-    move_modes(options.multigrid, block);
-
-    const bool works = rows.rows() > 0;
-    some_sit_out_ = !comm_.smallest(works);
-    first_worker_ = comm_.smallest(works ? comm_.rank() : comm_.size());
-    const comm::Communicator team = some_sit_out_ ? comm_.split(works ? 1 : 0) : comm_;
-    share_input_errors(comm_, [&] {
-        if (works) {
-            rows_.emplace(sparse::Context{callers.device.builder(), team}, rows, block);
-        }
-    });
+    return rows;
 }
 
-void Distribution::move_modes(MultigridOptions& options, int block) const {
+void Distribution::move_vectors(SolverOptions& all_options, int block) const {
     if (moves_.empty()) {
         return;
+    }
+    MultigridOptions& options = all_options.multigrid;
+    if (!all_options.nullspace.empty()) {
+        all_options.nullspace = to_workers(std::move(all_options.nullspace));
     }
     if (!options.near_nullspace.empty()) {
         options.near_nullspace = to_workers(std::move(options.near_nullspace));
@@ -214,12 +267,13 @@ void Distribution::move_modes(MultigridOptions& options, int block) const {
     }
 }
 
-void Distribution::update_values(std::span<const double> values) {
+void Distribution::update_values(std::span<const double> values, Role role) {
+    Stored& stored = stored_[static_cast<int>(role)];
     comm_.together([&] {
-        if (std::ssize(values) != given_nonzeros_) {
+        if (std::ssize(values) != stored.given_nonzeros) {
             throw InputError(
                 fmt::format("rank {} has {} new values for a pattern of {}; give one each",
-                            comm_.rank(), values.size(), given_nonzeros_));
+                            comm_.rank(), values.size(), stored.given_nonzeros.value_or(0)));
         }
         // One sum bounds every row's, and is infinite or NaN if any value is.
         const double magnitudes =
@@ -236,8 +290,9 @@ void Distribution::update_values(std::span<const double> values) {
         moved = move.migration.forward(values, [&](Offset row) { return move.row_offsets[row]; });
         values = moved;
     }
-    if (rows_) {
-        rows_->update_values(values);
+    if (stored.rows) {
+        stored.rows->update_values(values);
+        upload_seconds_ = stored.rows->upload_seconds();
     }
 }
 

@@ -4,227 +4,284 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "solver/trust.hpp"
 
 namespace wavelane::solver {
 namespace {
 
+// The cost model. Its figures come from timing every method on public and generated matrices.
+
 /// KLU takes some tens of seconds for this.
 constexpr double fallback_flops = 5e10;
 /// Pivoting can take far more than the estimate, so factoring comes first only below this.
 constexpr double quick_flops = 3e8;
+/// Up to this size, factoring is quicker than GMRES whatever the fill.
+constexpr double rows_to_factor_always = 400;
+/// A definite matrix is factored first only if it is this small, and about as sparse as a network
+/// or a frame, and if its factors then cost no more than a few iterations.
+constexpr double rows_to_factor_first = 20'000;
+constexpr double entries_in_network_row = 4.5;
+constexpr double entries_in_frame_row = 6.5;
+constexpr double small_factor_flops_per_entry = 30;
+/// A matrix is a structure or a mass matrix if over this share of its rows have couplings of the
+/// diagonal's own sign.
+constexpr double opposing_share = 0.25;
+
+/// Jacobi-CG needs so many iterations for each step across a mesh, with long rows and with short.
+constexpr double entries_in_long_row = 20;
+constexpr double iterations_per_step_long = 2;
+constexpr double iterations_per_step_short = 3;
+/// With fewer steps, the bandwidth shows a scrambled numbering rather than the mesh.
+constexpr double fewest_steps_across = 8;
+/// Multigrid's set-up and solve cost as much as so many of those iterations, and more on a GPU
+/// that is not filled. Below the size that follows, they never pay.
+constexpr double multigrid_cost = 100;
+constexpr double multigrid_cost_if_underused = 330;
+constexpr double rows_too_few_for_multigrid = 800;
+/// What Jacobi-CG may spend before multigrid is set up after all.
+constexpr int trial_on_small_mesh = 200;
+constexpr int trial_if_underused = 300;
+constexpr int trial_on_mass_matrix = 100;
+
+/// MueLu's default, for the eigenvalues that its users give.
+constexpr double muelu_eigenvalue_ratio = 20;
+
+/// A row of the tables below.
+struct Rule {
+    bool applies;
+    Attempt attempt;
+};
+
+std::vector<Attempt> choose(std::initializer_list<Rule> table) {
+    std::vector<Attempt> plan;
+    for (const Rule& rule : table) {
+        const bool repeats = std::ranges::any_of(plan, [&](const Attempt& earlier) {
+            return earlier.spec == rule.attempt.spec &&
+                   earlier.flop_limit >= rule.attempt.flop_limit;
+        });
+        if (rule.applies && !repeats) {
+            plan.push_back(rule.attempt);
+        }
+    }
+    return plan;
+}
+
+bool looks_definite(const linalg::SystemMatrix& matrix) {
+    return matrix.symmetric() && matrix.diagonal_fault() == linalg::DiagonalFault::none;
+}
 
 class Planner {
 public:
-    Planner(const sparse::SystemMatrix& matrix, const SolverOptions& options, bool has_modes,
-            const device::Traits& traits)
-        : matrix_(matrix),
-          busy_lanes_(matrix.sharing().comm.sum(Offset{traits.busy_lanes})),
+    Planner(const PreparedSystem& system, const SolverOptions& options, bool has_modes)
+        : system_(system),
+          matrix_(system.preconditioning_matrix()),
           options_(options),
           has_modes_(has_modes),
-          storage_(matrix.suits_float() ? options.multigrid.precision : Precision::full),
-          fault_(matrix.diagonal_fault()) {}
+          definite_(system.matrix() != nullptr ? looks_definite(*system.matrix())
+                                               : system.symmetric()),
+          faulty_diagonal_(matrix_.diagonal_fault() != linalg::DiagonalFault::none),
+          preconditioner_(choose_preconditioner()) {}
 
-    std::vector<Attempt> plan() {
-        if (options_.method == Method::direct) {
-            add_direct(most_direct_flops, "the direct solver was asked for");
-        } else if (options_.method != Method::automatic) {
-            add_iterations(options_.method);
-        } else if (options_.preconditioner != Preconditioner::automatic) {
-            add_krylov_methods();
-        } else {
-            choose_freely();
+    [[nodiscard]] std::vector<Attempt> plan() const {
+        if (options_.method != Method::automatic) {
+            return for_named_method();
         }
-        return std::move(attempts_);
+        return system_.preconditions_itself() ? for_one_matrix() : for_two_matrices();
     }
 
 private:
-    [[nodiscard]] bool looks_definite() const { return matrix_.symmetric() && fault_.empty(); }
-    [[nodiscard]] bool dominant() const { return is_dominant(matrix_); }
+    /// The table of `auto`.
+    [[nodiscard]] std::vector<Attempt> for_one_matrix() const {
+        const bool free = options_.preconditioner == Preconditioner::automatic;
+        const bool quick = free && !multigrid_is_tuned() && !has_modes_ && !is_dominant(matrix_);
+        const bool singular = matrix_.annihilates_constants();
+        const bool may_factor = quick && !singular && matrix_.findings().empty_rows == 0;
+        const bool multigrid = preconditioner_ == Preconditioner::amg;
+        const bool needs_gmres = !definite_ || !free;
+        const Reason for_gmres = definite_ ? Reason::may_be_indefinite : Reason::suits_the_matrix;
+        const Spec jacobi_cg{"cg", {{"jacobi"}}};
+        const int trial = underused() ? trial_if_underused : trial_on_small_mesh;
+        return choose({
+            {may_factor && !definite_ &&
+                 (faulty_diagonal_ || matrix_.triangular() || rows() <= rows_to_factor_always),
+             {factored(), Reason::suits_the_matrix, quick_flops}},
+            {may_factor && definite_ && has_small_factors(),
+             {factored(), Reason::small_factors, small_factor_flops_per_entry * entries()}},
+            {quick && definite_ && is_too_small_for_multigrid(),
+             {.spec = jacobi_cg,
+              .reason = Reason::too_small_for_multigrid,
+              .trial_iterations = trial}},
+            {quick && definite_ && is_like_mass_matrix(),
+             {.spec = jacobi_cg,
+              .reason = Reason::like_a_mass_matrix,
+              .trial_iterations = trial_on_mass_matrix}},
+            {definite_, {iterated(Method::cg)}},
+            {definite_ && multigrid, conservative(Method::cg)},
+            {needs_gmres, {iterated(Method::gmres), for_gmres}},
+            {needs_gmres && multigrid, conservative(Method::gmres)},
+            {free && !singular, {factored(), Reason::iteration_failed, fallback_flops}},
+            {free && (definite_ || singular), {{"gmres", {{"jacobi"}}}, Reason::nothing_else_left}},
+        });
+    }
+
+    /// The same where the preconditioner comes from another matrix, or from none.
+    [[nodiscard]] std::vector<Attempt> for_two_matrices() const {
+        const bool may_factor =
+            options_.preconditioner == Preconditioner::automatic && system_.has_entries();
+        const bool symmetric = system_.symmetric() && looks_definite(matrix_);
+        const Reason for_others =
+            symmetric && definite_ ? Reason::may_be_indefinite : Reason::suits_the_matrix;
+        return choose({
+            {may_factor && faulty_diagonal_, {factored(), Reason::suits_the_matrix, quick_flops}},
+            {symmetric && definite_, {iterated(Method::cg)}},
+            {symmetric, {iterated(Method::minres), for_others}},
+            {true,
+             {iterated(Method::gmres),
+              symmetric ? Reason::iteration_failed : Reason::suits_the_matrix}},
+            {preconditioner_ == Preconditioner::amg, conservative(Method::gmres)},
+            {may_factor, {factored(), Reason::iteration_failed, fallback_flops}},
+        });
+    }
+
+    [[nodiscard]] std::vector<Attempt> for_named_method() const {
+        const Method method = options_.method;
+        if (method == Method::direct) {
+            return {{factored(), Reason::asked_for}};
+        }
+        const bool multigrid = preconditioner_ == Preconditioner::amg;
+        // Multigrid for an indefinite matrix is indefinite too, which MINRES cannot take.
+        const bool may_break_down =
+            method == Method::minres && options_.preconditioner == Preconditioner::automatic;
+        return choose({
+            {true, {iterated(method), Reason::asked_for}},
+            {multigrid, conservative(method)},
+            {multigrid && may_break_down, {{"minres", {{"jacobi"}}}, Reason::may_be_indefinite}},
+        });
+    }
+
+    [[nodiscard]] Preconditioner choose_preconditioner() const {
+        if (options_.preconditioner != Preconditioner::automatic) {
+            return options_.preconditioner;
+        }
+        if (!system_.has_entries()) {
+            return Preconditioner::none;
+        }
+        return faulty_diagonal_ || (is_dominant(matrix_) && !multigrid_is_tuned())
+                   ? Preconditioner::jacobi
+                   : Preconditioner::amg;
+    }
+
+    // What inspection found.
+
+    [[nodiscard]] double rows() const { return static_cast<double>(matrix_.total_rows()); }
+    [[nodiscard]] double entries() const { return static_cast<double>(matrix_.total_nonzeros()); }
+    [[nodiscard]] double busy_lanes() const {
+        const linalg::Context& context = system_.context();
+        return context.comm.sum(static_cast<double>(context.device.traits().busy_lanes));
+    }
+    [[nodiscard]] bool underused() const { return 2 * rows() < busy_lanes(); }
+    [[nodiscard]] bool opposes() const {
+        return static_cast<double>(matrix_.findings().opposing_rows) > opposing_share * rows();
+    }
+    [[nodiscard]] bool has_small_factors() const {
+        return busy_lanes() == 0 && rows() <= rows_to_factor_first &&
+               entries() <= (opposes() ? entries_in_frame_row : entries_in_network_row) * rows();
+    }
+    [[nodiscard]] bool is_too_small_for_multigrid() const {
+        const double steps =
+            rows() / std::max(static_cast<double>(matrix_.findings().bandwidth), 1.0);
+        const double iterations =
+            steps * (entries() > entries_in_long_row * rows() ? iterations_per_step_long
+                                                              : iterations_per_step_short);
+        const bool few = steps >= fewest_steps_across &&
+                         iterations <= (underused() ? multigrid_cost_if_underused : multigrid_cost);
+        return is_uniform(matrix_) && (rows() <= rows_too_few_for_multigrid || few);
+    }
+    [[nodiscard]] bool is_like_mass_matrix() const {
+        return opposes() && std::fabs(matrix_.findings().total) > matrix_.findings().couplings;
+    }
     [[nodiscard]] bool multigrid_is_tuned() const {
         const MultigridOptions& multigrid = options_.multigrid;
         return multigrid.degree > 0 || multigrid.max_levels > 0 ||
                multigrid.smoother != Smoother::chebyshev ||
                multigrid.restriction != Restriction::stored || !multigrid.coarse_levels.empty() ||
-               !multigrid.largest_eigenvalues.empty() || multigrid.eigenvalue_ratio > 0;
+               follows_muelu();
+    }
+    [[nodiscard]] bool follows_muelu() const {
+        return !options_.multigrid.largest_eigenvalues.empty() ||
+               options_.multigrid.eigenvalue_ratio > 0;
     }
 
-    [[nodiscard]] std::string character() const {
-        if (matrix_.triangular()) {
-            return "the matrix is triangular";
-        }
-        if (!matrix_.symmetric()) {
-            return "the matrix is not symmetric";
-        }
-        if (!fault_.empty()) {
-            return "the matrix is indefinite: " + fault_;
-        }
-        return fmt::format("the matrix is symmetric with a {} diagonal",
-                           matrix_.findings().negative_diagonals > 0 ? "negative" : "positive");
+    // The specifications.
+
+    /// The factors of another matrix are only a preconditioner.
+    [[nodiscard]] Spec factored() const {
+        return {system_.preconditions_itself() ? "direct" : "gmres", {{"lu"}}};
     }
 
-    /// The limits here come from timing every method on public and generated matrices.
-    void add_quick_starts() {
-        const kernels::WholeFindings& found = matrix_.findings();
-        const auto rows = static_cast<double>(matrix_.total_rows());
-        const auto nonzeros = static_cast<double>(matrix_.total_nonzeros());
-        const bool may_factor = !matrix_.annihilates_constants() && found.empty_rows == 0;
-        const bool like_structure = 4 * found.opposing_rows > matrix_.total_rows();
-        if (!looks_definite()) {
-            if (may_factor && (!fault_.empty() || matrix_.triangular() || rows <= 400)) {
-                add_direct(quick_flops, character());
-            }
-            return;
+    [[nodiscard]] Spec iterated(Method method) const {
+        Spec spec{std::string(to_string(method)), {{std::string(to_string(preconditioner_))}}};
+        if (preconditioner_ == Preconditioner::amg) {
+            spec.kind = method == Method::gmres ? "fgmres" : spec.kind;
+            spec.parts = {multigrid()};
+        } else if (preconditioner_ == Preconditioner::jacobi && method == Method::minres &&
+                   faulty_diagonal_) {
+            spec.parts.front().settings["diagonal"] = "absolute";
         }
-        if (may_factor && busy_lanes_ == 0 && rows <= 20'000 &&
-            nonzeros <= (like_structure ? 6.5 : 4.5) * rows) {
-            add_direct(30 * nonzeros, "the system is small, and so are its factors");
-        }
-        // Jacobi-CG needs two iterations for each step across the mesh, and three with short rows.
-        // A multigrid solve costs as much as 100 of them, or 330 on a GPU that is not filled.
-        const bool underused = 2 * matrix_.total_rows() < busy_lanes_;
-        const double steps_across = rows / std::max(static_cast<double>(found.bandwidth), 1.0);
-        const double iterations = (nonzeros > 20 * rows ? 2 : 3) * steps_across;
-        const bool few_steps = steps_across >= 8 && iterations <= (underused ? 330 : 100);
-        if (is_uniform(matrix_) && (rows <= 800 || few_steps)) {
-            add_trial(underused ? 300 : 200, "the system is too small to repay a multigrid set-up");
-        } else if (like_structure && std::fabs(found.total) > found.couplings) {
-            add_trial(100, "its entries have mostly one sign, as in a mass matrix");
-        }
+        return spec;
     }
 
-    void add_trial(int iterations, const std::string& reason) {
-        add({Method::cg, Preconditioner::jacobi, storage_, false, 0, character() + "; " + reason,
-             iterations});
+    [[nodiscard]] Spec multigrid() const {
+        const MultigridOptions& options = options_.multigrid;
+        const bool given = !options.coarse_levels.empty();
+        Spec smoother{std::string(to_string(options.smoother))};
+        if (options.degree > 0 || given || follows_muelu()) {
+            smoother.settings["degree"] = std::to_string(std::max(options.degree, 1));
+        }
+        if (options.smoother == Smoother::chebyshev && follows_muelu()) {
+            smoother.settings["ratio"] =
+                fmt::format("{}", options.eigenvalue_ratio > 0 ? options.eigenvalue_ratio
+                                                               : muelu_eigenvalue_ratio);
+        }
+        Spec spec{"amg", {{given ? "given" : "aggregation"}, std::move(smoother)}};
+        spec.settings["precision"] =
+            to_string(matrix_.suits_float() ? options.precision : Precision::full);
+        if (options.max_levels > 0) {
+            spec.settings["levels"] = std::to_string(options.max_levels);
+        }
+        if (options.restriction != Restriction::stored) {
+            spec.settings["restriction"] = to_string(options.restriction);
+        }
+        return spec;
     }
 
-    void choose_freely() {
-        if (!multigrid_is_tuned() && !has_modes_ && !dominant()) {
-            add_quick_starts();
+    /// Multigrid that trades speed for safety.
+    [[nodiscard]] Attempt conservative(Method method) const {
+        Spec spec = multigrid();
+        spec.settings["precision"] = to_string(Precision::full);
+        spec.settings["bounds"] = "proven";
+        if (!matrix_.symmetric() && options_.multigrid.coarse_levels.empty()) {
+            spec.parts.front().settings["prolongator"] = "plain";
         }
-        if (looks_definite()) {
-            add_iterations(Method::cg);
-        } else {
-            add_iterations(Method::gmres);
-        }
-        if (attempts_.front().flop_limit < fallback_flops && !matrix_.annihilates_constants()) {
-            add_direct(fallback_flops, "the iteration failed, or was too slow");
-        }
-        if (looks_definite() || attempts_.back().preconditioner != Preconditioner::none) {
-            add({Method::gmres, Preconditioner::jacobi, storage_, false, 0,
-                 "nothing else is left"});
-        }
+        return {{iterated(method).kind, {std::move(spec)}}, Reason::quick_multigrid_failed};
     }
 
-    void add_krylov_methods() {
-        if (looks_definite()) {
-            add_iterations(Method::cg);
-        }
-        add_iterations(Method::gmres);
-    }
-
-    void add_iterations(Method method) {
-        Preconditioner preconditioner = options_.preconditioner;
-        std::string reason = character();
-        if (method == Method::gmres && !attempts_.empty() && looks_definite()) {
-            reason = "the matrix may be indefinite";
-        }
-        if (options_.method != Method::automatic) {
-            reason = fmt::format("{} was asked for, and {}", to_string(method), reason);
-        }
-        if (preconditioner == Preconditioner::automatic) {
-            preconditioner = Preconditioner::amg;
-            if (!fault_.empty()) {
-                preconditioner = Preconditioner::jacobi;
-            } else if (dominant() && !multigrid_is_tuned()) {
-                preconditioner = Preconditioner::jacobi;
-                reason += ", and the diagonal dominates every row";
-            }
-        } else if (options_.method != Method::automatic) {
-            reason = "this method was asked for";
-        }
-        const bool multigrid = preconditioner == Preconditioner::amg;
-        if (multigrid && !options_.multigrid.coarse_levels.empty()) {
-            reason += "; the levels came with it";
-        }
-        if (multigrid && storage_ != options_.multigrid.precision) {
-            reason += "; its diagonal varies too widely for float";
-        }
-        add({method, preconditioner, storage_, false, 0, reason});
-        if (multigrid) {
-            add({method, preconditioner, Precision::full, true, 0,
-                 "the quicker multigrid settings did not converge"});
-        }
-    }
-
-    void add_direct(double flop_limit, std::string reason) {
-        add({Method::direct, Preconditioner::none, Precision::full, false, flop_limit,
-             std::move(reason)});
-    }
-
-    void add(Attempt attempt) {
-        const bool repeat = std::ranges::any_of(attempts_, [&](const Attempt& earlier) {
-            return describe(earlier) == describe(attempt) &&
-                   earlier.flop_limit >= attempt.flop_limit;
-        });
-        if (!repeat) {
-            attempts_.push_back(std::move(attempt));
-        }
-    }
-
-    const sparse::SystemMatrix& matrix_;
-    Offset busy_lanes_;  ///< Of all ranks.
+    const PreparedSystem& system_;
+    const linalg::SystemMatrix& matrix_;  ///< The one that preconditioners are built from.
     const SolverOptions& options_;
     bool has_modes_;
-    Precision storage_;
-    std::string fault_;
-    std::vector<Attempt> attempts_;
+    bool definite_;
+    bool faulty_diagonal_;
+    Preconditioner preconditioner_;
 };
 
 }  // namespace
 
-std::vector<Attempt> make_plan(const sparse::SystemMatrix& matrix, const SolverOptions& options,
-                               bool has_modes, const device::Traits& traits) {
-    return Planner(matrix, options, has_modes, traits).plan();
-}
-
-std::string describe(const Attempt& attempt) {
-    if (attempt.method == Method::direct) {
-        return "the direct solver";
-    }
-    const std::string method = attempt.method == Method::cg ? "CG" : "GMRES";
-    if (attempt.preconditioner == Preconditioner::amg) {
-        return method + (attempt.careful ? " with careful multigrid in double" : " with multigrid");
-    }
-    return attempt.preconditioner == Preconditioner::jacobi ? method + " with Jacobi" : method;
-}
-
-std::vector<std::string> warnings_about(const sparse::PreparedSystem& system,
-                                        const SolverOptions& options) {
-    const sparse::SystemMatrix& matrix = system.given();
-    std::vector<std::string> warnings;
-    if (matrix.triangular()) {
-        warnings.emplace_back(
-            "the matrix is triangular, and is solved as such; if it is one half of a symmetric "
-            "matrix, store both halves or mark the file as symmetric");
-    }
-    if (matrix.was_sorted_on_host()) {
-        warnings.emplace_back(
-            "the columns of a row do not ascend, so the matrix was copied and sorted");
-    }
-    if (matrix.was_renumbered()) {
-        warnings.emplace_back(
-            "neighbours have distant numbers, so a renumbered copy of the matrix was made");
-    }
-    if (options.method == Method::cg && !system.matrix().symmetric()) {
-        warnings.emplace_back("CG needs a symmetric matrix, and this one is not");
-    }
-    if (options.method == Method::direct && options.preconditioner != Preconditioner::automatic &&
-        options.preconditioner != Preconditioner::none) {
-        warnings.emplace_back("the direct solver uses no preconditioner");
-    }
-    return warnings;
+std::vector<Attempt> make_plan(const PreparedSystem& system, const SolverOptions& options,
+                               bool has_modes) {
+    return Planner(system, options, has_modes).plan();
 }
 
 }  // namespace wavelane::solver

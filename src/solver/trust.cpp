@@ -21,25 +21,25 @@ constexpr int iterations_to_see_gain = 8;
 /// residual, which after CG is rough, and has peaks of three to five times its mean.
 constexpr double share_of_spread_modes = 0.3;
 
-bool has_diagonal_within(const sparse::SystemMatrix& matrix, double range) {
+bool has_diagonal_within(const linalg::SystemMatrix& matrix, double range) {
     return matrix.findings().largest_diagonal <= range * matrix.findings().smallest_diagonal;
 }
 
 /// A network of conductances, or nearly: its slow modes are constant wherever couplings are strong,
 /// which is just what aggregates express.
-bool is_diffusion(const sparse::SystemMatrix& matrix) {
+bool is_diffusion(const linalg::SystemMatrix& matrix) {
     const kernels::WholeFindings& found = matrix.findings();
-    return matrix.symmetric() && matrix.diagonal_fault().empty() && found.opposing_rows == 0 &&
-           found.deficient_rows == 0;
+    return matrix.symmetric() && matrix.diagonal_fault() == linalg::DiagonalFault::none &&
+           found.opposing_rows == 0 && found.deficient_rows == 0;
 }
 
 }  // namespace
 
-bool is_dominant(const sparse::SystemMatrix& matrix) {
+bool is_dominant(const linalg::SystemMatrix& matrix) {
     return matrix.findings().largest_ratio <= dominant_ratio;
 }
 
-bool is_uniform(const sparse::SystemMatrix& matrix) {
+bool is_uniform(const linalg::SystemMatrix& matrix) {
     const kernels::WholeFindings& found = matrix.findings();
     const auto anchors = static_cast<double>(found.unbalanced_rows - found.lone_rows);
     return is_diffusion(matrix) && found.weakest_link >= uniform_link &&
@@ -47,20 +47,25 @@ bool is_uniform(const sparse::SystemMatrix& matrix) {
            anchors >= std::sqrt(matrix.total_rows());
 }
 
-sparse::Trust trust_in(const Attempt& attempt, const sparse::PreparedSystem& system,
-                       const MultigridOptions& options, bool has_modes) {
-    const sparse::SystemMatrix& matrix = system.matrix();
+krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
+                       bool transposed) {
+    if (!system.preconditions_itself()) {
+        return {.pointwise = true};
+    }
+    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
     const kernels::WholeFindings& found = matrix.findings();
-    if (attempt.preconditioner == Preconditioner::jacobi && is_dominant(matrix)) {
+    const Spec& preconditioner = spec.parts.front();
+    const bool symmetric = system.stored().symmetric_throughout();
+    if (preconditioner.kind == "jacobi" && is_dominant(matrix) && (symmetric || !transposed)) {
         // This gain is proven (Varah, 1975).
         return {1 / (1 - found.largest_ratio), HUGE_VAL};
     }
-    const sparse::Trust none{.pointwise = attempt.preconditioner != Preconditioner::amg};
-    if (attempt.method != Method::cg || !system.symmetric_throughout()) {
+    const krylov::Trust none{.pointwise =
+                                 preconditioner.kind != "amg" && preconditioner.kind != "lu"};
+    if (spec.kind != "cg" || !symmetric) {
         return none;
     }
-    const bool aggregates =
-        attempt.preconditioner == Preconditioner::amg && options.coarse_levels.empty();
+    const bool aggregates = preconditioner.contains("aggregation");
     if (aggregates && is_diffusion(matrix) && !has_modes) {
         return {usual_multigrid_gain, largest_multigrid_gain};
     }
@@ -75,6 +80,19 @@ sparse::Trust trust_in(const Attempt& attempt, const sparse::PreparedSystem& sys
         return {usual_multigrid_gain, largest_multigrid_gain, iterations_to_see_gain};
     }
     return none;
+}
+
+bool CouplingRecord::is_alike(const linalg::Context& context, const kernels::Csr& matrix) {
+    const auto compare = [&](bool records) {
+        return context.reduce(matrix.rows,
+                              kernels::CompareCouplings{{}, matrix, records, depths_.data()});
+    };
+    if (context.comm.largest(depths_.size()) > 0 && compare(false) == 0) {
+        return true;
+    }
+    depths_ = {context.device, matrix.nonzeros};
+    compare(true);
+    return false;
 }
 
 }  // namespace wavelane::solver

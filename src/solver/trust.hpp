@@ -1,19 +1,31 @@
 #pragma once
 
-#include "solver/plan.hpp"
-#include "sparse/error_estimator.hpp"
+#include "krylov/error_estimator.hpp"
+#include "solver/prepared_system.hpp"
+#include "solver/specification.hpp"
 
 namespace wavelane::solver {
 
 /// The diagonal dominates every row by a clear margin.
-bool is_dominant(const sparse::SystemMatrix& matrix);
+bool is_dominant(const linalg::SystemMatrix& matrix);
 
 /// Diffusion in one material with a fixed boundary: no coupling or anchor is weak, so only the size
 /// of the mesh makes it ill-conditioned, and no region can hide from Jacobi.
-bool is_uniform(const sparse::SystemMatrix& matrix);
+bool is_uniform(const linalg::SystemMatrix& matrix);
 
-/// What inspection shows of an attempt's preconditioner. Where it shows nothing, a probe decides.
-sparse::Trust trust_in(const Attempt& attempt, const sparse::PreparedSystem& system,
-                       const MultigridOptions& options, bool has_modes);
+/// What inspection shows of a solver's preconditioner. Where it shows nothing, a probe decides.
+krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
+                       bool transposed);
+
+/// How strong a matrix's couplings were when its coarse levels were last checked. Those know
+/// nothing of a fault that has sealed since.
+class CouplingRecord {
+public:
+    /// Collective. Whether no coupling has fallen far below its record, which a no replaces.
+    bool is_alike(const linalg::Context& context, const kernels::Csr& matrix);
+
+private:
+    linalg::Buffer<std::uint8_t> depths_;
+};
 
 }  // namespace wavelane::solver

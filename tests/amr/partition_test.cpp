@@ -1,4 +1,4 @@
-#include "amr/partition.hpp"
+#include "workloads/amr/partition.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "amr/mesh.hpp"
-#include "amr/random.hpp"
+#include "workloads/amr/mesh.hpp"
+#include "workloads/amr/random.hpp"
 
 namespace wavelane::test {
 namespace {

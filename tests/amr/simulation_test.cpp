@@ -5,10 +5,10 @@
 #include <random>
 
 #include "amr/cases.hpp"
-#include "amr/objects.hpp"
 #include "amr/plain_amr.hpp"
 #include "support/devices.hpp"
 #include "wavelane/error.hpp"
+#include "workloads/amr/objects.hpp"
 
 namespace wavelane::test {
 namespace {

@@ -14,5 +14,4 @@ target_link_libraries(bench_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(bench_tests wavelane_cli bench_fakes)
 
 add_executable(wavelane-timing-cost EXCLUDE_FROM_ALL timing_cost.cpp)
-target_include_directories(wavelane-timing-cost PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(wavelane-timing-cost PRIVATE wavelane wavelane_results wavelane_flags fmt::fmt)

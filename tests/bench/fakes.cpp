@@ -80,9 +80,10 @@ double blas::dnrm2(Index n, const DeviceVector& x, Index incx) {
     return real<decltype(dnrm2)>()(fakes("answers") ? n - 1 : n, x, incx);
 }
 
-SolveReport Solver::solve(std::span<const double> b, std::span<double> x) {
-    SolveReport report =
-        real<SolveReport(Solver*, std::span<const double>, std::span<double>)>()(this, b, x);
+SolveReport Solver::solve(std::span<const double> b, std::span<double> x,
+                          const SolveOptions& options) {
+    SolveReport report = real<SolveReport(Solver*, std::span<const double>, std::span<double>,
+                                          const SolveOptions&)>()(this, b, x, options);
     x.back() += fakes("answers") ? 1e-5 : 0;
     return report;
 }

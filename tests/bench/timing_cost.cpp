@@ -8,8 +8,8 @@
 #include <exception>
 #include <vector>
 
-#include "results.hpp"
-#include "stopwatch.hpp"
+#include "results/results.hpp"
+#include "support/stopwatch.hpp"
 #include "wavelane/ceilings.hpp"
 
 namespace {
@@ -25,7 +25,7 @@ public:
 
     /// The seconds of one launch, with a wait and a look at the clock after each batch of them.
     double seconds(int steps, int batches, int launches) {
-        cli::Stopwatch stopwatch;
+        tools::Stopwatch stopwatch;
         double total = 0;
         for (int batch = 0; batch < batches; ++batch) {
             for (int launch = 0; launch < launches; ++launch) {

@@ -11,6 +11,7 @@ program fortran_test
     call test_solver()
     call test_faults()
     call test_modes()
+    call test_function()
     call test_electrodes()
     call test_actuals(1)
     call test_actuals(2)
@@ -155,6 +156,53 @@ contains
         call solver%setup(offsets, columns, values, stat=stat, errmsg=message)
         call expect_refusal('coordinates of 6 nodes')
         call solver%destroy()
+    end subroutine
+
+    !> A flow along a line, preconditioned by the line at rest.
+    subroutine test_function()
+        integer, parameter :: n = 30
+        type(wavelane_solver) :: solver
+        integer :: offsets(n + 1), columns(3 * n - 2), i
+        real(dp) :: values(3 * n - 2), exact(n), b(n), x(n)
+        character(:), allocatable :: tree
+
+        offsets = [1, (3 * i, i=1, n - 1), 3 * n - 1]
+        columns = [1, 2, (i - 1, i, i + 1, i=2, n - 1), n - 1, n]
+        values = [2, -1, (-1, 2, -1, i=2, n - 1), -1, 2]
+        exact = [(sin(1.0_dp * i), i=1, n)]
+        call solver%create()
+        call solver%set('solver', 'bicgstab')
+        call solver%set('precond', 'lu')
+        call solver%set_preconditioner_matrix(offsets, columns, values)
+        call solver%setup_function(n, downwind, upwind)
+        call solver%update_preconditioner_values(3 * values)
+        call solver%get('specification', tree)
+        call expect(tree == 'bicgstab(lu)', 'the tree')
+        call downwind(exact, b)
+        x = 0
+        call solver%solve(b, x)
+        call expect(maxval(abs(x - exact)) < 1e-6_dp, 'the solution for a function')
+        call upwind(exact, b)
+        x = 0
+        call solver%set('transpose', .true.)
+        call solver%solve(b, x)
+        call expect(maxval(abs(x - exact)) < 1e-6_dp, 'the solution for its transpose')
+        call solver%set_nullspace(reshape(exact, [n, 1]))
+        call solver%setup_function(n, downwind, stat=stat, errmsg=message)
+        call expect_refusal('does not annihilate')
+        call solver%destroy()
+    end subroutine
+
+    subroutine downwind(x, y)
+        real(dp), intent(in) :: x(:)
+        real(dp), intent(out) :: y(:)
+        y = 2.1_dp * x - 1.1_dp * eoshift(x, -1) - eoshift(x, 1)
+    end subroutine
+
+    subroutine upwind(x, y)
+        real(dp), intent(in) :: x(:)
+        real(dp), intent(out) :: y(:)
+        y = 2.1_dp * x - 1.1_dp * eoshift(x, 1) - eoshift(x, -1)
     end subroutine
 
     !> Without ions, the charge on a plate is the capacitance times the voltage.

@@ -133,6 +133,10 @@ static void test_methods_and_formats(void) {
 
     matrix = make_matrix((Model){1, 0.02, 1});
     EXPECT(iterations_with(matrix, "") < 40);
+    EXPECT(iterations_with(matrix, "-ksp_type bicg") < 40);
+    EXPECT(iterations_with(matrix,
+                           "-ksp_type preonly -pc_wavelane_solve -pc_wavelane_tol 1e-10 "
+                           "-pc_wavelane_solver bicgstab -pc_wavelane_time_limit 1000") == 1);
     CALL(MatDestroy(&matrix));
 }
 
@@ -255,6 +259,8 @@ static void test_null_spaces(void) {
     CALL(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &space));
     CALL(MatSetNullSpace(matrix, space));
     EXPECT(iterations_with(matrix, "") < 25);
+    EXPECT(iterations_with(matrix, "-ksp_type preonly -pc_wavelane_solve -pc_wavelane_tol 1e-10") ==
+           1);
     CALL(MatNullSpaceDestroy(&space));
     CALL(MatDestroy(&matrix));
 
@@ -292,6 +298,67 @@ static void test_null_spaces(void) {
     CALL(MatDestroy(&matrix));
 }
 
+static int shell_products = 0;
+
+static PetscErrorCode multiply_shell(Mat shell, Vec x, Vec y) {
+    Mat matrix = NULL;
+    CALL(MatShellGetContext(shell, &matrix));
+    ++shell_products;
+    return MatMult(matrix, x, y);
+}
+
+static void test_shells_and_transposes(void) {
+    const char* whole = "-ksp_type preonly -pc_wavelane_solve -pc_wavelane_tol 1e-10";
+    Mat matrix = make_matrix((Model){1, 0.002, 1});
+    Mat likeness = make_matrix((Model){1, 0, 1});
+    Mat shell = NULL;
+    PetscInt rows = 0;
+    CALL(MatGetLocalSize(matrix, &rows, NULL));
+    CALL(MatCreateShell(PETSC_COMM_WORLD, rows, rows, node_count, node_count, matrix, &shell));
+    CALL(MatShellSetOperation(shell, MATOP_MULT, (void (*)(void))multiply_shell));
+
+    /* The Amat alone is replaced, and then changed. */
+    KSP ksp = make_ksp(likeness, whole);
+    EXPECT(iterations_of(ksp) == 1);
+    CALL(KSPSetOperators(ksp, shell, likeness));
+    EXPECT(iterations_of(ksp) == 1);
+    EXPECT(shell_products < 150);
+    CALL(MatShift(matrix, 1));
+    CALL(MatShift(likeness, 1));
+    EXPECT(iterations_of(ksp) == 1);
+    CALL(KSPDestroy(&ksp));
+
+    shell_products = 0;
+    EXPECT(iterations_with(shell, whole) == 1);
+    EXPECT(shell_products < 300);
+    ksp = make_ksp(shell, "");
+    CALL(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+    EXPECT(KSPSetUp(ksp) == (node_count > 2000 ? PETSC_ERR_SUP : 0));
+    CALL(PetscPopErrorHandler());
+    CALL(KSPDestroy(&ksp));
+
+    Vec exact = NULL;
+    Vec b = NULL;
+    Vec x = NULL;
+    PetscReal error = 1;
+    ksp = make_ksp(matrix, whole);
+    CALL(MatCreateVecs(matrix, &exact, &b));
+    CALL(VecDuplicate(b, &x));
+    CALL(VecSetRandom(exact, NULL));
+    CALL(MatMultTranspose(matrix, exact, b));
+    CALL(KSPSolveTranspose(ksp, b, x));
+    CALL(VecAXPY(x, -1, exact));
+    CALL(VecNorm(x, NORM_INFINITY, &error));
+    EXPECT(error < 1e-8);
+    CALL(KSPDestroy(&ksp));
+    CALL(VecDestroy(&exact));
+    CALL(VecDestroy(&b));
+    CALL(VecDestroy(&x));
+    CALL(MatDestroy(&shell));
+    CALL(MatDestroy(&likeness));
+    CALL(MatDestroy(&matrix));
+}
+
 static void test_view(void) {
     char text[4096] = "";
     Mat matrix = make_matrix((Model){1, 0, 1});
@@ -322,6 +389,7 @@ int main(int argc, char** argv) {
     test_recovery("-ksp_type preonly -pc_wavelane_solve -pc_wavelane_tol 1e-10",
                   KSP_DIVERGED_PC_FAILED);
     test_null_spaces();
+    test_shells_and_transposes();
     test_view();
     PetscCall(PetscFinalize());
     return failures > 0;

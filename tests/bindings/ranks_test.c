@@ -86,6 +86,10 @@ static void test_solver(void) {
     if (last) {
         wavelane_solver_set_number(solver, "tol", 1e-3);
     }
+    EXPECT(refused(wavelane_solver_solve(solver, rows, b, x), "the solve's options"));
+    if (last) {
+        wavelane_solver_set_number(solver, "degree", 3);
+    }
     EXPECT(refused(wavelane_solver_solve(solver, rows, b, x), "set up again"));
     wavelane_solver_destroy(solver);
 }

@@ -242,7 +242,7 @@ TEST(CSolver, KeepsTheOldValuesOrSaysThatTheyAreLost) {
 TEST(CSolver, ChecksOptionsStrictly) {
     const CSolver owner = make_solver();
     wavelane_solver* solver = owner.get();
-    EXPECT_THAT(wavelane_solver_set_number(solver, "tolerance", 1), IsRefusal("threads, tol"));
+    EXPECT_THAT(wavelane_solver_set_number(solver, "tolerance", 1), IsRefusal("time-limit, tol"));
     EXPECT_THAT(wavelane_solver_set_number(solver, "tol", NAN), IsRefusal("finite"));
     EXPECT_THAT(wavelane_solver_set_number(solver, "tol", -1), IsRefusal("positive"));
     EXPECT_THAT(wavelane_solver_set_text(solver, "tol", "1e-3x"), IsRefusal("'1e-3x'"));
@@ -254,9 +254,9 @@ TEST(CSolver, ChecksOptionsStrictly) {
 
     ASSERT_THAT(Arrays(small_grid(), 0).set_up(solver), IsOk());
     Vector x = expect_solution(solver, small_grid());
-    EXPECT_THAT(wavelane_solver_set_text(solver, "tol", "1e-3"), IsOk());
+    EXPECT_THAT(wavelane_solver_set_text(solver, "degree", "3"), IsOk());
     EXPECT_THAT(wavelane_solver_solve(solver, std::ssize(x), Vector(x).data(), x.data()),
-                IsRefusal("'tol' was set after"));
+                IsRefusal("'degree' was set after"));
 }
 
 TEST(CSolver, TellsFailuresApartAndReports) {

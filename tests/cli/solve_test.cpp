@@ -304,5 +304,41 @@ TEST_F(VectorInputs, ThatMayBeCutGetAWarning) {
     EXPECT_THAT(run("wavelane heat --initial field.txt").err, testing::HasSubstr("no line break"));
 }
 
+TEST_F(Solve, TheTransposeAndASeparatePreconditioner) {
+    write("flow.mtx",
+          "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 2\n1 2 1\n2 1 3\n2 2 4\n");
+    write("p.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 2\n2 2 4\n");
+    const auto report = report_of(
+        "wavelane solve flow.mtx --transpose --solver bicgstab --precond-matrix p.mtx -o x.txt");
+    EXPECT_EQ(report["specification"], "bicgstab(jacobi)");
+    EXPECT_EQ(report["transposed"], true);
+    expect_vectors("x.txt", {0.2, 0.2});
+    expect_refusal("wavelane solve laplace2d:4 --precond-matrix p.mtx", 2,
+                   "p.mtx: the preconditioner's matrix is 2 × 2");
+    EXPECT_THAT(run("wavelane solve laplace2d:4 --solver minres --precond none").out,
+                ContainsRegex("Solver +minres\\(none\\)"));
+}
+
+TEST_F(Solve, ANullSpaceFromAFile) {
+    write("free.mtx",
+          "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 -2\n2 2 1\n");
+    write("null.txt", "1\n2\n");
+    write("b.txt", "10\n-5\n");
+    expect_success("wavelane solve free.mtx --rhs b.txt --nullspace null.txt -o x.txt");
+    expect_vectors("x.txt", {2, -1});
+    expect_refusal("wavelane solve free.mtx --nullspace b.txt", 2, "does not annihilate");
+    expect_refusal("wavelane solve free.mtx --nullspace null.txt -o null.txt", 2, "null.txt");
+}
+
+TEST_F(Solve, AnAbsoluteToleranceAndATimeLimit) {
+    const auto loose = report_of("wavelane solve laplace2d:80 --atol 1");
+    EXPECT_THAT(loose["residual"].get<double>(),
+                testing::AllOf(testing::Le(1 / 80.0), testing::Ge(1e-4)));
+    const Finished late = run("wavelane solve laplace2d:80 --time-limit 1e-9 -o x.npy --json");
+    EXPECT_EQ(late.exit_code, 1);
+    EXPECT_EQ(nlohmann::json::parse(late.out)["status"], "time-limit");
+    EXPECT_EQ(read_vectors(path("x.npy")).rows, 6400);
+}
+
 }  // namespace
 }  // namespace wavelane::test

@@ -54,8 +54,9 @@ TEST_F(Usage, MistypedWordsGetASuggestion) {
 }
 
 TEST_F(Usage, AWordLikeNoOtherGetsTheListInstead) {
-    EXPECT_THAT(run("wavelane solve laplace2d:4 --solver bicgstab").err,
-                AllOf(HasSubstr("auto, cg, gmres, direct"), Not(HasSubstr("Did you mean"))));
+    EXPECT_THAT(run("wavelane solve laplace2d:4 --solver orthomin").err,
+                AllOf(HasSubstr("auto, cg, gmres, bicgstab, minres, direct"),
+                      Not(HasSubstr("Did you mean"))));
 }
 
 TEST_F(Usage, ValuesMayBeInAnyLetterCase) {

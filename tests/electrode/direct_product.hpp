@@ -1,7 +1,7 @@
 #pragma once
 
-#include "electrode/direct_sums.hpp"
-#include "electrode/system.hpp"
+#include "workloads/electrode/direct_sums.hpp"
+#include "workloads/electrode/system.hpp"
 
 namespace wavelane::test {
 

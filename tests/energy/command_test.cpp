@@ -2,7 +2,7 @@
 
 #include "cli/program.hpp"
 #include "electrode_files/samples.hpp"
-#include "energy/span.hpp"
+#include "support/energy_span.hpp"
 
 namespace wavelane::test {
 namespace {
@@ -21,7 +21,7 @@ struct CountingMeter {
 TEST(MeteredSpan, RepeatsOrMarksOnlyWhatIsTooShort) {
     double count = 100;
     const auto measure = [&count](double shortest, const std::function<void()>& again) {
-        cli::MeteredSpan<CountingMeter> span(CountingMeter{&count, shortest}, {});
+        tools::MeteredSpan<CountingMeter> span(CountingMeter{&count, shortest}, {});
         count += 50;
         return span.finish(2, again);
     };
@@ -30,8 +30,8 @@ TEST(MeteredSpan, RepeatsOrMarksOnlyWhatIsTooShort) {
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     };
 
-    const cli::EnergyReport repeated = measure(0.3, again);
-    const cli::EnergyReport marked = measure(1000, {});
+    const tools::EnergyReport repeated = measure(0.3, again);
+    const tools::EnergyReport marked = measure(1000, {});
 
     EXPECT_EQ(measure(0, again).joules, 25);
     EXPECT_DOUBLE_EQ(repeated.joules.value_or(0),

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "cli/program.hpp"
-#include "device/energy.hpp"
+#include "comm/sensor_sum.hpp"
 
 namespace wavelane::test {
 namespace {
@@ -97,7 +97,7 @@ TEST_F(Sysfs, PowercapCountsPackagesAndMemoryOnce) {
     for (const auto& zone : zones) {
         add_zone(zone[0], zone[1]);
     }
-    device::SensorSum meter(find(EnergySource::processor), {});
+    comm::SensorSum meter(find(EnergySource::processor), {});
 
     for (const auto& zone : zones) {
         set(counter(zone[0]), zone[2]);
@@ -109,7 +109,7 @@ TEST_F(Sysfs, PowercapCountsPackagesAndMemoryOnce) {
 
 TEST_F(Sysfs, SeesEveryWrapBetweenTwoReadings) {
     add_zone("intel-rapl:0", "package-0", "10000000");
-    device::SensorSum meter(find(EnergySource::processor), {});
+    comm::SensorSum meter(find(EnergySource::processor), {});
 
     for (int joules = 1 + 7; joules <= 1 + 7 * 9; joules += 7) {
         set(counter("intel-rapl:0"), std::to_string(joules % 10 * 1'000'000));
@@ -140,8 +140,8 @@ TEST_F(Sysfs, ExplainsWhatCannotBeRead) {
 
 TEST_F(Sysfs, ASensorThatStandsStillOrVanishesGivesNothing) {
     add_zone("intel-rapl:0", "package-0");
-    device::SensorSum still(find(EnergySource::processor), {});
-    device::SensorSum vanished(find(EnergySource::processor), {});
+    comm::SensorSum still(find(EnergySource::processor), {});
+    comm::SensorSum vanished(find(EnergySource::processor), {});
 
     EXPECT_FALSE(still.idle_watts());
     std::filesystem::remove(path(counter("intel-rapl:0")));
@@ -159,7 +159,7 @@ TEST_F(Sysfs, FindsAGpuByItsAddressAndReadsTheWholeCard) {
     set(own + "energy1_input", "0");
     set(own + "energy2_label", "card");
     set(own + "energy2_input", "4000000");
-    device::SensorSum meter(find(EnergySource::gpu, "0000:3b:00.0"), {});
+    comm::SensorSum meter(find(EnergySource::gpu, "0000:3b:00.0"), {});
 
     set(own + "energy1_input", "1000000");
     set(own + "energy2_input", "6500000");
@@ -186,7 +186,7 @@ TEST_F(Sysfs, SamplesTheSuppliesOfTheOnlyBoard) {
     set(board + "update_interval", "500");
 
     expect_watts(find(EnergySource::board), 36 + 25);
-    EXPECT_EQ(device::SensorSum(find(EnergySource::board), {}).shortest_run_seconds(), 10);
+    EXPECT_EQ(comm::SensorSum(find(EnergySource::board), {}).shortest_run_seconds(), 10);
     set(add_chip(2, "0000:d8:00.0", "n3000bmc_hwmon") + "power1_input", "45000000");
     expect_none(EnergySource::board, "2 boards have sensors");
 }
@@ -196,7 +196,7 @@ TEST(IdlePower, IsTakenFromTickToTick) {
     int readings = 0;
     const device::Stopwatch since_first;
     const auto read = [&] { return 7 * std::floor(++readings / 3.0); };
-    device::SensorSum meter({"steps", "", 0.04, read}, {});
+    comm::SensorSum meter({"steps", "", 0.04, read}, {});
 
     const double watts = meter.idle_watts().value_or(0);
 

@@ -8,7 +8,7 @@
 #include "estimate/lanes.hpp"
 #include "wavelane/error.hpp"
 
-namespace wavelane::cli {
+namespace wavelane::tools {
 namespace {
 
 using testing::HasSubstr;
@@ -119,4 +119,4 @@ TEST(Lanes, AreTheBestOfAllSplits) {
 }
 
 }  // namespace
-}  // namespace wavelane::cli
+}  // namespace wavelane::tools

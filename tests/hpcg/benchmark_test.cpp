@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "hpcg/options.hpp"
-#include "hpcg/rating.hpp"
 #include "support/devices.hpp"
 #include "wavelane/error.hpp"
 #include "wavelane/hpcg.hpp"
+#include "workloads/hpcg/options.hpp"
+#include "workloads/hpcg/rating.hpp"
 
 namespace wavelane::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "hpcg/checks.hpp"
-#include "hpcg/coloured_system.hpp"
 #include "hpcg/serial_level.hpp"
 #include "support/devices.hpp"
+#include "workloads/hpcg/checks.hpp"
+#include "workloads/hpcg/coloured_system.hpp"
 
 namespace wavelane::test {
 namespace {
@@ -18,19 +18,14 @@ using testing::Pointwise;
 using Vector = std::vector<double>;
 
 /// Moves every entry one place on, which is not a symmetric map.
-class Shifted final : public sparse::Operator {
+class Shifted final : public linalg::Operator {
 public:
-    Shifted(device::Executor& device, Index rows)
-        : device_(device), y_(Buffer<double>::zeros(device, rows)) {}
+    using Operator::Operator;
 
-    kernels::AnyVector apply(const double* x, double* /*dot*/) override {
-        device_.copy(y_.data() + 1, x, y_.size() - 1);
-        return y_.data();
+    void apply(const double* in, double* out) override {
+        context().device.zero(out, 1);
+        context().device.copy(out + 1, in, size() - 1);
     }
-
-private:
-    device::Executor& device_;
-    Buffer<double> y_;
 };
 
 class ColouredSystem : public OnEveryDevice {
@@ -49,16 +44,17 @@ protected:
         }
         return v;
     }
-    static void expect_map(sparse::Operator& map, const Vector& x, const Vector& expected) {
+    static void expect_map(linalg::Operator& map, const Vector& x, const Vector& expected) {
         const SerialLevel serial(grid);
         const Buffer<double> device_x(executor(), serial.in_colour_order(x));
         const Buffer<double> y(executor(), rows);
         const Buffer<double> dot(executor(), 1);
 
         // The second call must not see anything of the first.
-        map.apply(device_x.data(), dot.data());
+        map.apply(device_x.data(), y.data());
         executor().launch(
-            rows, kernels::Convert<double>{map.apply(device_x.data(), dot.data()), y.data()});
+            rows, kernels::Convert<double>{map.apply_and_dot(device_x.data(), y.data(), dot.data()),
+                                           y.data()});
 
         EXPECT_THAT(device::to_host(executor(), y.data(), rows),
                     Pointwise(DoubleNear(1e-12), serial.in_colour_order(expected)));
@@ -69,7 +65,7 @@ protected:
 
 TEST_P(ColouredSystem, MatrixAndCycleMatchTheSerialOnes) {
     hpcg::ColouredCycle cycle = make_cycle();
-    hpcg::ColouredMatrix matrix(executor(), cycle.finest());
+    hpcg::ColouredMatrix matrix(context(), cycle.finest());
     const SerialLevel serial(grid);
     const Vector x = irregular_vector();
     Vector product(rows);
@@ -83,7 +79,7 @@ TEST_P(ColouredSystem, MatrixAndCycleMatchTheSerialOnes) {
 
 TEST_P(ColouredSystem, SpectralCheckCatchesACycleThatIgnoresTheStoredDiagonal) {
     const hpcg::ColouredCycle checked = make_cycle();
-    hpcg::ColouredMatrix matrix(executor(), checked.finest());
+    hpcg::ColouredMatrix matrix(context(), checked.finest());
     hpcg::ColouredCycle unaware = make_cycle();
 
     const auto checks = hpcg::check_spectrum(context(), checked.finest(), matrix, unaware);
@@ -94,7 +90,7 @@ TEST_P(ColouredSystem, SpectralCheckCatchesACycleThatIgnoresTheStoredDiagonal) {
 }
 
 TEST_P(ColouredSystem, SymmetryCheckCatchesAShift) {
-    Shifted shift(executor(), rows);
+    Shifted shift(context(), rows);
 
     EXPECT_GT(hpcg::departure_from_symmetry(context(), rows, shift), 1);
 }

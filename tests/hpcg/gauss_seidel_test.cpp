@@ -1,4 +1,4 @@
-#include "sparse/gauss_seidel.hpp"
+#include "precond/gauss_seidel.hpp"
 
 #include <gmock/gmock.h>
 
@@ -53,7 +53,7 @@ protected:
     template <class T>
     static std::vector<T> swept(const CsrMatrix& matrix, double scale, const std::vector<T>& b,
                                 const std::vector<T>& start) {
-        sparse::GaussSeidel<T> smoother(context(), matrix.view(), scale);
+        precond::GaussSeidel<T> smoother(context(), matrix.view(), scale);
         const Buffer<T> device_b(executor(), b);
         const Buffer<T> x(executor(), start);
         executor().record([&] { smoother.sweep(device_b.data(), x.data()); })();
@@ -102,7 +102,7 @@ TEST_P(GaussSeidelTest, MatchesTheSerialSweepInBothPrecisions) {
 // A CPU takes the natural order, so without this only a GPU would notice a wrong schedule.
 TEST_P(GaussSeidelTest, FrontsKeepTheOrderOfEveryCoupledPair) {
     const CsrMatrix matrix = irregular_matrix(131);
-    const auto schedule = sparse::FrontSchedule::of_rows(executor(), matrix.view());
+    const auto schedule = precond::FrontSchedule::of_rows(executor(), matrix.view());
     const kernels::Fronts fronts = schedule.forward();
     const auto items = device::to_host(executor(), fronts.items, matrix.rows());
     const auto starts = device::to_host(executor(), fronts.starts, fronts.count + 1);

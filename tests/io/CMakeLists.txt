@@ -1,4 +1,4 @@
-set(fuzz ${PROJECT_SOURCE_DIR}/fuzz)
+set(fuzz ${PROJECT_SOURCE_DIR}/tests/fuzz)
 
 # fuzz/libfuzzer.cpp has no `main`, and is here so that it is compiled and linted.
 wavelane_add_test(io_tests files_test.cpp finite_elements_test.cpp generators_test.cpp

@@ -2,10 +2,13 @@
 
 #include <set>
 
+#include "direct/klu.hpp"
+#include "kernels/amg/list.hpp"
+#include "kernels/direct/list.hpp"
 #include "kernels/fixture.hpp"
-#include "sparse/device_csr.hpp"
-#include "sparse/direct.hpp"
-#include "sparse/sliced_matrix.hpp"
+#include "kernels/precond/list.hpp"
+#include "linalg/device_csr.hpp"
+#include "linalg/sliced_matrix.hpp"
 #include "wavelane/problem.hpp"
 
 namespace wavelane::test {
@@ -48,10 +51,10 @@ const std::vector<CsrMatrix>& samples() {
 class ProductKernels : public KernelTest {
 protected:
     template <class T>
-    static sparse::SlicedMatrix<T> slice(const CsrMatrix& matrix, bool with_tails = false) {
+    static linalg::SlicedMatrix<T> slice(const CsrMatrix& matrix, bool with_tails = false) {
         device::Executor& builder = executor().builder();
-        const auto csr = sparse::DeviceCsr::upload(builder, matrix.view());
-        sparse::SlicedMatrix<T> sliced(builder, csr.view(), matrix.rows(), matrix.column_count);
+        const auto csr = linalg::DeviceCsr::upload(builder, matrix.view());
+        linalg::SlicedMatrix<T> sliced(builder, csr.view(), matrix.rows(), matrix.column_count);
         sliced.fill(builder, csr.view(), with_tails);
         sliced.move_to(executor());
         return sliced;
@@ -63,9 +66,12 @@ protected:
         const Vector expected = multiply(matrix, x);
         const auto y = put(x);
         const auto result = put({-1});
-        executor().launch(Multiply<T>{view, put(x).data(), y.data(), result.data()});
+        executor().launch(MultiplyAndDot<T>{view, put(x).data(), y.data(), result.data()});
         EXPECT_LE(deviation(get(y), expected), 1e-14) << matrix.rows();
         EXPECT_NEAR(get_one(result), dot(x, expected), 1e-9);
+        const auto plain = put(x);
+        executor().launch(Multiply<T>{view, put(x).data(), plain.data()});
+        EXPECT_LE(deviation(get(plain), expected), 1e-14) << matrix.rows();
     }
 
     template <class T>
@@ -95,7 +101,7 @@ protected:
         expect(out, float_weights, [&](Index i) { return b[i] + 2 * ax[i]; });
         executor().launch(smooth);
         expect(out, accuracy, smoothed);
-        executor().launch(CycleResidual<T>{a.view(), dx.data(), db.data(), out.data()});
+        executor().launch(Residual<T>{a.view(), dx.data(), db.data(), out.data()});
         expect(out, accuracy, [&](Index i) { return b[i] - ax[i]; });
         executor().launch(SmoothAndDot<T>{smooth, result.data()});
         expect(out, accuracy, smoothed);
@@ -159,7 +165,7 @@ TEST_P(ProductKernels, MultiplyInPlace) {
     }
     int in_blocks = 0;
     for (const CsrMatrix& matrix : std::span(samples()).subspan(1)) {
-        const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+        const auto csr = linalg::DeviceCsr::upload(executor(), matrix.view());
         const bool blocks =
             matrix.rows() % 3 == 0 &&
             executor().reduce(matrix.rows(), CountPartialBlocks{{}, csr.view()}) == 0;
@@ -198,13 +204,15 @@ TEST_P(ProductKernels, SubstituteWithKlusFactors) {
         const CsrMatrix matrix = to_csr(rows);
         const Vector x = random_vector(n, 9);
         const auto inverse =
-            sparse::DirectAnalysis(matrix.view())
-                .invert(context(), matrix.view(), 1, sparse::VanishingPivots::kept);
-        const auto solution = put(multiply(matrix, x));
-        const auto unused = put({0});
-        executor().launch(
-            n, Convert<double>{inverse->apply(solution.data(), unused.data()), solution.data()});
+            direct::DirectAnalysis(matrix.view())
+                .invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
+        const auto solution = put(Vector(n));
+        inverse->apply(put(multiply(matrix, x)).data(), solution.data());
         EXPECT_LE(deviation(get(solution), x), 1e-11) << n;
+
+        // The unknowns of the transpose have the rows' sizes, so only its residual is that small.
+        inverse->transposed()->apply(put(x).data(), solution.data());
+        EXPECT_LE(relative_residual(to_csr(transposed(rows)), x, get(solution)), 1e-11) << n;
     }
 }
 

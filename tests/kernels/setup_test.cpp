@@ -2,10 +2,10 @@
 
 #include <numbers>
 
+#include "amg/coarsening/smoothed_prolongator.hpp"
 #include "kernels/fixture.hpp"
-#include "multigrid/smoother.hpp"
-#include "multigrid/transfer.hpp"
-#include "sparse/sliced_matrix.hpp"
+#include "linalg/sliced_matrix.hpp"
+#include "precond/lanczos.hpp"
 #include "wavelane/problem.hpp"
 
 namespace wavelane::test {
@@ -34,15 +34,15 @@ protected:
 
     static Step coarsen(const CsrMatrix& matrix, double omega, int block = 1,
                         const Vectors& modes = {}) {
-        const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+        const auto csr = linalg::DeviceCsr::upload(executor(), matrix.view());
         const auto stored_modes = put(modes.values);
-        multigrid::NodeGraph graph(executor(), csr.view(), block, strong_fraction);
-        const multigrid::Aggregates aggregates = graph.aggregate();
+        amg::NodeGraph graph(executor(), csr.view(), block, strong_fraction);
+        const amg::Aggregates aggregates = graph.aggregate();
         const int k = std::max(modes.count, 1);
-        const sparse::Sharing alone(matrix.rows());
-        multigrid::Transfer transfer(executor(), csr.view(), alone, graph, aggregates,
-                                     {block, k, modes.empty() ? nullptr : stored_modes.data()},
-                                     omega);
+        const linalg::IndexMap alone(matrix.rows());
+        amg::SmoothedProlongator transfer(executor(), csr.view(), alone, graph, aggregates,
+                                          {block, k, modes.empty() ? nullptr : stored_modes.data()},
+                                          omega);
 
         const Prolongator p = transfer.prolongator();
         const auto sources = device::to_host(executor(), p.sources, p.nodes);
@@ -56,7 +56,7 @@ protected:
             }
         }
         return {get(aggregates.of_node), aggregates.count, rows,
-                sparse::download(executor(), transfer.coarsen(csr.view()).matrix.view()),
+                linalg::download(executor(), transfer.coarsen(csr.view()).matrix.view()),
                 get(transfer.take_coarse_modes())};
     }
 
@@ -87,7 +87,7 @@ TEST_P(SetupStages, Scan) {
 TEST_P(SetupStages, InspectAndInvertTheDiagonal) {
     const CsrMatrix matrix =
         to_csr({{{0, 4}, {1, -1}}, {{0, -1}, {2, 1}}, {{1, 1}, {2, -0.1}}, {}});
-    const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+    const auto csr = linalg::DeviceCsr::upload(executor(), matrix.view());
     const Findings found = executor().reduce(4, Inspect{{csr.view()}});
     EXPECT_EQ(found.first_malformed_row, Findings::none);
     EXPECT_EQ(found.positive_diagonals, 1);
@@ -115,17 +115,15 @@ TEST_P(SetupStages, InspectAndInvertTheDiagonal) {
 
 TEST_P(SetupStages, EstimateTheLargestEigenvalueFromJustBelow) {
     const CsrMatrix matrix = load_problem("laplace2d:37").matrix;
-    const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+    const auto csr = linalg::DeviceCsr::upload(executor(), matrix.view());
     const Index n = matrix.rows();
     const auto estimate = [&]<class T>(T) {
-        const auto sliced = sparse::to_sliced<T>(executor(), csr.view(), n, n);
-        return multigrid::estimate_largest_eigenvalue(
-            context(), sliced.view(), nullptr, put<T>(Vector(n, 0.25)).data(),
-            put<T>(Vector(n)).data(), put<T>(Vector(n)).data());
+        const linalg::Matrix<T> sliced(context(), {csr.view(), linalg::IndexMap(n)});
+        return precond::estimate_largest_eigenvalue(sliced, put<T>(Vector(n, 0.25)).data());
     };
     const double exact = 1 + std::cos(std::numbers::pi / 38);
     EXPECT_LE(estimate(0.0), exact);
-    EXPECT_GE(multigrid::eigenvalue_margin * estimate(0.0), exact);
+    EXPECT_GE(precond::eigenvalue_margin * estimate(0.0), exact);
     EXPECT_NEAR(estimate(0.0F), estimate(0.0), 1e-4);
 }
 

@@ -1,7 +1,11 @@
 // The kernels on vectors, each beside a serial reference.
 
+#include "kernels/cg/list.hpp"
 #include "kernels/fixture.hpp"
-#include "sparse/device_csr.hpp"
+#include "kernels/krylov/list.hpp"
+#include "kernels/precond/list.hpp"
+#include "kernels/refinement/list.hpp"
+#include "linalg/device_csr.hpp"
 #include "wavelane/blas.hpp"
 #include "wavelane/error.hpp"
 
@@ -47,7 +51,7 @@ TEST_P(VectorKernels, Update) {
                   rounding);
 
         const Vector shifted = tabulate(n, [&](Index i) { return 2 * x[i] + 0.5; });
-        EXPECT_NEAR(executor().reduce(n, Shift{{}, dx.data(), 2, 0.5, out.data()}),
+        EXPECT_NEAR(executor().reduce(n, ScaleAndShift{{}, dx.data(), 2, 0.5, out.data()}),
                     dot(shifted, shifted), 10 * summed);
         EXPECT_EQ(get(out), shifted);
 
@@ -78,9 +82,12 @@ TEST_P(VectorKernels, TakeOneCgStep) {
 
         executor().launch(
             n, CgDirection{progress.data(), scalars.data(), dz.data(), dp.data(), dx.data()});
-        executor().launch(
-            n, CgUpdate{
-                   {}, progress.data(), scalars.data(), dz.data(), dr.data(), &scalars.data()->rr});
+        executor().launch(n, CgUpdate{{},
+                                      progress.data(),
+                                      scalars.data(),
+                                      dz.data(),
+                                      dr.data(),
+                                      scalars.data()->of_new_residual.data()});
         executor().launch(1, CgAdvance{progress.data(), scalars.data()});
         executor().launch(n, CgFinish{scalars.data(), dp.data(), dx.data()});
 
@@ -100,13 +107,17 @@ TEST_P(VectorKernels, TakeOneCgStep) {
 TEST_P(VectorKernels, LeaveAStoppedCgAlone) {
     const Vector start = random_vector(37, 8);
     const auto progress = put_one(Progress{.iterations = 2, .stop = Stop::reached});
-    const auto scalars = put_one(CgScalars{1, 1, 1, 1, 1});
+    const auto scalars = put_one(CgScalars{1, 1, {1, 1}, 1, 1});
     const auto p = put(start);
     const auto x = put(start);
     executor().launch(37,
                       CgDirection{progress.data(), scalars.data(), p.data(), p.data(), x.data()});
-    executor().launch(
-        37, CgUpdate{{}, progress.data(), scalars.data(), p.data(), x.data(), &scalars.data()->rr});
+    executor().launch(37, CgUpdate{{},
+                                   progress.data(),
+                                   scalars.data(),
+                                   p.data(),
+                                   x.data(),
+                                   scalars.data()->of_new_residual.data()});
     executor().launch(1, CgAdvance{progress.data(), scalars.data()});
     EXPECT_EQ(get(p), start);
     EXPECT_EQ(get(x), start);
@@ -162,7 +173,7 @@ TEST_P(VectorKernels, SolveGmresLeastSquares) {
 TEST_P(VectorKernels, ComputeTrueResiduals) {
     for (const Index n : awkward_sizes) {
         const CsrMatrix matrix = to_csr(random_network(n, 11));
-        const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+        const auto csr = linalg::DeviceCsr::upload(executor(), matrix.view());
         const Vector x = random_vector(n, 12);
         const Vector product = multiply(matrix, x);
         const Vector r = tabulate(n, [&](Index i) { return 2 * (1 - product[i]); });
@@ -170,8 +181,7 @@ TEST_P(VectorKernels, ComputeTrueResiduals) {
         const auto dx = put(x);
         const auto out = put(x);
         const auto weights = put(x);
-        const ResidualOfRows rows{csr.view(), b.data(),       dx.data(), 2,
-                                  6,          weights.data(), out.data()};
+        const ResidualOfRows rows{{b.data(), 2, 6, weights.data(), out.data()}, dx.data()};
         const Vector prepared = tabulate(n, [&](Index i) { return 3 * x[i] * r[i]; });
         const auto check = [&](const ResidualSums& sums) {
             EXPECT_NEAR(sums.plain, dot(r, r), 1e-12 * dot(r, r));
@@ -179,18 +189,19 @@ TEST_P(VectorKernels, ComputeTrueResiduals) {
             EXPECT_EQ(sums.largest_x, deviation(x, Vector(n)));
             EXPECT_LE(deviation(get(out), prepared), rounding);
         };
-        check(executor().reduce(n, TrueResidual{rows}));
+        check(executor().reduce(n, TrueResidual{rows, csr.view()}));
         executor().zero(out.data(), n);
-        check(executor().reduce(n, CompensatedResidual{rows}));
+        check(executor().reduce(n, CompensatedResidual{rows, csr.view()}));
     }
 }
 
 TEST_P(VectorKernels, KeepTheDigitsThatAPlainResidualLoses) {
     const double near_one = 1 + 0x1p-30;
-    const auto csr = sparse::DeviceCsr::upload(executor(), to_csr({{{0, near_one}}}).view());
+    const auto csr = linalg::DeviceCsr::upload(executor(), to_csr({{{0, near_one}}}).view());
     const auto r = put({0});
-    executor().reduce(1, CompensatedResidual{{csr.view(), put({1 + 0x1p-29}).data(),
-                                              put({near_one}).data(), 1, 1, nullptr, r.data()}});
+    executor().reduce(1, CompensatedResidual{{{put({1 + 0x1p-29}).data(), 1, 1, nullptr, r.data()},
+                                              put({near_one}).data()},
+                                             csr.view()});
     EXPECT_EQ(get_one(r), -0x1p-60);
 }
 

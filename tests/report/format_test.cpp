@@ -1,7 +1,7 @@
 #include <random>
 
 #include "report/fixture.hpp"
-#include "results.hpp"
+#include "results/results.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::test {

@@ -2,9 +2,9 @@
 
 #include <numbers>
 
+#include "krylov/method_table.hpp"
+#include "linalg/operand.hpp"
 #include "solver/fixture.hpp"
-#include "sparse/iteration.hpp"
-#include "sparse/sliced_matrix.hpp"
 #include "support/awkward_systems.hpp"
 
 namespace wavelane::test {
@@ -14,19 +14,6 @@ constexpr double right = 1e-5;
 
 class Accuracy : public SolverTest {
 protected:
-    /// Emulated devices are slow, and share the host's code with the others.
-    static unsigned seeds(unsigned count) {
-        return executor().traits().runs_setup ? count : count / 12;
-    }
-
-    static void expect_honest(const AwkwardSystem& system, const SolveReport& report,
-                              const Vector& x) {
-        const double error = deviation(x, system.exact) - 100 * system.uncertainty;
-        EXPECT_TRUE(!report.converged() || error <= right) << "error " << error;
-        EXPECT_TRUE(report.error_estimate == 1 || error <= 100 * report.error_estimate)
-            << "error " << error << ", estimate " << report.error_estimate;
-    }
-
     static Box uniform_box(double conductance, double penalty) {
         Box box({12, 6, 6});
         box.conduct([&](Index, Index) { return conductance; });
@@ -47,7 +34,7 @@ TEST_P(Accuracy, WhatLuSolvesIsSolvedRightlyWithTheDefaults) {
         SCOPED_TRACE(seed);
         const AwkwardSystem system(seed);
         const Solved solved = solve(system.matrix(), system.rhs());
-        expect_honest(system, solved.report, solved.x);
+        expect_honest(system.exact, system.uncertainty, solved.report, solved.x);
         if (system.error_of_plain_lu <= 1e-6) {
             ++solvable;
             EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
@@ -76,7 +63,7 @@ TEST_P(Accuracy, NoMethodAndNoGuessPassesAWrongAnswer) {
             x[i] *= 1.001;
         }
         const SolveReport report = Solver(matrix.view(), options, device()).solve(system.rhs(), x);
-        expect_honest(system, report, x);
+        expect_honest(system.exact, system.uncertainty, report, x);
         converged += report.converged() ? 1 : 0;
     }
     EXPECT_GE(converged, seeds(96));
@@ -91,18 +78,22 @@ TEST_P(Accuracy, KrylovMethodsMeetTheSmallestEigenvalue) {
     }
     rows.front()[0] = rows.back()[size - 1] = 2;
     const CsrMatrix matrix = to_csr(rows);
-    const sparse::Context context{executor(), {}};
-    const auto csr = sparse::DeviceCsr::upload(executor().builder(), matrix.view());
-    auto sliced = sparse::to_sliced<double>(executor().builder(), csr.view(), size, size);
-    sliced.move_to(executor());
-    sparse::MatrixOperator<double> product(context, sliced.view());
-    sparse::Identity identity(context, size);
+    const linalg::Context context{executor(), {}};
+    const auto csr = linalg::DeviceCsr::upload(executor().builder(), matrix.view());
+    const linalg::IndexMap map(size);
+    linalg::Operand operand(context, {csr.view(), map}, {});
+    const auto product = operand.product();
+    linalg::Identity identity(context, size);
     const Vector r = random_vector(size, 1);
     const double expected = 2 - 2 * std::cos(std::numbers::pi / (size + 1));
-    for (const auto& method : {make_cg(context, size, product, identity),
-                               make_gmres(context, size, product, identity, false)}) {
+    for (const krylov::MethodEntry& entry : krylov::method_table()) {
+        if (entry.method == Method::direct || entry.method == Method::bicgstab) {
+            continue;
+        }
+        SCOPED_TRACE(entry.name);
+        const auto method = entry.make(*product, identity);
         executor().copy(method->residual(), r.data(), size);
-        const sparse::PassResult pass =
+        const krylov::PassResult pass =
             method->run({std::sqrt(dot(r, r)), 1e-9, size, [](double) { return true; }});
         EXPECT_NEAR(method->smallest_eigenvalue(pass), expected, 0.02 * expected);
     }

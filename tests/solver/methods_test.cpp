@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "linalg/device_csr.hpp"
 #include "solver/fixture.hpp"
-#include "sparse/device_csr.hpp"
 
 namespace wavelane::test {
 namespace {
@@ -175,7 +175,7 @@ TEST_P(Methods, RightHandSidesSolvedTogetherEachMeetTheTolerance) {
 TEST_P(Methods, ArraysInDeviceMemoryAreUsedWhereTheyAre) {
     const CsrMatrix matrix = load_problem("varcoef3d:20").matrix;
     const Vector b = random_vector(matrix.rows(), 5);
-    const auto csr = sparse::DeviceCsr::upload(executor(), matrix.view());
+    const auto csr = linalg::DeviceCsr::upload(executor(), matrix.view());
     const CsrView view{{csr.offsets.data(), matrix.row_offsets.size()},
                        {csr.columns.data(), matrix.columns.size()},
                        {csr.values.data(), matrix.values.size()},

@@ -1,8 +1,8 @@
 // What is done to a system before a method sees it.
 
+#include "linalg/spanning_forest.hpp"
 #include "solver/fixture.hpp"
-#include "sparse/prepared_system.hpp"
-#include "sparse/spanning_forest.hpp"
+#include "solver/prepared_system.hpp"
 #include "support/awkward_systems.hpp"
 
 namespace wavelane::test {
@@ -51,9 +51,10 @@ TEST_P(Preparation, BoundaryRowsAndUnitsDoNotKeepAProblemFromCg) {
 TEST_P(Preparation, NothingIsCopiedWhereNothingIsNeeded) {
     for (const char* source : {"laplace2d:20", "checker3d:14", "elasticity3d:3"}) {
         const CsrMatrix matrix = load_problem(source).matrix;
-        const sparse::PreparedSystem system({executor(), {}}, matrix.view());
-        EXPECT_EQ(&system.matrix(), &system.given()) << source;
-        EXPECT_EQ(system.weights(), nullptr) << source;
+        const solver::PreparedSystem system(context(), {solver::PlacedMatrix{matrix.view()}}, {},
+                                            {});
+        EXPECT_EQ(system.matrix(), &system.stored().given()) << source;
+        EXPECT_EQ(system.stored().preparation().weights, nullptr) << source;
     }
 }
 
@@ -134,8 +135,8 @@ TEST_P(Preparation, AForestFindsThePartsOfARandomGraph) {
         label = numbers.emplace(label, numbers.size()).first->second;
     }
     device::Executor& builder = executor().builder();
-    const auto csr = sparse::DeviceCsr::upload(builder, to_csr(rows).view());
-    const sparse::SpanningForest forest(builder, sparse::Sharing(nodes),
+    const auto csr = linalg::DeviceCsr::upload(builder, to_csr(rows).view());
+    const linalg::SpanningForest forest(builder, linalg::IndexMap(nodes),
                                         {{csr.view(), nullptr, nullptr}});
     EXPECT_EQ(device::to_host(builder, forest.tree_of_node.data(), nodes), part);
 }

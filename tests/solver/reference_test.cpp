@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "solver/fixture.hpp"
-#include "solver/workshop.hpp"
 #include "support/reference_data.hpp"
 
 namespace wavelane::test {
@@ -29,18 +28,9 @@ protected:
 
     static Vector one_cycle(const CsrMatrix& matrix, const MultigridOptions& options,
                             const Vector& b) {
-        const sparse::PreparedSystem system(context(), matrix.view(), {false, false});
-        solver::Workshop workshop(context(), system, options, {});
-        const solver::Machinery machinery =
-            workshop.build({Method::cg, Preconditioner::amg, options.precision});
-        const device::Buffer<double> vector(executor(), b);
-        const device::Buffer<double> unused(executor(), 1);
-        executor().launch(matrix.rows(), kernels::Convert<double>{machinery.preconditioner->apply(
-                                                                      vector.data(), unused.data()),
-                                                                  vector.data()});
-        const Vector z = device::to_host(executor(), vector.data(), vector.size());
-        return tabulate(matrix.rows(),
-                        [&](Index i) { return z[i] * system.matrix().scaled().scale; });
+        Vector z(b.size());
+        Solver(matrix.view(), {.multigrid = options}, device()).precondition(b, z);
+        return z;
     }
 };
 WAVELANE_TEST_ON_EVERY_DEVICE(Reference);

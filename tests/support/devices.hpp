@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "device/registry.hpp"
-#include "sparse/context.hpp"
+#include "linalg/context.hpp"
 #include "wavelane/device.hpp"
 
 namespace wavelane::test {
@@ -57,7 +57,7 @@ protected:
 
     /// For tests of kernels and algorithms.
     static device::Executor& executor() { return device::executor_of(device()); }
-    static sparse::Context context() {
+    static linalg::Context context() {
         static comm::Communicator alone;
         return {executor(), alone};
     }

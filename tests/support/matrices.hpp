@@ -41,6 +41,16 @@ inline Rows to_rows(const CsrMatrix& matrix) {
     return rows;
 }
 
+inline Rows transposed(const Rows& rows, Index columns = -1) {
+    Rows result(columns < 0 ? rows.size() : columns);
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+        for (const auto& [j, value] : rows[i]) {
+            result[j][i] = value;
+        }
+    }
+    return result;
+}
+
 inline Vector random_vector(Offset size, unsigned seed) {
     std::mt19937 engine(seed);
     Vector vector(size);

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-set(sources absent_test.cpp)
+set(sources absent_test.cpp guards_test.cpp)
 if(TARGET sycl)
   list(APPEND sources plugins_test.cpp targets_test.cpp)
 endif()

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/tuned/galerkin_support.hpp"
-#include "kernels/sparse/block_prolongator.hpp"
+#include "kernels/amg/block_prolongator.hpp"
 
 namespace wavelane::cpu {
 namespace {

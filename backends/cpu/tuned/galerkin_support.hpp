@@ -7,7 +7,7 @@
 #include <span>
 
 #include "cpu/team.hpp"
-#include "kernels/sparse/galerkin.hpp"
+#include "kernels/amg/galerkin.hpp"
 
 namespace wavelane::cpu {
 

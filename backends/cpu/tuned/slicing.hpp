@@ -6,7 +6,7 @@
 
 #include "cpu/launch.hpp"
 #include "cpu/prefetch.hpp"
-#include "kernels/sparse/slicing.hpp"
+#include "kernels/linalg/slicing.hpp"
 
 namespace wavelane::cpu {
 

@@ -2,13 +2,18 @@
 
 #include "cpu/launch.hpp"
 #include "cpu/tuned/slicing.hpp"
+#include "kernels/amg/list.hpp"
 #include "kernels/hpcg/list.hpp"
-#include "kernels/sparse/list.hpp"
+#include "kernels/linalg/list.hpp"
+#include "kernels/precond/list.hpp"
 
 namespace wavelane::cpu {
 
-using ProductKernels = decltype(kernels::SolveKernels{} + kernels::SetupKernels{} +
+using ProductKernels = decltype(kernels::LinalgKernels{} + kernels::PrecondKernels{} +
+                                kernels::PrecondSetupKernels{} + kernels::AmgKernels{} +
                                 kernels::HpcgKernels{});
+using BatchKernels = decltype(kernels::LinalgBatchKernels{} + kernels::PrecondBatchKernels{} +
+                              kernels::AmgBatchKernels{});
 
 /// Runs a sparse product, given by its place among those, with the widest vectors of this CPU.
 double run_slices_with_simd(int place, const void* kernel, Part part);
@@ -25,12 +30,12 @@ void launch_tuned(const Team& team, const Kernel& kernel, Index /*n*/) {
     });
 }
 
-/// Runs a product with several vectors, given by its place among WideKernels, over some slices.
+/// Runs a product with several vectors, given by its place among BatchKernels, over some slices.
 double run_wide_with_simd(int place, const void* kernel, Part part);
 
 template <class Kernel>
 void launch_tuned(const Team& team, const kernels::Wide<Kernel>& wide, Index /*n*/) {
-    constexpr int place = kernels::WideKernels::find<kernels::Wide<Kernel>>();
+    constexpr int place = BatchKernels::find<kernels::Wide<Kernel>>();
     const auto total = team.reduce<double>(
         wide.kernel.matrix.slice_count,
         [&](Part part) { return run_wide_with_simd(place, &wide, part); }, std::plus());

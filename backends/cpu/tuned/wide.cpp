@@ -120,7 +120,7 @@ constexpr auto make_wide_table(kernels::List<Kernels...> /*list*/) {
 }  // namespace
 
 double run_wide_part(int place, const void* kernel, Part part) {
-    static constexpr auto table = make_wide_table(kernels::WideKernels{});
+    static constexpr auto table = make_wide_table(BatchKernels{});
     return table[place](kernel, part);
 }
 

@@ -2,7 +2,9 @@
 
 #include "fpga/spellings.hpp"
 #include "image.hpp"
+#include "kernels/amg/cycle.hpp"
 #include "kernels/hpcg/list.hpp"
+#include "kernels/precond/smooth.hpp"
 #include "names.hpp"
 
 namespace wavelane::dpcpp::fpga {
@@ -20,8 +22,9 @@ void run_task(Queue& queue, const Kernel& arguments, Body body) {
 
 template <class T>
 using CycleProducts =
-    kernels::List<kernels::Multiply<T>, kernels::Smooth<T>, kernels::SmoothAndDot<T>,
-                  kernels::CycleResidual<T>, kernels::Restrict<T>, kernels::Prolong<T>>;
+    kernels::List<kernels::Multiply<T>, kernels::MultiplyAndDot<T>, kernels::Smooth<T>,
+                  kernels::SmoothAndDot<T>, kernels::Residual<T>, kernels::Restrict<T>,
+                  kernels::Prolong<T>>;
 
 /// Products that never write to the vector they multiply. A coloured sweep does, and the emulator
 /// would not expose a false promise.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fingerprints/amr.hpp"
 #include "kernels/amr/list.hpp"
 
 #ifdef WAVELANE_SINGLE_TASK

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fingerprints/ceilings.hpp"
 #include "tuned/ceilings.hpp"
 
 namespace wavelane::dpcpp {

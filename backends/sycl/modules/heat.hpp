@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fingerprints/heat.hpp"
 #include "kernels/heat/list.hpp"
 #include "window.hpp"
 

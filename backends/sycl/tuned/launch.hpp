@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "kernels/sparse/vector.hpp"
+#include "kernels/linalg/vector.hpp"
 #include "serial.hpp"
 #include "tuned/rows.hpp"
 

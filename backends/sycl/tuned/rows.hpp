@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/sparse/sliced.hpp"
+#include "kernels/linalg/sliced.hpp"
 
 namespace wavelane::dpcpp::tuned {
 

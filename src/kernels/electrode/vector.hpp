@@ -3,7 +3,7 @@
 // What turns the sums into an operator on charges that add up to zero.
 
 #include "kernels/electrode/math.hpp"
-#include "kernels/sparse/vector.hpp"
+#include "kernels/linalg/vector.hpp"
 
 namespace wavelane::kernels::electrode {
 

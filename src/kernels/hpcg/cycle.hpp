@@ -6,7 +6,7 @@
 //   forward    D y = b − L y − s       where s = U x for the x before the sweep
 //   backward   D x = D y + s − U x
 
-#include "kernels/sparse/sliced.hpp"
+#include "kernels/linalg/sliced.hpp"
 
 namespace wavelane::kernels {
 

@@ -2,8 +2,8 @@
 
 // HPCG's kernels as its specification states them, on compressed rows in natural order.
 
-#include "kernels/sparse/csr.hpp"
-#include "kernels/sparse/vector.hpp"
+#include "kernels/linalg/csr.hpp"
+#include "kernels/linalg/vector.hpp"
 
 namespace wavelane::kernels {
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "kernels/hpcg/problem.hpp"
-#include "kernels/sparse/csr.hpp"
+#include "kernels/linalg/csr.hpp"
 
 namespace wavelane::kernels {
 

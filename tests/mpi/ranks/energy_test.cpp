@@ -1,4 +1,4 @@
-#include "device/energy.hpp"
+#include "comm/sensor_sum.hpp"
 
 #include "mpi/ranks/world.hpp"
 
@@ -9,8 +9,8 @@ TEST(RankEnergy, CountsASharedSensorOnce) {
     // The even ranks share one card, and the odd ones another.
     const int card = world().rank() % 2;
     double joules = 1000;
-    device::SensorSum meter({"card", std::to_string(card), 100, [&joules] { return joules; }},
-                            world_communicator());
+    comm::SensorSum meter({"card", std::to_string(card), 100, [&joules] { return joules; }},
+                          world_communicator());
 
     joules += card == 0 ? 3 : 40;
 
@@ -19,10 +19,10 @@ TEST(RankEnergy, CountsASharedSensorOnce) {
 }
 
 TEST(RankEnergy, GivesNothingIfOneRankHasNoSensor) {
-    device::SensorSum meter(world().rank() == 1
-                                ? device::EnergySensor{"unreadable"}
-                                : device::EnergySensor{"card", "", 100, [] { return 1.0; }},
-                            world_communicator());
+    comm::SensorSum meter(world().rank() == 1
+                              ? device::EnergySensor{"unreadable"}
+                              : device::EnergySensor{"card", "", 100, [] { return 1.0; }},
+                          world_communicator());
 
     EXPECT_FALSE(meter.joules());
     EXPECT_EQ(meter.description(), "unreadable");

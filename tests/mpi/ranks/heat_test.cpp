@@ -2,9 +2,9 @@
 #include <numeric>
 #include <random>
 
-#include "heat/grid_run.hpp"
 #include "mpi/ranks/world.hpp"
 #include "wavelane/heat.hpp"
+#include "workloads/heat/grid_run.hpp"
 
 namespace wavelane::test {
 namespace {

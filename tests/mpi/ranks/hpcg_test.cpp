@@ -1,11 +1,11 @@
 #include <cmath>
 #include <map>
 
-#include "hpcg/coloured_system.hpp"
-#include "hpcg/options.hpp"
 #include "hpcg/serial_level.hpp"
 #include "mpi/ranks/world.hpp"
 #include "wavelane/hpcg.hpp"
+#include "workloads/hpcg/coloured_system.hpp"
+#include "workloads/hpcg/options.hpp"
 
 namespace wavelane::test {
 namespace {
@@ -54,13 +54,13 @@ TEST(HpcgOnRanks, TheOptimisedCycleMatchesASerialOne) {
             {executor, world_communicator()},
             hpcg::generate_problem(executor.builder(), box, {{x, y, z}, world().rank()}));
         const device::Buffer<double> own_b(executor, serial.in_colour_order(b, world().rank()));
-        const device::Buffer<double> dot(executor, 1);
+        const device::Buffer<double> z_of_b(executor, box.rows());
 
         // The second call must not see anything of the first.
-        cycle.apply(own_b.data(), dot.data());
-        cycle.apply(own_b.data(), dot.data());
+        cycle.apply(own_b.data(), z_of_b.data());
+        cycle.apply(own_b.data(), z_of_b.data());
 
-        EXPECT_THAT(device::to_host(executor, cycle.finest().x(), box.rows()),
+        EXPECT_THAT(device::to_host(executor, z_of_b.data(), box.rows()),
                     testing::Pointwise(testing::DoubleNear(1e-12), expected))
             << device.info().id;
     }

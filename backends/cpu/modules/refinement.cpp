@@ -1,0 +1,8 @@
+#include "cpu/module.hpp"
+#include "kernels/refinement/list.hpp"
+
+namespace wavelane::cpu {
+
+template const Launcher* launchers<kernels::Module::refinement>();
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,8 @@
+#include "cuda/module.cuh"
+#include "kernels/amg/list.hpp"
+
+namespace wavelane::cuda {
+
+template ModuleCode code_of<kernels::Module::amg>();
+
+}  // namespace wavelane::cuda

@@ -1,0 +1,8 @@
+#include "cuda/module.cuh"
+#include "kernels/linalg/list.hpp"
+
+namespace wavelane::cuda {
+
+template ModuleCode code_of<kernels::Module::linalg>();
+
+}  // namespace wavelane::cuda

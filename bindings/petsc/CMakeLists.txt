@@ -1,0 +1,31 @@
+if(NOT WAVELANE_PETSC OR SKBUILD)
+  return()
+endif()
+
+find_package(PkgConfig)
+find_package(MPI COMPONENTS C)
+if(PKG_CONFIG_FOUND)
+  # Version 3.23 changed the type of a preconditioner's function for options.
+  pkg_check_modules(PETSC IMPORTED_TARGET GLOBAL PETSc>=3.18 PETSc<=3.22.99)
+endif()
+if(PETSC_FOUND)
+  find_file(PETSC_CONFIGURATION petscconf.h HINTS ${PETSC_INCLUDE_DIRS} REQUIRED)
+  file(STRINGS ${PETSC_CONFIGURATION} other_numbers
+       REGEX "define PETSC_USE_(COMPLEX|REAL_SINGLE|REAL___FLOAT128|REAL___FP16) ")
+endif()
+if(NOT (PETSC_FOUND AND MPI_C_FOUND) OR other_numbers)
+  set(missing "PETSc 3.18 to 3.22, for real numbers in double and with MPI, was not found")
+  if(WAVELANE_PETSC STREQUAL "REQUIRED")
+    message(FATAL_ERROR "${missing}, and the PETSc plugin is required.")
+  endif()
+  message(NOTICE "${missing}: building without the PETSc plugin.")
+  return()
+endif()
+
+add_library(wavelane_with_petsc INTERFACE)
+target_link_libraries(wavelane_with_petsc INTERFACE PkgConfig::PETSC MPI::MPI_C wavelane_flags m)
+
+add_library(wavelane_petsc MODULE function.c plugin.c setup.c)
+target_link_libraries(wavelane_petsc PRIVATE wavelane wavelane_with_petsc)
+set_target_properties(wavelane_petsc PROPERTIES C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
+install(TARGETS wavelane_petsc LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -1,5 +1,0 @@
-add_library(wavelane_c OBJECT boundary.cpp electrodes.cpp names.cpp problem.cpp solver.cpp)
-target_link_libraries(wavelane_c PRIVATE wavelane_internal OpenMP::OpenMP_CXX)
-set_target_properties(wavelane_c PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(wavelane PRIVATE wavelane_c)
-target_link_libraries(wavelane_open PRIVATE wavelane_c)

@@ -1,0 +1,162 @@
+#pragma once
+
+// The prolongator for a near-null space B of several modes (Vaněk, Mandel and Brezina, 1996).
+// On each aggregate B = QR: Q is the tentative prolongator and R the next level's B.
+
+#include <array>
+#include <cmath>
+
+#include "kernels/amg/prolongator.hpp"
+
+namespace wavelane::kernels {
+
+inline constexpr int max_modes = max_block_size;
+
+/// Modes stored one after the other.
+struct Modes {
+    const double* values;
+    Offset rows;
+
+    [[nodiscard]] HOST_DEVICE double at(Offset row, int mode) const {
+        return values[mode * rows + row];
+    }
+};
+
+/// Finds an aggregate's R as the Cholesky factor of BᵀB. A mode that depends on the earlier ones
+/// there gets a zero row.
+struct OrthonormalizeModes {
+    static constexpr const char* name = "orthonormalize-modes";
+    static constexpr Shape shape = Shape::index;
+    Restriction restriction;
+    const Index* aggregates;
+    Modes fine;
+    Offset coarse_rows;
+    double* coarse;
+
+    HOST_DEVICE void operator()(Index aggregate) const {
+        const int modes = restriction.prolongator.modes;
+        const auto factor = [&](int row, int column) -> double& {
+            return coarse[column * coarse_rows + Offset{aggregate} * modes + row];
+        };
+        for (int row = 0; row < modes; ++row) {
+            double pivot = 0;
+            for (int column = 0; column < modes; ++column) {
+                const double whole = column < row ? 0 : product(aggregate, row, column);
+                double rest = whole;
+                for (int above = 0; above < row && column >= row; ++above) {
+                    rest -= factor(above, row) * factor(above, column);
+                }
+                if (column == row && rest > 1e-11 * whole) {
+                    pivot = std::sqrt(rest);
+                }
+                factor(row, column) = pivot > 0 ? rest / pivot : 0;
+            }
+        }
+    }
+
+    [[nodiscard]] HOST_DEVICE double product(Index aggregate, int first, int second) const {
+        const int block = restriction.prolongator.block;
+        double sum = 0;
+        for (Offset k = restriction.offsets[aggregate]; k < restriction.offsets[aggregate + 1];
+             ++k) {
+            const Index node = restriction.support[k];
+            for (int r = 0; r < block && aggregates[node] == aggregate; ++r) {
+                const Offset row = Offset{node} * block + r;
+                sum += fine.at(row, first) * fine.at(row, second);
+            }
+        }
+        return sum;
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const {
+        const int modes = restriction.prolongator.modes;
+        return per_item(static_cast<Index>(fine.rows), 8.0 * modes, 1.0 * modes * (modes + 1));
+    }
+};
+
+/// Smooths B's pieces with a row of A, on the sources that the node graph chose. What falls on
+/// other aggregates is shared among the sources, so that P still reproduces the smoothed B.
+struct SmoothBlockProlongator {
+    static constexpr const char* name = "smooth-block-prolongator";
+    static constexpr Shape shape = Shape::index;
+    Csr matrix;
+    const Index* aggregates;
+    Prolongator node_graph;
+    int block;
+    int modes;
+    double omega;
+    Modes fine;
+    Modes coarse;
+    float* weights;
+
+    using Piece = std::array<double, max_modes>;
+
+    HOST_DEVICE void operator()(Index i) const {
+        const Index node = i / block;
+        const Sources sources = node_graph.sources[node];
+        std::array<Piece, prolongator_width + 1> pieces{};
+        if (aggregates[node] != left_out) {
+            smooth(i, sources, pieces);
+        }
+        const float* shares = node_graph.row_weights(node);
+        double total = 0;
+        for (int place = 0; place < prolongator_width; ++place) {
+            total += std::fabs(shares[place]);
+        }
+        for (int place = 0; place < prolongator_width; ++place) {
+            Piece& piece = pieces[place];
+            if (sources.aggregates[place] != left_out && total > 0) {
+                for (int mode = 0; mode < modes; ++mode) {
+                    piece[mode] += pieces.back()[mode] * std::fabs(shares[place]) / total;
+                }
+                divide_by_factor(sources.aggregates[place], piece);
+            }
+            for (int mode = 0; mode < modes; ++mode) {
+                weights[(Offset{i} * prolongator_width + place) * modes + mode] =
+                    static_cast<float>(piece[mode]);
+            }
+        }
+    }
+
+    HOST_DEVICE void smooth(Index i, const Sources& sources,
+                            std::array<Piece, prolongator_width + 1>& pieces) const {
+        const Csr::Row row = matrix.row(i);
+        double diagonal = 0;
+        for (Index k = 0; k < row.length; ++k) {
+            diagonal = row.column(k) == i ? row.value(k) : diagonal;
+        }
+        const double factor = diagonal > 0 ? -omega / diagonal : 0;
+        Index node_end = 0;
+        Piece* piece = nullptr;
+        for (Index k = 0; k < row.length; ++k) {
+            const Index j = row.column(k);
+            if (j >= node_end) {
+                const Index node = j / block;
+                node_end = (node + 1) * block;
+                const Index aggregate = aggregates[node];
+                piece = aggregate == left_out ? nullptr : &pieces[sources.find(aggregate)];
+            }
+            const double weight = factor * row.value(k) + (j == i ? 1 : 0);
+            for (int mode = 0; mode < modes && piece != nullptr; ++mode) {
+                (*piece)[mode] += weight * fine.at(j, mode);
+            }
+        }
+    }
+
+    /// piece = piece × R⁻¹.
+    HOST_DEVICE void divide_by_factor(Index aggregate, Piece& piece) const {
+        const Offset first = Offset{aggregate} * modes;
+        for (int mode = 0; mode < modes; ++mode) {
+            double rest = piece[mode];
+            for (int earlier = 0; earlier < mode; ++earlier) {
+                rest -= piece[earlier] * coarse.at(first + earlier, mode);
+            }
+            const double pivot = coarse.at(first + mode, mode);
+            piece[mode] = pivot > 0 ? rest / pivot : 0;
+        }
+    }
+    [[nodiscard]] Cost cost(Index n) const {
+        return matrix.pass(12, 2.0 * modes) + per_item(n, 24.0 * modes);
+    }
+};
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/linalg/wide.hpp"
+#include "kernels/module.hpp"
+#include "kernels/precond/gauss_seidel.hpp"
+#include "kernels/precond/jacobi.hpp"
+#include "kernels/precond/lanczos.hpp"
+#include "kernels/precond/smooth.hpp"
+
+namespace wavelane::kernels {
+
+template <class T>
+using SmootherKernels = List<Smooth<T>, SmoothAndDot<T>, GaussSeidelSweep<T>>;
+
+using PrecondKernels = decltype(SmootherKernels<float>{} + SmootherKernels<double>{} +
+                                List<ScaleByDiagonal>{});
+
+template <int Width>
+using SmootherKernelsOfWidth = List<Wide<Smooth<float, Width>>, Wide<SmoothAndDot<float, Width>>>;
+
+using PrecondBatchKernels = decltype(SmootherKernelsOfWidth<narrow_batch>{} +
+                                     SmootherKernelsOfWidth<widest_batch>{});
+
+template <class T>
+using LanczosKernels = List<LanczosStart<T>, LanczosMultiply<T>, LanczosOrthogonalize<T>>;
+
+using PrecondSetupKernels = decltype(LanczosKernels<float>{} + LanczosKernels<double>{} +
+                                     List<DropSigns>{});
+
+template <>
+struct KernelsOf<Module::precond>
+    : decltype(PrecondKernels{} + PrecondBatchKernels{} + PrecondSetupKernels{}) {};
+
+template <InModule<Module::precond> Kernel>
+struct Identity<Kernel> : IdentityIn<Module::precond, Kernel> {};
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/module.hpp"
+#include "kernels/refinement/matrix_free.hpp"
+#include "kernels/refinement/probe.hpp"
+#include "kernels/refinement/residual.hpp"
+
+namespace wavelane::kernels {
+
+using RefinementKernels =
+    List<TrueResidual, CompensatedResidual, RelaxFixedRows, StartProbe, ProbeResidual, FillSample,
+         MeasureRows, ResidualOfProduct, RelaxByProduct, StartProbeBySizes, ProbeOfProduct>;
+
+template <>
+struct KernelsOf<Module::refinement> : decltype(RefinementKernels{} + List<CompareCouplings>{}) {};
+
+template <InModule<Module::refinement> Kernel>
+struct Identity<Kernel> : IdentityIn<Module::refinement, Kernel> {};
+
+}  // namespace wavelane::kernels

@@ -1,0 +1,35 @@
+#include "krylov/equations.hpp"
+
+#include <cmath>
+
+namespace wavelane::krylov {
+
+Equations::Equations(const linalg::Context& context, Index rows)
+    : context_(context), rows_(rows), ownership_(comm::Ownership::gathered(context.comm, rows)) {}
+
+void Equations::correct(const double* b, const double* x, double rhs_scale,
+                        double* solution) const {
+    const Preparation prepared = preparation();
+    if (prepared.right_nullspace != nullptr) {
+        prepared.right_nullspace->remove_from(solution);
+    }
+    context_.device.launch(
+        rows_, kernels::AddScaled{x, prepared.scale, 1 / rhs_scale, solution, prepared.units});
+    relax_fixed_rows(b, solution);
+}
+
+double Equations::largest_change(kernels::AnyVector solution) const {
+    const Preparation prepared = preparation();
+    if (!has_reactions()) {
+        return std::fabs(prepared.scale) *
+               context_.reduce(rows_,
+                               kernels::LargestMagnitude{{}, solution, nullptr, prepared.units});
+    }
+    const auto zero = linalg::Buffer<double>::zeros(context_.device, rows_);
+    const linalg::Buffer<double> change(context_.device, rows_);
+    context_.device.launch(rows_, kernels::Convert<double>{solution, change.data()});
+    correct(zero.data(), zero.data(), 1, change.data());
+    return context_.reduce(rows_, kernels::LargestMagnitude{{}, change.data()});
+}
+
+}  // namespace wavelane::krylov

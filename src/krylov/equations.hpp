@@ -1,0 +1,74 @@
+#pragma once
+
+#include "kernels/refinement/list.hpp"
+#include "linalg/nullspace.hpp"
+
+namespace wavelane::krylov {
+
+/// How the matrix that the methods work on follows from the caller's A: it is
+/// scale × diag(weights) × A × diag(units). The vectors are on the device, and null stands for
+/// ones. Both are zero in the rows that fix a value.
+struct Preparation {
+    double scale = 1;
+    const double* weights = nullptr;
+    const double* units = nullptr;
+    /// Null vectors of the prepared matrix's transpose, which no correction can take out of a
+    /// residual, and of that matrix itself. Either may be unknown.
+    const linalg::Nullspace* left_nullspace = nullptr;
+    const linalg::Nullspace* right_nullspace = nullptr;
+    /// Whether the methods' matrix has been made regular by springs, or still has the latter.
+    bool pinned = false;
+
+    [[nodiscard]] Preparation transposed() const {
+        return {scale, units, weights, right_nullspace, left_nullspace, pinned};
+    }
+};
+
+/// A caller's equations, as the stopping test sees them. Methods find only corrections to x, from
+/// residuals of the caller's own matrix, so neither rounding nor a dropped coupling in the prepared
+/// one limits the answer. All calls are collective, and their vectors are on the device.
+class Equations {
+public:
+    /// This rank has `rows` of them.
+    Equations(const linalg::Context& context, Index rows);
+    Equations(const Equations&) = delete;
+    Equations& operator=(const Equations&) = delete;
+    virtual ~Equations() = default;
+
+    [[nodiscard]] const linalg::Context& context() const { return context_; }
+    [[nodiscard]] Index rows() const { return rows_; }
+    [[nodiscard]] GlobalIndex first_row() const { return ownership_.first(context_.comm.rank()); }
+    [[nodiscard]] GlobalIndex total_rows() const { return ownership_.total(); }
+
+    [[nodiscard]] virtual Preparation preparation() const = 0;
+
+    /// Evaluates b − A x. Compensated sums are asked for where rounding matters.
+    [[nodiscard]] virtual kernels::ResidualSums residual(const kernels::ResidualTarget& target,
+                                                         const double* x,
+                                                         bool compensated) const = 0;
+    /// Solves the rows that fix a value for their own unknowns.
+    virtual void relax_fixed_rows(const double* b, double* x) const = 0;
+
+    /// The probe of the prepared matrix, as in kernels/refinement/probe.hpp.
+    virtual void start_probe(double* weights, double* e) const = 0;
+    [[nodiscard]] virtual kernels::ProbeSums probe_residual(
+        const kernels::ProbeOfRows& probe) const = 0;
+
+    /// Takes a solution of the prepared matrix whose right-hand side was multiplied by `rhs_scale`,
+    /// and replaces it by the corrected x.
+    void correct(const double* b, const double* x, double rhs_scale, double* solution) const;
+    /// The most that such a solution changes an entry of x, for a `rhs_scale` of one.
+    [[nodiscard]] double largest_change(kernels::AnyVector solution) const;
+
+protected:
+    /// Whether the unknowns of the rows that fix a value depend on the others. In a transpose, they
+    /// are the reactions.
+    [[nodiscard]] virtual bool has_reactions() const { return false; }
+
+private:
+    linalg::Context context_;
+    Index rows_;
+    comm::Ownership ownership_;
+};
+
+}  // namespace wavelane::krylov

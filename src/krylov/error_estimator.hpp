@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "krylov/convergence_watch.hpp"
+#include "krylov/equations.hpp"
+#include "krylov/solver.hpp"
+
+namespace wavelane::krylov {
+
+/// How far inspection alone lets a preconditioner be believed. The default is not at all.
+struct Trust {
+    double least_gain = 1;
+    double most_gain = 0;      ///< A larger one shows that the preconditioner is not as expected.
+    int least_iterations = 0;  ///< A pass of CG must have been this long to have seen the gain.
+    double slow_share = 1;     ///< The part of max |M⁻¹r| that the slowest mode can hold.
+    /// The preconditioner reaches no neighbour. A residual among unknowns in a small unit may then
+    /// stand for an error among those in a large one, which only the solve's own passes show.
+    bool pointwise = false;
+};
+
+/// The error of x is (M⁻¹A)⁻¹ M⁻¹r for a preconditioner M. This estimates it as M⁻¹r times a gain:
+/// the reciprocal of the smallest eigenvalue of M⁻¹A. A method's own coefficients show that
+/// eigenvalue, but only if the right-hand side touches its mode. So a preconditioner that is not
+/// trusted must first solve a probe, which touches every mode. All calls are collective.
+class ErrorEstimator {
+public:
+    /// The equations and the solver of their prepared matrix must outlive this.
+    ErrorEstimator(const Equations& equations, const KrylovSolver& solver, const Trust& trust)
+        : equations_(equations), solver_(solver), trust_(trust), gain_(trust.least_gain) {}
+
+    [[nodiscard]] KrylovMethod& method() const { return solver_.method(); }
+
+    /// max |M⁻¹r| in the units of the caller's x, for a prepared residual.
+    [[nodiscard]] double largest_correction(const double* r) const;
+    /// The same of the correction that the method's last pass found.
+    [[nodiscard]] double largest_step() const;
+    [[nodiscard]] double gain() const { return std::max(trust_.slow_share * gain_, 1.0); }
+    /// Whether the gain can be relied on.
+    [[nodiscard]] bool vouches() const;
+    /// Whether the probe ended in a vector that the matrix annihilates to rounding. The gain then
+    /// holds for the rest of the error.
+    [[nodiscard]] bool found_singular() const { return singular_; }
+
+    /// Learns from a pass of the method, or of its form for a batch.
+    void observe(const KrylovMethod& runner, const PassResult& pass);
+    /// Whether it learns from each pass's step too, and whether it has yet to see one.
+    [[nodiscard]] bool watches_steps() const { return trust_.pointwise; }
+    [[nodiscard]] bool awaits_step() const { return watches_steps() && !saw_step_; }
+    /// Takes a pass's largest step over the largest correction before it.
+    void observe_step(double ratio) {
+        gain_ = std::max(gain_, ratio);
+        saw_step_ = true;
+    }
+    /// Returns why the method failed the probe, if it did. Destroys the method's vectors.
+    std::optional<Ending> probe(const MethodLimits& limits, int max_iterations);
+    /// Takes what may be believed of new values. Unless they are `alike`, only a probe will do.
+    void take_new_values(const Trust& trust, bool alike);
+
+    /// The last estimate over its residual, by which the next solve knows how far to go.
+    double error_per_residual = 0;
+
+private:
+    [[nodiscard]] double largest(kernels::AnyVector x, const double* weights) const;
+
+    const Equations& equations_;
+    const KrylovSolver& solver_;
+    Trust trust_;
+    double gain_;
+    int longest_pass_ = 0;
+    bool saw_step_ = false;
+    bool probed_ = false;
+    bool singular_ = false;
+};
+
+}  // namespace wavelane::krylov

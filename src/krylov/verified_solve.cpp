@@ -1,0 +1,249 @@
+#include "krylov/verified_solve.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "linalg/system_matrix.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::krylov {
+namespace {
+
+/// A residual near rounding is mostly noise. A pass must go this far below it to be sure to reach
+/// the part that stands for the error.
+constexpr double through_the_noise = 1e-8;
+/// A pass that goes this far has taken most of the step to the solution.
+constexpr double telling_step = 1e-3;
+/// A probe needs about as many iterations as a solve from zero, whatever limit suits the caller's.
+constexpr int least_probe_iterations = 2000;
+
+}  // namespace
+
+VerifiedSolve::VerifiedSolve(const Equations& equations, Tolerances tolerances,
+                             RefinementLimits limits, const double* b, double* x, double* scratch)
+    : Refinement(std::move(limits)),
+      equations_(equations),
+      device_(equations.context().device),
+      residual_(equations, b, tolerances.relative, scratch),
+      test_(tolerances.relative, rhs_is_zero() ? 0 : residual_.relative(tolerances.absolute)),
+      x_(x) {
+    const double largest =
+        equations.context().reduce(equations.rows(), kernels::LargestMagnitude{{}, x});
+    if (std::isinf(largest)) {
+        throw InputError("the starting guess has a value that is not finite; fill it with zeros");
+    }
+    x_is_zero_ = largest == 0;
+    if (!x_is_zero_ && !rhs_is_zero()) {
+        equations.relax_fixed_rows(b, x);
+        state_.norms = residual_.evaluate(x, scratch);
+    }
+    // The digits of a guess this bad would drown those of the answer.
+    constexpr double hopeless = 1e10;
+    if (x_is_zero_ || rhs_is_zero() || state_.norms.prepared.value > hopeless) {
+        start_from_zero(scratch);
+    }
+    record(state_.norms.prepared.value);
+}
+
+void VerifiedSolve::start_from_zero(double* scratch) {
+    if (!std::exchange(x_is_zero_, true)) {
+        device_.zero(x_, equations_.rows());
+    }
+    state_ = {};
+    if (rhs_is_zero()) {
+        state_.norms = {.plain = {0}, .prepared = {0}, .reducible = 0};
+        error_estimate_ = 0;
+    } else if (equations_.preparation().weights != nullptr) {
+        x_is_zero_ = false;
+        equations_.relax_fixed_rows(residual_.rhs(), x_);
+        state_.norms = residual_.evaluate(x_, scratch);
+    }
+}
+
+void VerifiedSolve::load_residual(double* r) {
+    if (std::exchange(loaded_, r) != r) {
+        state_.norms = residual_.evaluate(x_is_zero_ ? nullptr : x_, r, compensate_);
+    }
+}
+
+void VerifiedSolve::measure_correction(SolutionState& state, const double* r,
+                                       const ErrorEstimator& estimator) const {
+    const double largest = estimator.largest_correction(r);
+    state.correction = largest == 0 ? 0 : largest / residual_.scale() / state.norms.largest_x;
+}
+
+void VerifiedSolve::try_correction(double* candidate, double unit, double* r,
+                                   const ErrorEstimator& estimator, bool direct) {
+    equations_.correct(residual_.rhs(), x_, unit * residual_.scale(), candidate);
+    SolutionState next{residual_.evaluate(candidate, r, compensate_)};
+    bool better = next.norms.reducible < state_.norms.reducible;
+    if (direct || test_.residuals_settle(next.norms)) {
+        measure_correction(next, r, estimator);
+        // Under the noise of a residual, only the correction tells which x is nearer. One as large
+        // as this shows an x that a singular matrix has blown up.
+        constexpr double meaningless = 0.1;
+        better |= *next.correction < std::min(meaningless, state_.correction.value_or(HUGE_VAL));
+    }
+    loaded_ = better ? r : nullptr;
+    if (better) {
+        device_.launch(equations_.rows(), kernels::Convert<double>{candidate, x_});
+        x_is_zero_ = false;
+        state_ = next;
+    }
+}
+
+double VerifiedSolve::begin_pass(double* r) {
+    loaded_ = nullptr;
+    load_residual(r);
+    return residual_.scaled_rhs_norm();
+}
+
+void VerifiedSolve::end_pass(const std::vector<double>& estimates, double* correction,
+                             double* scratch, const ErrorEstimator& estimator) {
+    std::for_each(estimates.begin(), estimates.end() - 1, [this](double left) { record(left); });
+    try_correction(correction, 1, scratch, estimator, false);
+    note(state_.norms.prepared.value);
+}
+
+Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_limits) {
+    if (rhs_is_zero()) {
+        return Ending::converged;
+    }
+    KrylovMethod& method = estimator.method();
+    loaded_ = nullptr;
+    compensate_ |= method.is_direct();
+    Run run{method, estimator, method_limits, {method_limits, norms().reducible}};
+    run_ = &run;
+    const Ending ending = refine();
+    run_ = nullptr;
+
+    if (!state_.correction && estimator.vouches()) {
+        load_residual(method.residual());
+        measure_correction(state_, method.residual(), estimator);
+    }
+    const bool known = estimator.vouches() ||
+                       (ending == Ending::converged && state_.correction && norms().reducible == 0);
+    const double error = known ? state_.error(estimator.gain()) : 1;
+    error_estimate_ = std::isfinite(error) ? error : 1;
+    return ending;
+}
+
+std::optional<Ending> VerifiedSolve::judge() {
+    if (test_.is_enough(norms())) {
+        return Ending::converged;
+    }
+    if (test_.residuals_settle(norms())) {
+        if (const std::optional<Ending> ending = judge_error()) {
+            return ending;
+        }
+    }
+    // With scaled rows, a slight inconsistency may show in the plain residual alone.
+    constexpr double mostly = 10;
+    if (test_.only_unreachable_left(norms()) ||
+        (failure() == Ending::stagnated && norms().unreachable > mostly * norms().reducible)) {
+        return Ending::inconsistent;
+    }
+    return std::nullopt;
+}
+
+std::optional<Ending> VerifiedSolve::judge_error() {
+    Run& run = *run_;
+    ErrorEstimator& estimator = run.estimator;
+    if (!state_.correction) {
+        load_residual(run.method.residual());
+        measure_correction(state_, run.method.residual(), estimator);
+    }
+    const bool exact = norms().reducible == 0;
+    if (!exact && !estimator.vouches()) {
+        loaded_ = nullptr;
+        const int allowed = std::max(limits().max_iterations, least_probe_iterations);
+        if (const std::optional<Ending> ending = estimator.probe(run.limits, allowed)) {
+            return ending;
+        }
+    }
+    const double error = state_.error(estimator.gain());
+    // A singular matrix leaves the size of x free, and the rounding with it.
+    const bool excused =
+        !estimator.found_singular() && (run.idle_passes > 0 || test_.out_of_reach(norms()));
+    if (error <= test_.largest_error(norms()) && (test_.residuals_meet(norms()) || excused) &&
+        (exact || !estimator.awaits_step())) {
+        const bool telling = norms().reducible > norms().prepared.floor();
+        estimator.error_per_residual = telling ? error / norms().reducible : 0;
+        return Ending::converged;
+    }
+    if (run.idle_passes > 1) {
+        return Ending::at_rounding_level;
+    }
+    // An error that outlasts a further pass may lie under the noise of plain sums.
+    compensate_ |= std::exchange(run.fell_short, true) || norms().compensated;
+    loaded_ = norms().compensated == compensate_ ? loaded_ : nullptr;
+    if (failure() == Ending::stagnated && run.idle_passes > 0) {
+        forgive_failure();
+    }
+    return std::nullopt;
+}
+
+Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
+    Run& run = *run_;
+    KrylovMethod& method = run.method;
+    ErrorEstimator& estimator = run.estimator;
+    double* r = method.residual();
+    load_residual(r);
+    const double start = norms().reducible;
+    if (start == 0) {
+        ++run.idle_passes;
+        return {.failure = Ending::stagnated};
+    }
+    run.records.improve(state_, 1);
+    const int done = iterations();
+    const bool settled = test_.residuals_settle(norms());
+    const double error =
+        settled ? state_.error(estimator.gain()) : estimator.error_per_residual * start;
+    double reduction = std::min(test_.reduction(norms(), error), done > 0 || settled ? 0.5 : 1);
+    if (run.idle_passes > 0 || (settled && estimator.awaits_step())) {
+        reduction = std::min(reduction, run.idle_passes > 0 ? through_the_noise : telling_step);
+    }
+
+    // A power of two keeps a small residual, and its square, within the range of float.
+    const double boost = x_is_zero_ ? 1 : linalg::unit_scale(start);
+    if (boost != 1) {
+        device_.reduce(equations_.rows(), kernels::ScaleAndShift{{}, r, boost, 0, r});
+    }
+    loaded_ = nullptr;
+    const double correction = estimator.watches_steps() ? estimator.largest_correction(r) : 0;
+    const double unit = boost * residual_.scaled_rhs_norm();
+    run.watch.aim_at(reduction * start);
+    const PassResult pass =
+        method.run({unit * start, unit * start * reduction, max_iterations, [&](double left) {
+                        note(std::hypot(left / unit, norms().unreachable));
+                        return run.watch.go_on(left / unit);
+                    }});
+
+    if (pass.iterations > 0) {
+        estimator.observe(method, pass);
+        if (correction > 0) {
+            estimator.observe_step(estimator.largest_step() / correction);
+        }
+        double shown = HUGE_VAL;
+        if (settled && norms().compensated && method.is_lanczos() &&
+            pass.stop == kernels::Stop::reached) {
+            shown =
+                (estimator.largest_step() + estimator.gain() * estimator.largest_correction(r)) /
+                boost / residual_.scale() / norms().largest_x;
+        }
+        try_correction(method.correction(), boost, r, estimator, method.is_direct());
+        state_.shown_error = std::min(state_.shown_error, shown);
+    }
+    const bool gained = run.records.improve(state_, ConvergenceWatch::least_gain(pass));
+    run.idle_passes += gained ? 0 : 1;
+    const bool ran_out = pass.iterations >= max_iterations && !pass.interrupted;
+    const Step step{pass.iterations, norms().prepared.value,
+                    ran_out ? std::nullopt : run.watch.failure(pass, gained)};
+    if (pass.stop == kernels::Stop::reached) {
+        run.watch.restart_from(norms().reducible);
+    }
+    return step;
+}
+
+}  // namespace wavelane::krylov

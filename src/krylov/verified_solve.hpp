@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "krylov/error_estimator.hpp"
+#include "krylov/stopping_test.hpp"
+
+namespace wavelane::krylov {
+
+struct Tolerances {
+    double relative = 0;
+    double absolute = 0;  ///< A ‖b − Ax‖₂ that is enough whatever the error; 0 for none.
+};
+
+/// Refines one x until it meets the stopping test. It keeps x unless a pass improves it, so one
+/// method after another may have a go.
+class VerifiedSolve final : public Refinement {
+public:
+    /// `b`, `x` and the vector `scratch` are on the device. Throws InputError unless b and x are
+    /// finite.
+    VerifiedSolve(const Equations& equations, Tolerances tolerances, RefinementLimits limits,
+                  const double* b, double* x, double* scratch);
+
+    /// Gives the estimator's method its go.
+    Ending run(ErrorEstimator& estimator, const MethodLimits& method_limits);
+
+    /// For a pass that is run elsewhere: writes its right-hand side to `r`, and returns the norm
+    /// that b has in those units.
+    double begin_pass(double* r);
+    /// Takes that pass's correction, which it destroys, and its estimates of the residual.
+    void end_pass(const std::vector<double>& estimates, double* correction, double* scratch,
+                  const ErrorEstimator& estimator);
+
+    /// To be called when the preconditioner has changed.
+    void forget_estimate() { state_ = {state_.norms}; }
+    /// Drops x for zero, apart from the fixed values.
+    void start_from_zero(double* scratch);
+
+    [[nodiscard]] bool rhs_is_zero() const { return residual_.rhs_is_zero(); }
+    [[nodiscard]] const ResidualNorms& norms() const { return state_.norms; }
+    [[nodiscard]] const StoppingTest& test() const { return test_; }
+    /// Of the last run. It is one where nothing vouches for any digit of x.
+    [[nodiscard]] double error_estimate() const { return error_estimate_; }
+
+private:
+    /// One method's work on x.
+    struct Run {
+        KrylovMethod& method;
+        ErrorEstimator& estimator;
+        const MethodLimits& limits;
+        ConvergenceWatch watch;
+        Records records;
+        int idle_passes = 0;      ///< Those that brought no gain.
+        bool fell_short = false;  ///< Whether a settled x has failed the test.
+    };
+
+    std::optional<Ending> judge() override;
+    /// Applies the stopping test to an x whose residuals have settled.
+    std::optional<Ending> judge_error();
+    Step take_pass(int max_iterations) override;
+
+    /// Puts the residual of x in `r`, unless it is there.
+    void load_residual(double* r);
+    /// `r` holds the residual of the state's x.
+    void measure_correction(SolutionState& state, const double* r,
+                            const ErrorEstimator& estimator) const;
+    /// Takes a solution for the residual times `unit` if it improves x.
+    void try_correction(double* candidate, double unit, double* r, const ErrorEstimator& estimator,
+                        bool direct);
+
+    const Equations& equations_;
+    device::Executor& device_;
+    TrueResidual residual_;
+    StoppingTest test_;
+    double* x_;
+    bool x_is_zero_ = false;
+    bool compensate_ = false;
+    const double* loaded_ = nullptr;  ///< The vector that holds the residual of x, if any does.
+    SolutionState state_;
+    double error_estimate_ = 1;
+    Run* run_ = nullptr;
+};
+
+}  // namespace wavelane::krylov

@@ -1,0 +1,123 @@
+#include "solver/build.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "precond/jacobi.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::solver {
+namespace {
+
+using linalg::Operator;
+
+std::unique_ptr<Operator> build_jacobi(Builder& builder, const Spec& spec) {
+    spec.expect(0, {"diagonal"});
+    return precond::make_jacobi(builder.operand(), spec.chooses("diagonal", "signed", "absolute")
+                                                       ? precond::Diagonal::absolute
+                                                       : precond::Diagonal::as_it_is);
+}
+
+std::unique_ptr<Operator> build_identity(Builder& builder, const Spec& spec) {
+    spec.expect(0);
+    return std::make_unique<linalg::Identity>(builder.operand().context(),
+                                              builder.operand().size());
+}
+
+direct::GatheredMatrix gather(const linalg::Operand& operand) {
+    direct::GatheredMatrix matrix(operand.context().device.builder(), operand.rows());
+    matrix.ground(operand.context().comm, operand.rows_to_ground);
+    return matrix;
+}
+
+std::unique_ptr<Operator> build_lu(Builder& builder, const Spec& spec) {
+    spec.expect(0, {"pivots"});
+    const linalg::Operand& operand = builder.operand();
+    const direct::SparseLu& analysis = builder.analysis();
+    return analysis.invert(operand.context(), gather(operand),
+                           spec.chooses("pivots", "kept", "pinned")
+                               ? direct::VanishingPivots::pinned
+                               : direct::VanishingPivots::kept);
+}
+
+template <class Entry>
+const Entry* find_in(std::span<const Entry> table, std::string_view name) {
+    const auto found = std::ranges::find(table, name, &Entry::name);
+    return found != table.end() ? &*found : nullptr;
+}
+
+template <class Entry>
+std::string names_in(std::span<const Entry> table) {
+    std::vector<std::string_view> names(table.size());
+    std::ranges::transform(table, names.begin(), &Entry::name);
+    return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::span<const PreconditionerEntry> preconditioner_table() {
+    static constexpr auto table = std::to_array<PreconditionerEntry>({
+        {"amg", "multigrid", Preconditioner::amg, build_multigrid},
+        {"jacobi", "Jacobi", Preconditioner::jacobi, build_jacobi},
+        {"lu", "LU factors", Preconditioner::lu, build_lu},
+        {"none", "no preconditioner", Preconditioner::none, build_identity},
+    });
+    return table;
+}
+
+const krylov::MethodEntry& method_of(const Spec& spec) {
+    const krylov::MethodEntry* entry = find_in(krylov::method_table(), spec.kind);
+    if (entry == nullptr) {
+        throw InputError(fmt::format(
+            "there is no method '{}'; there are {}, and the preconditioners {}", spec.kind,
+            names_in(krylov::method_table()), names_in(preconditioner_table())));
+    }
+    return *entry;
+}
+
+const PreconditionerEntry* preconditioner_of(const Spec& spec) {
+    return find_in(preconditioner_table(), spec.parts.at(0).kind);
+}
+
+std::unique_ptr<Operator> Builder::inverse(const Spec& spec) {
+    if (const PreconditionerEntry* entry = find_in(preconditioner_table(), spec.kind)) {
+        return entry->make(*this, spec);
+    }
+    return solver(spec);
+}
+
+std::unique_ptr<krylov::KrylovSolver> Builder::solver(const Spec& spec,
+                                                      std::unique_ptr<Operator> matrix) {
+    const krylov::MethodEntry& entry = method_of(spec);
+    spec.expect(1, {"iterations", "reduction"});
+    std::unique_ptr<Operator> preconditioner = inverse(spec.parts.front());
+    if (!preconditioner) {
+        return nullptr;
+    }
+    if (!matrix && entry.needs != krylov::Needs::factors) {
+        matrix = operand_.product();
+    }
+    const krylov::InnerStop usual;
+    const krylov::InnerStop stop{static_cast<int>(spec.number("iterations", usual.iterations)),
+                                 spec.number("reduction", usual.reduction)};
+    return std::make_unique<krylov::KrylovSolver>(entry, std::move(matrix),
+                                                  std::move(preconditioner), stop);
+}
+
+const direct::SparseLu& Builder::analysis() {
+    const comm::Communicator& comm = operand_.context().comm;
+    // Grounding may add entries to the pattern.
+    if (!analysis_ || comm.largest(grounded_ != operand_.rows_to_ground)) {
+        grounded_ = operand_.rows_to_ground;
+        analysis_ = direct::GatheredMatrix::is_possible(operand_.rows())
+                        ? direct::SparseLu(comm, gather(operand_))
+                        : direct::SparseLu();
+    }
+    return *analysis_;
+}
+
+}  // namespace wavelane::solver

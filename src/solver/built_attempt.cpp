@@ -1,0 +1,111 @@
+#include "solver/built_attempt.hpp"
+
+#include <utility>
+
+#include "krylov/joint_pass.hpp"
+#include "wavelane/error.hpp"
+
+namespace wavelane::solver {
+namespace {
+
+/// What the diagonals show before anything is built.
+Obstacle obstacle_to(const Spec& spec, const PreparedSystem& system) {
+    const auto is_faulty = [](const linalg::SystemMatrix* matrix) {
+        return matrix != nullptr && matrix->diagonal_fault() != linalg::DiagonalFault::none;
+    };
+    if (method_of(spec).needs == krylov::Needs::definiteness && is_faulty(system.matrix())) {
+        return Obstacle::not_definite;
+    }
+    return spec.parts.front().kind == "amg" && is_faulty(&system.preconditioning_matrix())
+               ? Obstacle::unsuited_to_multigrid
+               : Obstacle::none;
+}
+
+}  // namespace
+
+BuiltAttempt::BuiltAttempt(Attempt attempt, PreparedSystem& system, Builder& builder)
+    : attempt_(std::move(attempt)),
+      system_(system),
+      has_modes_(!builder.hints().modes.modes.empty()),
+      obstacle_(obstacle_to(attempt_.spec, system)) {
+    if (obstacle_ == Obstacle::none) {
+        forward_.solver = builder.solver(attempt_.spec, system.separate_product());
+        summary_ = std::exchange(builder.summary, {});
+        obstacle_ = forward_.solver ? Obstacle::none : Obstacle::singular;
+    }
+    if (forward_.solver) {
+        estimator(false);
+    }
+}
+
+krylov::Trust BuiltAttempt::trust(bool transposed) const {
+    return summary_.nearly_singular ? krylov::Trust{}
+                                    : trust_in(attempt_.spec, system_, has_modes_, transposed);
+}
+
+bool BuiltAttempt::take_new_values() {
+    backward_.reset();
+    forward_.batch.reset();
+    if (summary_.levels.empty() || obstacle_to(attempt_.spec, system_) != Obstacle::none) {
+        return false;
+    }
+    lags_ = forward_.solver->take_new_values();
+    if (lags_ && forward_.estimator && system_.preconditions_itself()) {
+        forward_.estimator->take_new_values(
+            trust(false),
+            couplings_.is_alike(system_.context(), system_.preconditioning_matrix().scaled()));
+    } else {
+        forward_.estimator.reset();
+    }
+    return lags_;
+}
+
+void BuiltAttempt::take_new_function() {
+    forward_.estimator.reset();
+    backward_.reset();
+}
+
+krylov::ErrorEstimator& BuiltAttempt::estimator(bool transposed) {
+    const krylov::Equations& equations = system_.equations(transposed);
+    if (transposed && !backward_) {
+        const bool same = system_.symmetric() && system_.preconditioning_matrix().symmetric() &&
+                          !attempt_.spec.contains("given");
+        std::shared_ptr<krylov::KrylovSolver> solver =
+            same ? forward_.solver : forward_.solver->for_transpose();
+        if (!solver) {
+            throw InputError(attempt_.spec.line() +
+                             " has no transpose; choose another preconditioner");
+        }
+        backward_.emplace().solver = std::move(solver);
+    }
+    Side& side = transposed ? *backward_ : forward_;
+    if (!side.estimator) {
+        // Only a probe can tell how well coarse levels of other values serve.
+        side.estimator.emplace(
+            equations, *side.solver,
+            lags_ && system_.preconditions_itself() ? krylov::Trust{} : trust(transposed));
+    }
+    return *side.estimator;
+}
+
+void BuiltAttempt::run_joint_pass(std::deque<krylov::VerifiedSolve>& columns, bool transposed,
+                                  const krylov::RefinementLimits& limits) {
+    const int width =
+        std::ssize(columns) > kernels::narrow_batch ? kernels::widest_batch : kernels::narrow_batch;
+    const bool fits = Offset{system_.stored().given().scaled().width()} * width <= max_rows;
+    if (obstacle_ != Obstacle::none || attempt_.spec.kind != "cg" ||
+        !system_.context().comm.smallest(fits)) {
+        return;
+    }
+    krylov::ErrorEstimator& own = estimator(transposed);
+    Side& side = transposed ? *backward_ : forward_;
+    if (!side.batch || side.batch->size() != system_.rows() * width) {
+        side.batch.reset();
+        side.batch = side.solver->for_batch(width);
+    }
+    if (side.batch) {
+        krylov::run_joint_pass(*side.batch, own, system_.rows(), columns, limits);
+    }
+}
+
+}  // namespace wavelane::solver

@@ -1,0 +1,219 @@
+#include "solver/function_matrix.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "wavelane/error.hpp"
+
+namespace wavelane::solver {
+namespace {
+
+using linalg::Buffer;
+
+/// u·Av and v·Au agree to this share of ‖Av‖ if A is symmetric. It is SystemMatrix's limit.
+constexpr double rounding_of_symmetry = 1e-7;
+
+}  // namespace
+
+/// A x = b, or Aᵀx = b. The transpose takes the sizes of A's rows for those of its own.
+class FunctionMatrix::Side final : public krylov::Equations {
+public:
+    Side(const FunctionMatrix& matrix, bool transposed)
+        : Equations(matrix.context_, matrix.function_.rows),
+          matrix_(matrix),
+          transposed_(transposed) {}
+
+    [[nodiscard]] krylov::Preparation preparation() const override {
+        return matrix_.preparation(transposed_);
+    }
+
+    [[nodiscard]] kernels::ResidualSums residual(const kernels::ResidualTarget& target,
+                                                 const double* x,
+                                                 bool /*compensated*/) const override {
+        matrix_.call(transposed_, x, target.r);
+        return context().reduce(rows(),
+                                kernels::ResidualOfProduct{{target, x}, matrix_.sizes_.data()});
+    }
+
+    void relax_fixed_rows(const double* b, double* x) const override {
+        if (!has_fixed_rows()) {
+            return;
+        }
+        const Buffer<double> product = matrix_.new_vector();
+        // The second sweep settles the couplings among these rows, and the rounding of their sizes.
+        for (int sweep = 0; sweep < 2; ++sweep) {
+            matrix_.call(transposed_, x, product.data());
+            context().device.launch(
+                rows(), kernels::RelaxByProduct{matrix_.sizes_.data(), preparation().units, b,
+                                                product.data(), x});
+        }
+    }
+
+    void start_probe(double* weights, double* e) const override {
+        context().device.launch(rows(), kernels::StartProbeBySizes{
+                                            matrix_.prepared_sizes_.data(),
+                                            static_cast<std::uint32_t>(first_row()), weights, e});
+    }
+
+    [[nodiscard]] kernels::ProbeSums probe_residual(
+        const kernels::ProbeOfRows& probe) const override {
+        matrix_.call_prepared(transposed_, probe.e, probe.r, matrix_.new_vector().data());
+        return context().reduce(rows(), kernels::ProbeOfProduct{probe});
+    }
+
+private:
+    [[nodiscard]] bool has_fixed_rows() const { return matrix_.likeness_.scaling().fixed_rows > 0; }
+    [[nodiscard]] bool has_reactions() const override { return transposed_ && has_fixed_rows(); }
+
+    const FunctionMatrix& matrix_;
+    bool transposed_;
+};
+
+class FunctionMatrix::Product final : public linalg::Operator {
+public:
+    Product(const FunctionMatrix& matrix, bool transposed)
+        : Operator(matrix.context_, matrix.function_.rows),
+          matrix_(matrix),
+          transposed_(transposed),
+          work_(matrix.new_vector()) {}
+
+    void apply(const double* in, double* out) override {
+        matrix_.call_prepared(transposed_, in, out, work_.data());
+    }
+    [[nodiscard]] bool recordable() const override { return false; }
+    [[nodiscard]] std::unique_ptr<Operator> transposed() const override {
+        return std::make_unique<Product>(matrix_, !transposed_);
+    }
+    bool take_new_values() override { return true; }
+
+private:
+    const FunctionMatrix& matrix_;
+    bool transposed_;
+    Buffer<double> work_;
+};
+
+FunctionMatrix::FunctionMatrix(MatrixFunction function, const PreparedMatrix& likeness)
+    : function_(std::move(function)),
+      likeness_(likeness),
+      context_(likeness.context()),
+      first_product_(new_vector()),
+      sizes_(new_vector()),
+      prepared_sizes_(new_vector()),
+      forward_(std::make_unique<Side>(*this, false)),
+      backward_(std::make_unique<Side>(*this, true)) {}
+
+FunctionMatrix::~FunctionMatrix() = default;
+
+Buffer<double> FunctionMatrix::new_vector() const {
+    return {context_.device, function_.rows};
+}
+
+Buffer<double> FunctionMatrix::sample(std::uint32_t number) const {
+    Buffer<double> v = new_vector();
+    const auto first = static_cast<std::uint32_t>(likeness_.first_row());
+    context_.device.launch(function_.rows, kernels::FillSample{2 * first + number + 1, v.data()});
+    return v;
+}
+
+void FunctionMatrix::call(bool transposed, const double* x, double* y) const {
+    device::Executor& device = context_.device;
+    const MatrixFunction::Product& multiply =
+        transposed ? function_.multiply_transposed : function_.multiply;
+    const auto rows = static_cast<std::size_t>(function_.rows);
+    if (function_.on_device || device.traits().shares_host_memory) {
+        device.wait();
+        multiply({x, rows}, {y, rows});
+        // This also waits for the caller's work on it.
+        static_cast<void>(device.holds(y));
+        return;
+    }
+    std::vector<double> product(rows);
+    multiply(device::to_host(device, x, function_.rows), product);
+    device.copy(y, product.data(), rows);
+}
+
+void FunctionMatrix::call_prepared(bool transposed, const double* x, double* y,
+                                   double* work) const {
+    const krylov::Preparation prepared = preparation(transposed);
+    if (prepared.units != nullptr) {
+        context_.device.launch(function_.rows, kernels::ScaleEntries{prepared.units, 1, x, work});
+    }
+    call(transposed, prepared.units != nullptr ? work : x, y);
+    context_.device.launch(function_.rows, kernels::ScaleEntries{prepared.weights, scale_, y, y});
+}
+
+krylov::Preparation FunctionMatrix::preparation(bool transposed) const {
+    const krylov::Preparation like = likeness_.preparation();
+    const krylov::Preparation own{scale_, like.weights, like.units,
+                                  symmetric_ ? nullspace_ : nullptr, nullspace_};
+    return transposed ? own.transposed() : own;
+}
+
+bool FunctionMatrix::inspect() {
+    const Index rows = function_.rows;
+    const double* units = likeness_.preparation().units;
+    const Buffer<double> u = sample(0);
+    const Buffer<double> v = sample(1);
+    const Buffer<double> au = new_vector();
+    const Buffer<double> av = new_vector();
+    const auto largest = [&](const Buffer<double>& x) {
+        return context_.reduce(rows, kernels::LargestMagnitude{{}, x.data()});
+    };
+    const auto dot = [&](const Buffer<double>& x, const Buffer<double>& y) {
+        return context_.reduce(rows, kernels::Dot{{}, x.data(), y.data()});
+    };
+    const auto measure = [&](const double* fixed, const Buffer<double>& sizes) {
+        return context_.reduce(
+            rows, kernels::MeasureRows{
+                      {}, u.data(), au.data(), v.data(), av.data(), fixed, sizes.data()});
+    };
+
+    call(false, u.data(), au.data());
+    call(false, v.data(), av.data());
+    if (std::isinf(largest(au)) || std::isinf(largest(av))) {
+        throw InputError("the matrix's function returned a value that is not finite");
+    }
+    context_.device.launch(rows, kernels::Convert<double>{au.data(), first_product_.data()});
+    if (measure(units, sizes_) > 0) {
+        return false;
+    }
+    scale_ = 1;
+    if (units != nullptr) {
+        call_prepared(false, u.data(), au.data(), prepared_sizes_.data());
+        call_prepared(false, v.data(), av.data(), prepared_sizes_.data());
+    }
+    // As for a stored matrix, the scale brings the entries near one, and makes the diagonal
+    // positive.
+    const double magnitude = linalg::unit_scale(largest(au));
+    for (const Buffer<double>* product : {&au, &av}) {
+        context_.device.launch(
+            rows, kernels::ScaleEntries{nullptr, magnitude, product->data(), product->data()});
+    }
+    scale_ = std::copysign(magnitude, dot(u, au) + dot(v, av));
+    static_cast<void>(measure(nullptr, prepared_sizes_));
+    symmetric_ =
+        std::fabs(dot(u, av) - dot(v, au)) <= rounding_of_symmetry * std::sqrt(dot(av, av));
+    return true;
+}
+
+bool FunctionMatrix::has_changed() const {
+    const Buffer<double> difference = new_vector();
+    call(false, sample(0).data(), difference.data());
+    context_.device.launch(function_.rows,
+                           kernels::Axpy{-1, first_product_.data(), difference.data()});
+    return context_.reduce(function_.rows, kernels::LargestMagnitude{{}, difference.data()}) > 0;
+}
+
+const krylov::Equations& FunctionMatrix::equations(bool transposed) const {
+    if (transposed && !function_.multiply_transposed) {
+        throw InputError(
+            "a transposed solve needs the product with the transpose too; give that function");
+    }
+    return transposed ? *backward_ : *forward_;
+}
+
+std::unique_ptr<linalg::Operator> FunctionMatrix::product() const {
+    return std::make_unique<Product>(*this, false);
+}
+
+}  // namespace wavelane::solver

@@ -1,0 +1,39 @@
+#pragma once
+
+// The checks of what a caller gives, and its conversion to atomic units.
+
+#include "wavelane/electrode.hpp"
+#include "workloads/electrode/cell.hpp"
+
+namespace wavelane::electrode {
+
+/// What one of the caller's units is in atomic units.
+struct Units {
+    double length;
+    double potential;
+
+    static Units of(const ElectrodeSystem& system) {
+        return system.units == ElectrodeUnits::atomic
+                   ? Units{1, 1}
+                   : Units{1 / angstroms_per_bohr, hartrees_per_electronvolt};
+    }
+};
+
+/// Checks everything but the positions.
+void check(const ElectrodeSystem& system, const ElectrodeOptions& options);
+void check_potential(Index electrode, double potential);
+
+Periods periods_of(const ElectrodeSystem& system);
+
+/// Checked positions as point charges inside the box.
+std::vector<Site> to_sites(const ElectrodeSystem& system, std::span<const Position> positions,
+                           ElectrodeError::Part part);
+
+/// For each atom, the part of its potential that the finite field takes away, for each unit by
+/// which electrode 1 is above electrode 0. Empty without a finite field.
+Vector field_ramp(const ElectrodeSystem& system);
+
+/// `order` has the caller's number for each of the cell's atoms.
+void refuse_overlaps(const ElectrodeSystem& system, const Cell& cell, std::span<const Index> order);
+
+}  // namespace wavelane::electrode

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "workloads/hpcg/problem.hpp"
+#include "workloads/hpcg/solver.hpp"
+
+namespace wavelane::hpcg {
+
+/// The iterations in natural order that set the residual for the optimised solver to reach.
+/// The problem comes from the device's builder.
+Convergence run_reference(const linalg::Context& context, Problem problem);
+
+}  // namespace wavelane::hpcg

@@ -1,0 +1,48 @@
+#pragma once
+
+// What a page says, apart from how HTML or Markdown spell it. All strings are plain text.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/charts.hpp"
+
+namespace wavelane::report {
+
+struct Line {
+    std::string text;
+    std::string note;           ///< In smaller print.
+    std::optional<int> colour;  ///< Of a mark before the text.
+    bool strong = false;
+    std::optional<double> share;  ///< From 0 to 1, for a small bar before the text.
+};
+
+using Cell = std::vector<Line>;
+
+struct Table {
+    std::string caption;
+    std::vector<std::string> heads;
+    std::vector<std::vector<Cell>> rows;
+};
+
+struct Section {
+    std::string heading;
+    std::string text;
+    std::vector<Table> tables;
+    std::vector<Chart> charts;
+    bool folded = false;  ///< Until a reader opens it.
+};
+
+struct Document {
+    std::string title;
+    std::string origin;  ///< Where and when it was measured.
+    std::string headline;
+    std::vector<Line> devices;
+    std::vector<std::string> caveats;
+    std::vector<Section> sections;
+};
+
+Document document_of(const Survey& survey);
+
+}  // namespace wavelane::report
