@@ -46,6 +46,8 @@ public:
     [[nodiscard]] virtual kernels::ResidualSums residual(const kernels::ResidualTarget& target,
                                                          const double* x,
                                                          bool compensated) const = 0;
+    /// If not, a residual that should be compensated is rounded differently each time.
+    [[nodiscard]] virtual bool compensates() const { return true; }
     /// Solves the rows that fix a value for their own unknowns.
     virtual void relax_fixed_rows(const double* b, double* x) const = 0;
 

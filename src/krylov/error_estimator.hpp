@@ -39,6 +39,8 @@ public:
     [[nodiscard]] double gain() const { return std::max(trust_.slow_share * gain_, 1.0); }
     /// Whether the gain can be relied on.
     [[nodiscard]] bool vouches() const;
+    /// Whether inspection left the matrix in doubt, so that it may be very ill-conditioned.
+    [[nodiscard]] bool relies_on_probe() const { return gain_ > trust_.most_gain; }
     /// Whether the probe ended in a vector that the matrix annihilates to rounding. The gain then
     /// holds for the rest of the error.
     [[nodiscard]] bool found_singular() const { return singular_; }

@@ -17,6 +17,9 @@ constexpr double through_the_noise = 1e-8;
 constexpr double telling_step = 1e-3;
 /// A probe needs about as many iterations as a solve from zero, whatever limit suits the caller's.
 constexpr int least_probe_iterations = 2000;
+/// The rounding of a few stiff rows may vanish by chance in one sample. With so many, it did in
+/// none of the seeded systems of tests/solver.
+constexpr int samples_of_noise = 4;
 
 }  // namespace
 
@@ -112,7 +115,9 @@ Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_
     }
     KrylovMethod& method = estimator.method();
     loaded_ = nullptr;
-    compensate_ |= method.is_direct();
+    // An x can fit the rounding of plain sums, which hides its error if the matrix is
+    // ill-conditioned.
+    compensate_ |= estimator.relies_on_probe();
     Run run{method, estimator, method_limits, {method_limits, norms().reducible}};
     run_ = &run;
     const Ending ending = refine();
@@ -122,9 +127,11 @@ Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_
         load_residual(method.residual());
         measure_correction(state_, method.residual(), estimator);
     }
-    const bool known = estimator.vouches() ||
-                       (ending == Ending::converged && state_.correction && norms().reducible == 0);
-    const double error = known ? state_.error(estimator.gain()) : 1;
+    // Short of a solution, the distance to the nearest of many says nothing of x.
+    const bool known =
+        (estimator.vouches() && (ending == Ending::converged || !estimator.found_singular())) ||
+        (ending == Ending::converged && state_.correction && norms().reducible == 0);
+    const double error = known ? std::max(state_.error(estimator.gain()), noise_) : 1;
     error_estimate_ = std::isfinite(error) ? error : 1;
     return ending;
 }
@@ -147,6 +154,17 @@ std::optional<Ending> VerifiedSolve::judge() {
     return std::nullopt;
 }
 
+double VerifiedSolve::measure_noise() {
+    for (int sample = 0; sample < samples_of_noise && !equations_.compensates(); ++sample) {
+        double* r = run_->method.residual();
+        loaded_ = nullptr;
+        SolutionState again{residual_.evaluate(x_, r, true)};
+        measure_correction(again, r, run_->estimator);
+        noise_ = std::max(noise_, again.correction.value_or(0));
+    }
+    return noise_;
+}
+
 std::optional<Ending> VerifiedSolve::judge_error() {
     Run& run = *run_;
     ErrorEstimator& estimator = run.estimator;
@@ -167,7 +185,7 @@ std::optional<Ending> VerifiedSolve::judge_error() {
     const bool excused =
         !estimator.found_singular() && (run.idle_passes > 0 || test_.out_of_reach(norms()));
     if (error <= test_.largest_error(norms()) && (test_.residuals_meet(norms()) || excused) &&
-        (exact || !estimator.awaits_step())) {
+        (exact || !estimator.awaits_step()) && measure_noise() <= test_.largest_error(norms())) {
         const bool telling = norms().reducible > norms().prepared.floor();
         estimator.error_per_residual = telling ? error / norms().reducible : 0;
         return Ending::converged;

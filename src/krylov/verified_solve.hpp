@@ -58,6 +58,10 @@ private:
     std::optional<Ending> judge() override;
     /// Applies the stopping test to an x whose residuals have settled.
     std::optional<Ending> judge_error();
+    /// Where residuals cannot be compensated, the x that was kept may be one whose rounding
+    /// happened to vanish. This returns the largest correction that fresh residuals of such an x
+    /// have shown.
+    double measure_noise();
     Step take_pass(int max_iterations) override;
 
     /// Puts the residual of x in `r`, unless it is there.
@@ -78,6 +82,7 @@ private:
     bool compensate_ = false;
     const double* loaded_ = nullptr;  ///< The vector that holds the residual of x, if any does.
     SolutionState state_;
+    double noise_ = 0;
     double error_estimate_ = 1;
     Run* run_ = nullptr;
 };

@@ -68,7 +68,8 @@ void BuiltAttempt::take_new_function() {
 krylov::ErrorEstimator& BuiltAttempt::estimator(bool transposed) {
     const krylov::Equations& equations = system_.equations(transposed);
     if (transposed && !backward_) {
-        const bool same = system_.symmetric() && system_.preconditioning_matrix().symmetric() &&
+        const bool same = system_.symmetric() && system_.stored().symmetric_throughout() &&
+                          system_.preconditioning_matrix().symmetric() &&
                           !attempt_.spec.contains("given");
         std::shared_ptr<krylov::KrylovSolver> solver =
             same ? forward_.solver : forward_.solver->for_transpose();

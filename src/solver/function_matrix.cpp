@@ -28,12 +28,17 @@ public:
     }
 
     [[nodiscard]] kernels::ResidualSums residual(const kernels::ResidualTarget& target,
-                                                 const double* x,
-                                                 bool /*compensated*/) const override {
-        matrix_.call(transposed_, x, target.r);
+                                                 const double* x, bool compensated) const override {
+        if (compensated) {
+            multiply_with_fresh_rounding(x, target.r);
+        } else {
+            matrix_.call(transposed_, x, target.r);
+        }
         return context().reduce(rows(),
                                 kernels::ResidualOfProduct{{target, x}, matrix_.sizes_.data()});
     }
+
+    [[nodiscard]] bool compensates() const override { return false; }
 
     void relax_fixed_rows(const double* b, double* x) const override {
         if (!has_fixed_rows()) {
@@ -62,11 +67,22 @@ public:
     }
 
 private:
+    /// A caller's sums cannot be compensated. But A (αx) / α rounds differently for each α, so no x
+    /// can fit that rounding, and the error that it leaves shows in the correction.
+    void multiply_with_fresh_rounding(const double* x, double* y) const {
+        const double factor = 0.75 + 0.2 * kernels::noise(kernels::scramble(++evaluations_));
+        const Buffer<double> scaled = matrix_.new_vector();
+        context().device.launch(rows(), kernels::ScaleEntries{nullptr, factor, x, scaled.data()});
+        matrix_.call(transposed_, scaled.data(), y);
+        context().device.launch(rows(), kernels::ScaleEntries{nullptr, 1 / factor, y, y});
+    }
+
     [[nodiscard]] bool has_fixed_rows() const { return matrix_.likeness_.scaling().fixed_rows > 0; }
     [[nodiscard]] bool has_reactions() const override { return transposed_ && has_fixed_rows(); }
 
     const FunctionMatrix& matrix_;
     bool transposed_;
+    mutable std::uint32_t evaluations_ = 0;
 };
 
 class FunctionMatrix::Product final : public linalg::Operator {

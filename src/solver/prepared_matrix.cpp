@@ -43,14 +43,14 @@ void PreparedMatrix::take_nullspace(const linalg::Nullspace& nullspace) {
 }
 
 void PreparedMatrix::find_obvious_nullspace() {
-    if (prepared().symmetric() &&
+    if (symmetric_throughout() &&
         (floated_ || prepared().findings().unbalanced_rows == scaling_.fixed_rows)) {
         search_floating_parts();
     }
 }
 
 bool PreparedMatrix::look_for_floating_parts() {
-    return !searched_ && prepared().symmetric() &&
+    return !searched_ && symmetric_throughout() &&
            prepared().findings().unbalanced_rows < total_rows() && search_floating_parts();
 }
 

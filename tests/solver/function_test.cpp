@@ -84,6 +84,19 @@ TEST_P(Function, PassesNoWrongAnswer) {
     EXPECT_GE(converged, seeds(36));
 }
 
+TEST_P(Function, AnXThatFitsTheRoundingOfItsProductsIsNoSolution) {
+    // Plain LU is right to only two digits here.
+    const AwkwardSystem system(1145);
+    const CsrMatrix matrix = system.matrix();
+    Solver unstored(function_of(matrix), {.preconditioner_matrix = matrix.view()}, device());
+    Solver stored(matrix.view(), {Method::bicgstab, Preconditioner::lu}, device());
+    for (Solver* solver : {&unstored, &stored}) {
+        Vector x(matrix.rows());
+        const SolveReport report = solver->solve(system.rhs(), x, {.max_iterations = 600});
+        EXPECT_TRUE(!report.converged() || deviation(x, system.exact) <= 1e-5);
+    }
+}
+
 TEST_P(Function, MistakesAreNamed) {
     CsrMatrix matrix = to_csr(flow_grid(6, 1));
     const CsrMatrix other = to_csr(flow_grid(5, 1));

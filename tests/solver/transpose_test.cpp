@@ -61,6 +61,22 @@ TEST_P(Transpose, SeveralRightHandSidesOfAScaledSymmetricMatrix) {
     }
 }
 
+TEST_P(Transpose, AMatrixThatIsSymmetricOnlyInItsLargeEntriesIsSolvedBothWays) {
+    for (const unsigned seed : {252, 948, 1095, 1703}) {
+        SCOPED_TRACE(seed);
+        const AwkwardSystem system(seed);
+        const Rows rows = transposed(to_rows(system.matrix()));
+        const CsrMatrix matrix = to_csr(rows);
+        const Solved back = solve(matrix, system.rhs(), {.transpose = true});
+        EXPECT_TRUE(back.report.converged()) << back.report.diagnosis;
+        EXPECT_LE(deviation(back.x, system.exact), 1e-5);
+        const Vector b = multiply(matrix, system.exact);
+        const Solved forth = solve(matrix, b);
+        EXPECT_TRUE(forth.report.converged()) << forth.report.diagnosis;
+        EXPECT_LE(deviation(forth.x, refined_lu(rows, b)), 1e-5);
+    }
+}
+
 TEST_P(Transpose, PassesNoWrongAnswer) {
     unsigned converged = 0;
     for (unsigned seed = 1; seed <= seeds(72); ++seed) {
