@@ -39,7 +39,9 @@ SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh"}
 
 
 def folder_of(path: str) -> str | None:
-    return next((name for name in LIBRARY + PROGRAM + BACKENDS if path.startswith(f"{name}/")), None)
+    return next(
+        (name for name in LIBRARY + PROGRAM + BACKENDS if path.startswith(f"{name}/")), None
+    )
 
 
 def allowed_for(folder: str) -> list[str]:

@@ -12,7 +12,16 @@ SOLVER_MODULES = ("linalg", "refinement", "cg", "krylov", "precond", "direct", "
 WORKLOADS = {
     "Sparse solver": (
         (*SOLVER_MODULES, "solver"),
-        (*SOLVER_MODULES, "sparse", "solve", "rows", "galerkin", "block_galerkin", "slicing", "wide"),
+        (
+            *SOLVER_MODULES,
+            "sparse",
+            "solve",
+            "rows",
+            "galerkin",
+            "block_galerkin",
+            "slicing",
+            "wide",
+        ),
     ),
     "HPCG": (("hpcg",), ("hpcg",)),
     "Heat": (("heat",), ("heat", "window", "line_buffer")),

@@ -81,7 +81,7 @@ def test_random_damage_is_refused_or_solved(small, form):
 @pytest.mark.parametrize(
     "A",
     [None, "a.mtx", 3, {}, [[1, 2], [3]], np.ones(3), sp.eye(3, 4), sp.csr_array((0, 0))]
-    + [np.eye(3) * 1j, sp.linalg.aslinearoperator(np.eye(3))],
+    + [np.eye(3) * 1j, sp.linalg.aslinearoperator(np.eye(3, 4))],
     ids=lambda A: type(A).__name__,
 )
 def test_what_is_no_square_matrix(A):

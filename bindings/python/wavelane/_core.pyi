@@ -13,7 +13,12 @@ version: str
 class Solver:
     def __init__(self, matrix: object, separate: object, options: _Fields, /) -> None: ...
     def solve(
-        self, b: Any, x: Any, on_progress: Callable[[int, float], object] | None, options: _Fields, /
+        self,
+        b: Any,
+        x: Any,
+        on_progress: Callable[[int, float], object] | None,
+        options: _Fields,
+        /,
     ) -> list[_Fields]: ...
     def precondition(self, r: Any, z: Any, transposed: bool, /) -> None: ...
     def update_values(self, values: Any, /) -> None: ...

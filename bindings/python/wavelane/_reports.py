@@ -24,8 +24,6 @@ class SetupReport:
     method: str
     preconditioner: str
     precision: str
-    specification: str
-    """The solver's tree in one line."""
     symmetric: bool
     reason: str
     """Why this method, in one line."""
@@ -34,6 +32,8 @@ class SetupReport:
     """Finest first; empty without multigrid."""
     upload_seconds: float
     setup_seconds: float
+    specification: str
+    """The solver's tree in one line."""
 
     def __str__(self) -> str:
         method = self.method

@@ -148,11 +148,30 @@ class Solver(RealOperator):
 
     @overload
     def solve(
-        self, b: NDArray[Any], x0: Any = None, *, on_progress: Progress | None = None, **options: Unpack[SolveOptions]
+        self,
+        b: NDArray[Any],
+        x0: Any = None,
+        *,
+        on_progress: Progress | None = None,
+        **options: Unpack[SolveOptions],
     ) -> Reals: ...
     @overload
-    def solve(self, b: Any, x0: Any = None, *, on_progress: Progress | None = None, **options: Unpack[SolveOptions]) -> Any: ...
-    def solve(self, b: Any, x0: Any = None, *, on_progress: Progress | None = None, **options: Unpack[SolveOptions]) -> Any:
+    def solve(
+        self,
+        b: Any,
+        x0: Any = None,
+        *,
+        on_progress: Progress | None = None,
+        **options: Unpack[SolveOptions],
+    ) -> Any: ...
+    def solve(
+        self,
+        b: Any,
+        x0: Any = None,
+        *,
+        on_progress: Progress | None = None,
+        **options: Unpack[SolveOptions],
+    ) -> Any:
         """Returns x in doubles, with the shape of `b` and as the same kind of array.
 
         `b` is a vector, or has a column for each right-hand side. `x0` is a starting guess.
