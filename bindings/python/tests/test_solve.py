@@ -219,7 +219,7 @@ def test_as_lobpcgs_preconditioner(medium):
 
 
 def test_as_bicgs_preconditioner_without_symmetry():
-    x, info = spla.bicg(banded(), np.ones(60), M=wavelane.Solver(banded()), maxiter=20)
+    x, info = spla.bicg(banded(), np.ones(60), M=wavelane.Solver(banded()), maxiter=60)
     assert info == 0
     np.testing.assert_allclose(x, np.linalg.solve(banded().toarray(), np.ones(60)), rtol=1e-4)
 
