@@ -48,6 +48,9 @@ public:
                                                          bool compensated) const = 0;
     /// If not, a residual that should be compensated is rounded differently each time.
     [[nodiscard]] virtual bool compensates() const { return true; }
+    /// For such equations: writes a residual that is as large as the rounding may be.
+    virtual void simulate_rounding(const kernels::ResidualTarget& /*target*/,
+                                   const double* /*x*/) const {}
     /// Solves the rows that fix a value for their own unknowns.
     virtual void relax_fixed_rows(const double* b, double* x) const = 0;
 

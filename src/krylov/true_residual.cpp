@@ -83,4 +83,11 @@ ResidualNorms TrueResidual::evaluate(const double* x, double* r, bool compensate
     return norms;
 }
 
+void TrueResidual::simulate_rounding(const double* x, double* r) const {
+    equations_.simulate_rounding(target(r), x);
+    if (const linalg::Nullspace* nullspace = equations_.preparation().left_nullspace) {
+        nullspace->remove_from(r);
+    }
+}
+
 }  // namespace wavelane::krylov

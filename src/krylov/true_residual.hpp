@@ -41,6 +41,8 @@ public:
     /// zero, if the system has no weights. Sums are compensated where rounding could decide the
     /// verdict, or if that is asked for.
     ResidualNorms evaluate(const double* x, double* r, bool compensate = false) const;
+    /// Likewise for a residual that is nothing but rounding; see Equations.
+    void simulate_rounding(const double* x, double* r) const;
 
 private:
     struct Reference {

@@ -17,9 +17,11 @@ constexpr double through_the_noise = 1e-8;
 constexpr double telling_step = 1e-3;
 /// A probe needs about as many iterations as a solve from zero, whatever limit suits the caller's.
 constexpr int least_probe_iterations = 2000;
-/// The rounding of a few stiff rows may vanish by chance in one sample. With so many, it did in
-/// none of the seeded systems of tests/solver.
-constexpr int samples_of_noise = 4;
+/// The rounding of a few stiff rows cancels in up to two samples of three, so in all of these less
+/// than once in a million times.
+constexpr int samples_of_noise = 40;
+/// Simulated rounding is pseudo-random, so it may be this much under its usual effect.
+constexpr double margin_of_simulated_noise = 100;
 
 }  // namespace
 
@@ -155,12 +157,21 @@ std::optional<Ending> VerifiedSolve::judge() {
 }
 
 double VerifiedSolve::measure_noise() {
-    for (int sample = 0; sample < samples_of_noise && !equations_.compensates(); ++sample) {
-        double* r = run_->method.residual();
-        loaded_ = nullptr;
-        SolutionState again{residual_.evaluate(x_, r, true)};
-        measure_correction(again, r, run_->estimator);
-        noise_ = std::max(noise_, again.correction.value_or(0));
+    if (equations_.compensates()) {
+        return 0;
+    }
+    double* r = run_->method.residual();
+    loaded_ = nullptr;
+    const auto error_of = [&](const ResidualNorms& norms) {
+        SolutionState sample{norms};
+        measure_correction(sample, r, run_->estimator);
+        return sample.error(run_->estimator.gain());
+    };
+    const double allowed = test_.largest_error(norms());
+    residual_.simulate_rounding(x_, r);
+    const bool in_doubt = margin_of_simulated_noise * error_of(norms()) > allowed;
+    for (int sample = 0; in_doubt && sample < samples_of_noise && noise_ <= allowed; ++sample) {
+        noise_ = std::max(noise_, error_of(residual_.evaluate(x_, r, true)));
     }
     return noise_;
 }
@@ -244,7 +255,8 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
             estimator.observe_step(estimator.largest_step() / correction);
         }
         double shown = HUGE_VAL;
-        if (settled && norms().compensated && method.is_lanczos() &&
+        // The step from a residual with rounding in it may be small by chance.
+        if (settled && norms().compensated && equations_.compensates() && method.is_lanczos() &&
             pass.stop == kernels::Stop::reached) {
             shown =
                 (estimator.largest_step() + estimator.gain() * estimator.largest_correction(r)) /

@@ -59,8 +59,8 @@ private:
     /// Applies the stopping test to an x whose residuals have settled.
     std::optional<Ending> judge_error();
     /// Where residuals cannot be compensated, the x that was kept may be one whose rounding
-    /// happened to vanish. This returns the largest correction that fresh residuals of such an x
-    /// have shown.
+    /// happened to vanish. If rounding could matter, this returns the largest error that fresh
+    /// residuals of such an x have shown.
     double measure_noise();
     Step take_pass(int max_iterations) override;
 

@@ -40,6 +40,11 @@ public:
 
     [[nodiscard]] bool compensates() const override { return false; }
 
+    void simulate_rounding(const kernels::ResidualTarget& target, const double* x) const override {
+        context().device.reduce(rows(),
+                                kernels::RoundingOfProduct{{target, x}, matrix_.sizes_.data()});
+    }
+
     void relax_fixed_rows(const double* b, double* x) const override {
         if (!has_fixed_rows()) {
             return;

@@ -90,10 +90,17 @@ TEST_P(Function, AnXThatFitsTheRoundingOfItsProductsIsNoSolution) {
     const CsrMatrix matrix = system.matrix();
     Solver unstored(function_of(matrix), {.preconditioner_matrix = matrix.view()}, device());
     Solver stored(matrix.view(), {Method::bicgstab, Preconditioner::lu}, device());
-    for (Solver* solver : {&unstored, &stored}) {
-        Vector x(matrix.rows());
-        const SolveReport report = solver->solve(system.rhs(), x, {.max_iterations = 600});
-        EXPECT_TRUE(!report.converged() || deviation(x, system.exact) <= 1e-5);
+    // Whether the rounding cancels is a matter of chance, so each factor is a new draw.
+    for (int draw = 0; draw < 12; ++draw) {
+        const double factor = 1 + draw / 73.0;
+        const Vector b = tabulate(matrix.rows(), [&](Index i) { return factor * system.rhs()[i]; });
+        const Vector exact =
+            tabulate(matrix.rows(), [&](Index i) { return factor * system.exact[i]; });
+        for (Solver* solver : {&unstored, &stored}) {
+            Vector x(matrix.rows());
+            const SolveReport report = solver->solve(b, x, {.max_iterations = 600});
+            EXPECT_TRUE(!report.converged() || deviation(x, exact) <= 1e-5) << draw;
+        }
     }
 }
 

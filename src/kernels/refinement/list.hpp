@@ -9,7 +9,8 @@ namespace wavelane::kernels {
 
 using RefinementKernels =
     List<TrueResidual, CompensatedResidual, RelaxFixedRows, StartProbe, ProbeResidual, FillSample,
-         MeasureRows, ResidualOfProduct, RelaxByProduct, StartProbeBySizes, ProbeOfProduct>;
+         MeasureRows, ResidualOfProduct, RoundingOfProduct, RelaxByProduct, StartProbeBySizes,
+         ProbeOfProduct>;
 
 template <>
 struct KernelsOf<Module::refinement> : decltype(RefinementKernels{} + List<CompareCouplings>{}) {};

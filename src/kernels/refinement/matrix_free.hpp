@@ -3,6 +3,7 @@
 // For a matrix that is known only by its products. Two pseudo-random vectors show the size of each
 // row, which then stands in for the magnitudes of its entries.
 
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 
@@ -60,6 +61,19 @@ struct ResidualOfProduct : ResidualOfRows {
         return finish(i, b[i] - r[i], terms_per_size * std::fabs(sizes[i] * x[i]), 1);
     }
     static Cost cost(Index n) { return per_item(n, 40, 16); }
+};
+
+/// A pseudo-random residual of the size of each row's rounding.
+struct RoundingOfProduct : ResidualOfRows {
+    static constexpr const char* name = "rounding-of-product";
+    const double* sizes;
+    Value* result;
+
+    HOST_DEVICE Value operator()(Index i) const {
+        const double terms = terms_per_size * std::fabs(sizes[i] * x[i]);
+        return finish(i, DBL_EPSILON * terms * noise(scramble(i + 1)), terms, 1);
+    }
+    static Cost cost(Index n) { return per_item(n, 32, 16); }
 };
 
 /// A step of Jacobi's on the rows that fix a value, whose size is their diagonal.
