@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS wavelane EXPORT wavelane-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/wavelane TYPE INCLUDE)
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 foreach(plugin IN ITEMS wavelane_cuda wavelane_mpi)
