@@ -27,9 +27,11 @@ typedef struct {
     PetscReal* coordinates;
     wavelane_solver* solver; /* Null without a valid set-up. */
     PetscBool multiplies;    /* The solver has the operator as a function. */
-    Vec input, output;       /* For that function. They take its arrays. */
-    Pattern pattern;         /* What the solver was set up with. */
-    char failure[256];       /* Why the last set-up or application failed, if it did. */
+    PetscObjectId id;        /* Of the Pmat at the last set-up. */
+    PetscObjectState state;
+    Vec input, output; /* For that function. They take its arrays. */
+    Pattern pattern;   /* What the solver was set up with. */
+    char failure[256]; /* Why the last set-up or application failed, if it did. */
 } Context;
 
 /* Turns a status into a PETSc error. */

@@ -52,13 +52,19 @@ static PetscErrorCode begin_solve(PC pc) {
 static PetscErrorCode apply_either(PC pc, PetscBool transposed, Vec r, Vec z) {
     Context* context = pc->data;
     PetscBool multiplies = PETSC_FALSE;
+    PetscObjectId id = 0;
+    PetscObjectState state = 0;
     PetscInt rows = 0;
     const PetscScalar* input = NULL;
     PetscScalar* output = NULL;
     PetscFunctionBegin;
     /* PETSc sets up again only for a new Pmat, and the Amat alone may have been replaced. */
     PetscCall(needs_function(pc, &multiplies));
-    if (multiplies != context->multiplies) {
+    /* Nor does it for a preconditioner that is reused, but a whole solve must not lag. */
+    PetscCall(PetscObjectGetId((PetscObject)pc->pmat, &id));
+    PetscCall(PetscObjectStateGet((PetscObject)pc->pmat, &state));
+    const PetscBool lags = id != context->id || state != context->state;
+    if (multiplies != context->multiplies || (context->solves && !multiplies && lags)) {
         PetscCall(set_up(pc));
     }
     if (context->solver == NULL) {

@@ -244,6 +244,8 @@ PetscErrorCode set_up(PC pc) {
     pc->failedreason = PC_NOERROR;
     context->failure[0] = '\0';
     PetscCall(needs_function(pc, &context->multiplies));
+    PetscCall(PetscObjectStateGet((PetscObject)pc->pmat, &context->state));
+    PetscCall(PetscObjectGetId((PetscObject)pc->pmat, &context->id));
     PetscCall(MatGetSize(pc->pmat, &rows, &columns));
     PetscCheck(rows == columns, PetscObjectComm((PetscObject)pc), PETSC_ERR_ARG_SIZ,
                "wavelane: the matrix is not square");

@@ -48,7 +48,7 @@ void ErrorEstimator::observe(const KrylovMethod& runner, const PassResult& pass)
 
 void ErrorEstimator::take_new_values(const Trust& trust, bool alike) {
     gain_ = std::max(gain_, trust.least_gain);
-    trust_ = alike && vouches() ? trust : Trust{};
+    trust_ = alike && vouches() ? trust : trust.withdrawn();
     probed_ &= alike;
 }
 

@@ -18,6 +18,12 @@ struct Trust {
     /// The preconditioner reaches no neighbour. A residual among unknowns in a small unit may then
     /// stand for an error among those in a large one, which only the solve's own passes show.
     bool pointwise = false;
+    /// Where units may differ widely, no gain carries over from one residual to another. Unless the
+    /// preconditioner is believed, an x must then stand one more pass of this depth.
+    double confirming_reduction = 1;
+
+    /// The same with no belief in the preconditioner.
+    [[nodiscard]] Trust withdrawn() const { return {.confirming_reduction = confirming_reduction}; }
 };
 
 /// The error of x is (M⁻¹A)⁻¹ M⁻¹r for a preconditioner M. This estimates it as M⁻¹r times a gain:
@@ -48,8 +54,13 @@ public:
     /// Learns from a pass of the method, or of its form for a batch.
     void observe(const KrylovMethod& runner, const PassResult& pass);
     /// Whether it learns from each pass's step too, and whether it has yet to see one.
-    [[nodiscard]] bool watches_steps() const { return trust_.pointwise; }
+    [[nodiscard]] bool watches_steps() const {
+        return trust_.pointwise || confirming_reduction() < 1;
+    }
     [[nodiscard]] bool awaits_step() const { return watches_steps() && !saw_step_; }
+    [[nodiscard]] double confirming_reduction() const {
+        return relies_on_probe() ? trust_.confirming_reduction : 1;
+    }
     /// Takes a pass's largest step over the largest correction before it.
     void observe_step(double ratio) {
         gain_ = std::max(gain_, ratio);

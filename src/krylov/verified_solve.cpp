@@ -196,7 +196,8 @@ std::optional<Ending> VerifiedSolve::judge_error() {
     const bool excused =
         !estimator.found_singular() && (run.idle_passes > 0 || test_.out_of_reach(norms()));
     if (error <= test_.largest_error(norms()) && (test_.residuals_meet(norms()) || excused) &&
-        (exact || !estimator.awaits_step()) && measure_noise() <= test_.largest_error(norms())) {
+        (exact || !(estimator.awaits_step() || run.awaits_confirmation())) &&
+        measure_noise() <= test_.largest_error(norms())) {
         const bool telling = norms().reducible > norms().prepared.floor();
         estimator.error_per_residual = telling ? error / norms().reducible : 0;
         return Ending::converged;
@@ -234,6 +235,10 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
         reduction = std::min(reduction, run.idle_passes > 0 ? through_the_noise : telling_step);
     }
 
+    if (settled && run.awaits_confirmation()) {
+        reduction = std::min(reduction, estimator.confirming_reduction());
+    }
+
     // A power of two keeps a small residual, and its square, within the range of float.
     const double boost = x_is_zero_ ? 1 : linalg::unit_scale(start);
     if (boost != 1) {
@@ -266,6 +271,7 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
         state_.shown_error = std::min(state_.shown_error, shown);
     }
     const bool gained = run.records.improve(state_, ConvergenceWatch::least_gain(pass));
+    run.confirmed |= settled && pass.stop != kernels::Stop::running;
     run.idle_passes += gained ? 0 : 1;
     const bool ran_out = pass.iterations >= max_iterations && !pass.interrupted;
     const Step step{pass.iterations, norms().prepared.value,

@@ -53,6 +53,11 @@ private:
         Records records;
         int idle_passes = 0;      ///< Those that brought no gain.
         bool fell_short = false;  ///< Whether a settled x has failed the test.
+        bool confirmed = false;   ///< Whether one has had its confirming pass.
+
+        [[nodiscard]] bool awaits_confirmation() const {
+            return estimator.confirming_reduction() < 1 && !confirmed && idle_passes == 0;
+        }
     };
 
     std::optional<Ending> judge() override;

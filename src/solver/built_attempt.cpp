@@ -39,8 +39,8 @@ BuiltAttempt::BuiltAttempt(Attempt attempt, PreparedSystem& system, Builder& bui
 }
 
 krylov::Trust BuiltAttempt::trust(bool transposed) const {
-    return summary_.nearly_singular ? krylov::Trust{}
-                                    : trust_in(attempt_.spec, system_, has_modes_, transposed);
+    const krylov::Trust trust = trust_in(attempt_.spec, system_, has_modes_, transposed);
+    return summary_.nearly_singular ? trust.withdrawn() : trust;
 }
 
 bool BuiltAttempt::take_new_values() {
@@ -82,9 +82,10 @@ krylov::ErrorEstimator& BuiltAttempt::estimator(bool transposed) {
     Side& side = transposed ? *backward_ : forward_;
     if (!side.estimator) {
         // Only a probe can tell how well coarse levels of other values serve.
-        side.estimator.emplace(
-            equations, *side.solver,
-            lags_ && system_.preconditions_itself() ? krylov::Trust{} : trust(transposed));
+        side.estimator.emplace(equations, *side.solver,
+                               lags_ && system_.preconditions_itself()
+                                   ? trust(transposed).withdrawn()
+                                   : trust(transposed));
     }
     return *side.estimator;
 }

@@ -153,7 +153,7 @@ std::string reason_for(const Attempt& attempt, const PreparedSystem& system,
     std::vector<std::string> clauses = steps_of_preparation(system);
     clauses.push_back(choice_of(attempt, system, options));
     if (part.kind == "jacobi" && options.preconditioner == Preconditioner::automatic &&
-        attempt.reason != Reason::nothing_else_left &&
+        attempt.reason != Reason::nothing_else_left && system.preconditions_itself() &&
         is_dominant(system.preconditioning_matrix())) {
         clauses.back() += ", and the diagonal dominates every row";
     }

@@ -67,8 +67,14 @@ public:
 
     [[nodiscard]] kernels::ProbeSums probe_residual(
         const kernels::ProbeOfRows& probe) const override {
-        matrix_.call_prepared(transposed_, probe.e, probe.r, matrix_.new_vector().data());
-        return context().reduce(rows(), kernels::ProbeOfProduct{probe});
+        const Buffer<double> work = matrix_.new_vector();
+        const Buffer<double> mixed = matrix_.sample(0);
+        const Buffer<double> terms = matrix_.new_vector();
+        context().device.launch(rows(),
+                                kernels::ScaleEntries{probe.e, 1, mixed.data(), mixed.data()});
+        matrix_.call_prepared(transposed_, mixed.data(), terms.data(), work.data());
+        matrix_.call_prepared(transposed_, probe.e, probe.r, work.data());
+        return context().reduce(rows(), kernels::ProbeOfProduct{probe, terms.data()});
     }
 
 private:
@@ -143,13 +149,13 @@ void FunctionMatrix::call(bool transposed, const double* x, double* y) const {
     const auto rows = static_cast<std::size_t>(function_.rows);
     if (function_.on_device || device.traits().shares_host_memory) {
         device.wait();
-        multiply({x, rows}, {y, rows});
+        context_.comm.together([&] { multiply({x, rows}, {y, rows}); });
         // This also waits for the caller's work on it.
         static_cast<void>(device.holds(y));
         return;
     }
     std::vector<double> product(rows);
-    multiply(device::to_host(device, x, function_.rows), product);
+    context_.comm.together([&] { multiply(device::to_host(device, x, function_.rows), product); });
     device.copy(y, product.data(), rows);
 }
 

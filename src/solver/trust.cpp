@@ -1,5 +1,6 @@
 #include "solver/trust.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace wavelane::solver {
@@ -20,6 +21,9 @@ constexpr int iterations_to_see_gain = 8;
 /// In one material the slow modes spread over the whole mesh. They hold at most the mean of a
 /// residual, which after CG is rough, and has peaks of three to five times its mean.
 constexpr double share_of_spread_modes = 0.3;
+
+/// A pass can go this deep even with a cycle in float.
+constexpr double deepest_confirmation = 1e-8;
 
 bool has_diagonal_within(const linalg::SystemMatrix& matrix, double range) {
     return matrix.findings().largest_diagonal <= range * matrix.findings().smallest_diagonal;
@@ -47,8 +51,10 @@ bool is_uniform(const linalg::SystemMatrix& matrix) {
            anchors >= std::sqrt(matrix.total_rows());
 }
 
-krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
-                       bool transposed) {
+namespace {
+
+krylov::Trust trust_in_gain(const Spec& spec, const PreparedSystem& system, bool has_modes,
+                            bool transposed) {
     if (!system.preconditions_itself()) {
         return {.pointwise = true};
     }
@@ -80,6 +86,33 @@ krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_
         return {usual_multigrid_gain, largest_multigrid_gain, iterations_to_see_gain};
     }
     return none;
+}
+
+/// How far the unknowns' units may lie apart. A column in another unit shows in its diagonal or, if
+/// its row was scaled to make up for that, in couplings far above the diagonal.
+double range_of_units(const linalg::SystemMatrix& matrix) {
+    const kernels::WholeFindings& found = matrix.findings();
+    return std::max(found.largest_diagonal / found.smallest_diagonal,
+                    matrix.zero_diagonals() == 0 ? found.largest_ratio : 1);
+}
+
+}  // namespace
+
+krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
+                       bool transposed) {
+    krylov::Trust trust = trust_in_gain(spec, system, has_modes, transposed);
+    const std::string& preconditioner = spec.parts.front().kind;
+    const bool exact = preconditioner == "lu" && system.preconditions_itself();
+    const bool rescaled = system.stored().scaling().scales_columns;
+    const double range = std::max({range_of_units(system.stored().prepared()),
+                                   range_of_units(system.preconditioning_matrix()),
+                                   rescaled ? range_of_units(system.stored().given()) : 1});
+    if (!exact && range > plain_diagonal_range) {
+        // A gain that is known in the prepared units says little in the caller's.
+        trust = rescaled && preconditioner != "amg" ? krylov::Trust{.pointwise = true} : trust;
+        trust.confirming_reduction = std::max(deepest_confirmation, 1 / range);
+    }
+    return trust;
 }
 
 bool CouplingRecord::is_alike(const linalg::Context& context, const kernels::Csr& matrix) {

@@ -204,6 +204,11 @@ static void test_new_patterns(const char* options) {
         CALL(MatDestroy(&addend));
         EXPECT(iterations_of(ksp) == 1);
     }
+    if (strstr(options, "-pc_wavelane_solve ") != NULL) {
+        CALL(KSPSetReusePreconditioner(ksp, PETSC_TRUE));
+        CALL(MatScale(matrix, 2));
+        EXPECT(iterations_of(ksp) == 1);
+    }
     CALL(KSPDestroy(&ksp));
     CALL(MatDestroy(&matrix));
 }

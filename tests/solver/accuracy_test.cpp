@@ -178,6 +178,29 @@ TEST_P(Accuracy, AChangeOfUnitsAtAFaultIsNotTakenForSymmetry) {
     EXPECT_LE(deviation(solved.x, refined_lu(box.rows, box.b)), right);
 }
 
+TEST_P(Accuracy, AnUnknownInAUnitOfItsOwnIsNotMissed) {
+    for (unsigned seed = 0; seed < seeds(24); ++seed) {
+        SCOPED_TRACE(seed);
+        Box box({20, 20, 1});
+        box.conduct([](Index, Index) { return 1.0; });
+        Vector units(box.size(), std::pow(10.0, 6 + seed % 6));
+        for (Index cell = 0; cell < box.size(); ++cell) {
+            box.rows[cell][cell] += seed % 2 == 0 ? 2 : 20;
+            units[cell] = box.layer(cell) % (box.layers() - 1) == 0 ? 1 : units[cell];
+        }
+        box.hold_ends(std::pow(10.0, 9 + seed % 7));
+        units[20 * (2 + seed % 3) + 7] = 1;
+        box.scale(Vector(box.size(), 1), units);
+        const Vector exact = refined_lu(box.rows, box.b);
+        for (const auto preconditioner : {Preconditioner::automatic, Preconditioner::jacobi}) {
+            const Solved solved =
+                solve(to_csr(box.rows), box.b, {Method::gmres, preconditioner, 1e-8, 300});
+            SCOPED_TRACE(solved.setup.specification + ": " + solved.setup.reason);
+            expect_honest(exact, 0, solved.report, solved.x);
+        }
+    }
+}
+
 TEST_P(Accuracy, RoundingInTheResidualIsNoAlarm) {
     const Box box = uniform_box(1.1e11, 0);
     for (const Method method : {Method::automatic, Method::direct}) {

@@ -104,6 +104,22 @@ TEST_P(Function, AnXThatFitsTheRoundingOfItsProductsIsNoSolution) {
     }
 }
 
+TEST_P(Function, ColumnsInAnotherUnitAreNotTakenForSingularity) {
+    for (unsigned seed = 0; seed < seeds(36); ++seed) {
+        Box box({3, 3, 1});
+        box.conduct([seed](Index i, Index j) { return 1.0 + (i + 2 * j + seed) % 5; });
+        box.hold_ends(0);
+        box.scale(Vector(9, 1), tabulate(9, [seed](Index i) {
+                      return i > 2 + Index(seed % 3) ? std::pow(10.0, 1 + seed / 3) : 1;
+                  }));
+        const CsrMatrix matrix = to_csr(box.rows);
+        Vector x(9);
+        const SolveReport report = Solver(function_of(matrix), {}, device()).solve(box.b, x);
+        EXPECT_TRUE(!report.converged() || deviation(x, refined_lu(box.rows, box.b)) <= 1e-5)
+            << seed;
+    }
+}
+
 TEST_P(Function, MistakesAreNamed) {
     CsrMatrix matrix = to_csr(flow_grid(6, 1));
     const CsrMatrix other = to_csr(flow_grid(5, 1));

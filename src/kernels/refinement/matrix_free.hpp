@@ -110,13 +110,14 @@ struct StartProbeBySizes {
     static Cost cost(Index n) { return per_item(n, 24, 2); }
 };
 
-/// Expects A e in r.
+/// Expects A e in r. With random signs on e, a row's terms do not cancel, and show their size.
 struct ProbeOfProduct : ProbeOfRows {
     static constexpr const char* name = "probe-of-product";
+    const double* product_with_random_signs;
     Value* result;
 
     HOST_DEVICE Value operator()(Index i) const {
-        return finish(i, r[i], terms_per_size * weights[i] * weights[i] * std::fabs(e[i]));
+        return finish(i, r[i], std::fabs(product_with_random_signs[i]));
     }
     static Cost cost(Index n) { return per_item(n, 32, 10); }
 };
