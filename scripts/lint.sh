@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the format of every C++ and CUDA file and the direction of its includes, then runs
-# shellcheck, ruff, mypy and clang-tidy.
+# Checks the format of every C++ and CUDA file and the direction of its includes, then runs the
+# linters: shellcheck, ruff, mypy and clang-tidy.
 # Usage: lint.sh BUILD    (a folder configured with the tests and the benchmarks)
 set -euo pipefail
 

@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 set(launcher ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1
              --mca btl self,vader --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
 # Open MPI leaks in components that it has unloaded by the end, which no suppression can name.
-list(APPEND launcher -x ASAN_OPTIONS=detect_leaks=0)
+list(APPEND launcher --mca mca_base_env_list ASAN_OPTIONS=detect_leaks=0)
 set(rank_counts 2 3 8)
 if(WAVELANE_SANITIZE)
   set(rank_counts 3)

@@ -59,10 +59,12 @@ TEST_F(OnRanks, FilesOfOneNameMustHoldTheSameData) {
 
 TEST_F(OnRanks, ALauncherThatMpiCannotFollowIsNamed) {
     const std::string solve = " wavelane solve laplace2d:4";
-    expect_refusal("PMI_SIZE=2 PMI_RANK=0" + solve, 2,
+    // MPI itself leaks.
+    expect_refusal("ASAN_OPTIONS=detect_leaks=0 PMI_SIZE=2 PMI_RANK=0" + solve, 2,
                    "started 2 processes, but wavelane is built");
-    expect_refusal("SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=1" + solve, 2,
-                   "srun started 4 processes, but without the PMI");
+    expect_refusal(
+        "ASAN_OPTIONS=detect_leaks=0 SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=1" + solve,
+        2, "srun started 4 processes, but without the PMI");
     // These are a batch script, a step of one task, and mpirun inside a step.
     EXPECT_EQ(report_of("SLURM_NTASKS=4 SLURM_PROCID=0" + solve)["ranks"], 1);
     EXPECT_EQ(report_of("SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=1" + solve)["ranks"], 1);
