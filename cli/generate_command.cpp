@@ -26,6 +26,9 @@ constexpr const char* generate_examples = R"(Generators, for a grid of N points 
   elasticity3d:N                            comes with its rigid-body modes
   groundwater:N                             comes with a right-hand side
   fem2d:N      fem3d:N                      irregular meshes, jumping coefficients, shuffled
+  convection2d:N  convection3d:N            upwind differences for a strong flow
+  stretched2d:N   spline2d:N                very flat elements; cubic splines
+  helmholtz2d:N   helmholtz3d:N             complex waves between absorbing walls
 
 Examples:
   wavelane generate laplace3d:128 -o laplace.mtx
@@ -56,7 +59,7 @@ ExitCode generate(const GenerateFlags& flags) {
 
     show_progress("Generating the matrix");
     Stopwatch stopwatch;
-    const LoadedProblem problem = load_for_job(flags.source);
+    const LoadedProblem problem = load_for_job(flags.source, 1, Values::real_or_complex);
     const double read_seconds = job().largest(stopwatch.lap());
     for (const std::string& warning : problem.warnings) {
         print_warning(warning);
@@ -73,9 +76,11 @@ ExitCode generate(const GenerateFlags& flags) {
 
     show_progress("Writing the matrix");
     if (const auto* rows = std::get_if<LocalRows>(&problem.matrix)) {
-        write_matrix(flags.matrix_output, rows->view(), problem.size.columns, job());
+        write_matrix(flags.matrix_output, rows->view(), problem.size.columns, job(),
+                     problem.imaginary.matrix);
     } else {
-        write_matrix(flags.matrix_output, std::get<CsrMatrix>(problem.matrix));
+        write_matrix(flags.matrix_output, std::get<CsrMatrix>(problem.matrix),
+                     problem.imaginary.matrix);
     }
     std::string report =
         labelled_line("Wrote", fmt::format("{}: {}, {}", flags.matrix_output,
@@ -83,7 +88,8 @@ ExitCode generate(const GenerateFlags& flags) {
                                            format_count(problem.size.nonzeros, "nonzero")));
     for (const auto& [name, vectors, output] : companions) {
         if (!output.empty()) {
-            write_vectors(output, vectors, job());
+            write_vectors(output, vectors, job(),
+                          &vectors == &problem.rhs ? problem.imaginary.rhs : Vectors{});
             report += labelled_line("Wrote", fmt::format("{}: the {}", output, name));
         }
     }

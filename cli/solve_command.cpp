@@ -33,14 +33,22 @@ ExitCode solve(const SolveFlags& flags) {
     const DeviceChoice choice(flags.common);
 
     show_progress("Reading the matrix");
-    System system = load_system(flags);
+    System system = load_system(flags, Values::real_or_complex);
+    if (system.is_complex) {
+        check_outputs({{flags.output, {".mtx", ".mtx.gz", ".npy"}}}, flags.files());
+    }
     const Device device = choice.for_work(static_cast<double>(system.held_nonzeros()));
     const Outcome outcome = solve_system(system, device, flags);
 
     const FinishedSolve finished{flags, system, device, outcome};
     if (!flags.output.empty()) {
         show_progress("Writing the solution");
-        write_vectors(flags.output, outcome.solution, job());
+        if (system.is_complex) {
+            write_vectors(flags.output, part_of(outcome.solution, false), job(),
+                          part_of(outcome.solution, true));
+        } else {
+            write_vectors(flags.output, outcome.solution, job());
+        }
     }
     if (!flags.plot.empty()) {
         job().together([&] { write_text_file(flags.plot, convergence_plot(finished)); });

@@ -1,4 +1,4 @@
-# Run by CPack on the staged files. What only a plugin needs, such as MPI, is not a dependency.
+# Run by CPack on the staged files. What only an optional plugin needs, such as MPI, is not a dependency.
 
 function(packages_needed_by result)
   # dpkg-shlibdeps expects to run in a source package.
@@ -13,7 +13,7 @@ function(packages_needed_by result)
 endfunction()
 
 set(staged ${CPACK_TEMPORARY_DIRECTORY})
-file(GLOB_RECURSE core ${staged}/libwavelane.so)
+file(GLOB_RECURSE core ${staged}/libwavelane.so ${staged}/libwavelane_mumps.so)
 file(GLOB programs ${staged}/*/bin/*)
 file(GLOB_RECURSE plugins ${staged}/libwavelane_*.so)
 

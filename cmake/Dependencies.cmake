@@ -10,3 +10,7 @@ find_library(KLU_LIBRARY klu REQUIRED)
 add_library(wavelane_klu INTERFACE)
 target_include_directories(wavelane_klu SYSTEM INTERFACE ${KLU_INCLUDE_DIR})
 target_link_libraries(wavelane_klu INTERFACE ${KLU_LIBRARY})
+
+find_path(MUMPS_INCLUDE_DIR dmumps_c.h REQUIRED)
+add_library(wavelane_mumps_headers INTERFACE)
+target_include_directories(wavelane_mumps_headers SYSTEM INTERFACE ${MUMPS_INCLUDE_DIR})

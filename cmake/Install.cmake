@@ -8,7 +8,7 @@ install(DIRECTORY include/wavelane TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
-foreach(plugin IN ITEMS wavelane_cuda wavelane_mpi)
+foreach(plugin IN ITEMS wavelane_cuda wavelane_mpi wavelane_mumps)
   if(TARGET ${plugin})
     set_target_properties(${plugin} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS ${plugin} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

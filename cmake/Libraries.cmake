@@ -14,6 +14,7 @@ if(NOT SKBUILD)
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endif()
 
+add_dependencies(wavelane wavelane_mumps)
 # A project that includes this one gets the plugins by linking the library.
 foreach(plugin IN ITEMS wavelane_cuda wavelane_mpi)
   if(TARGET ${plugin} AND NOT PROJECT_IS_TOP_LEVEL)

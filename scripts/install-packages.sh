@@ -4,13 +4,13 @@
 set -euo pipefail
 
 declare -A groups=(
-    [build]="g++ cmake ninja-build libcli11-dev libeigen3-dev libfast-float-dev libfmt-dev
-             libhwy-dev libopenmpi-dev libpng-dev libptscotch-dev libsuitesparse-dev
-             nlohmann-json3-dev openmpi-bin zlib1g-dev"
+    [build]="g++ gfortran cmake ninja-build libcli11-dev libeigen3-dev libfast-float-dev libfmt-dev
+             libhwy-dev libmumps-seq-dev libopenblas-openmp-dev libopenmpi-dev
+             libpng-dev libptscotch-dev libscotch-dev libsuitesparse-dev nlohmann-json3-dev openmpi-bin zlib1g-dev"
     [test]="gmsh libgmock-dev libgtest-dev libxml2-utils python3-meshio"
     [deb]="dpkg-dev file"
     [packages]="man-db pkg-config zsh"
-    [bindings]="gfortran libpetsc-real-dev pkg-config"
+    [bindings]="libpetsc-real-dev pkg-config"
     [bench]="libhypre-dev"
     [lint]="clang-format clang-tidy git libomp-dev make shellcheck"
     [ci]="ccache"

@@ -5,6 +5,7 @@ struct wavelane_solver : wavelane::c::SparseHandle {
 };
 
 using wavelane::Processes;
+using wavelane::c::Complex;
 using wavelane::c::given_matrix;
 using wavelane::c::guarded;
 
@@ -146,6 +147,39 @@ wavelane_status wavelane_solver_update_values(wavelane_solver* solver, int64_t n
 wavelane_status wavelane_solver_solve(wavelane_solver* solver, int64_t rows, const double* b,
                                       double* x) {
     return guarded([&] { solver_at(solver).solve(rows, b, x); });
+}
+
+wavelane_status wavelane_solver_setup_complex_i32(wavelane_solver* solver, int64_t rows,
+                                                  int64_t nonzeros, const int32_t* row_offsets,
+                                                  const int32_t* columns, const double* values,
+                                                  int base) {
+    return guarded([&] {
+        solver_at(solver).set_up_complex(rows, nonzeros, row_offsets, columns, values, base);
+    });
+}
+
+wavelane_status wavelane_solver_setup_complex_i64(wavelane_solver* solver, int64_t rows,
+                                                  int64_t nonzeros, const int64_t* row_offsets,
+                                                  const int64_t* columns, const double* values,
+                                                  int base) {
+    return guarded([&] {
+        solver_at(solver).set_up_complex(rows, nonzeros, row_offsets, columns, values, base);
+    });
+}
+
+wavelane_status wavelane_solver_update_complex_values(wavelane_solver* solver, int64_t nonzeros,
+                                                      const double* values) {
+    return guarded([&] {
+        solver_at(solver).update_complex_values(nonzeros, reinterpret_cast<const Complex*>(values));
+    });
+}
+
+wavelane_status wavelane_solver_solve_complex(wavelane_solver* solver, int64_t rows,
+                                              const double* b, double* x) {
+    return guarded([&] {
+        solver_at(solver).solve(rows, reinterpret_cast<const Complex*>(b),
+                                reinterpret_cast<Complex*>(x));
+    });
 }
 
 wavelane_status wavelane_solver_precondition(wavelane_solver* solver, int64_t rows, const double* r,

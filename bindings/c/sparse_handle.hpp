@@ -7,6 +7,8 @@
 
 namespace wavelane::c {
 
+using Complex = std::complex<double>;
+
 /// A Solver, and the arrays that it reads.
 struct SparseSetUp {
     explicit SparseSetUp(const Device& device) : stager(device) {}
@@ -25,8 +27,16 @@ struct SparseSetUp {
     std::shared_ptr<HostMatrix> preconditioner_matrix;
     std::vector<std::vector<double>> spare_values;  ///< Its updates that failed.
     bool is_function = false;
+    bool is_complex = false;
     std::optional<Solver> solver;
     std::optional<SolveReport> report;
+
+    void require_real() const {
+        if (is_complex) {
+            throw InputError(
+                "the solver was set up with a complex matrix; give it complex numbers");
+        }
+    }
 
     void require_values() const {
         if (values_lost) {
@@ -181,6 +191,40 @@ public:
         adopt(std::move(made));
     }
 
+    template <class Integer>
+    void set_up_complex(std::int64_t rows, std::int64_t nonzeros, const Integer* offsets,
+                        const Integer* columns, const double* values, int base) {
+        clear();
+        GivenMatrix<Integer, Integer> given;
+        processes().together([&] {
+            given = given_matrix(rows, nonzeros, offsets, columns, values, base);
+            const Stager host(Device::open("cpu"));
+            given.check_ends(host);
+        });
+        auto made = std::make_unique<SparseSetUp>(open_device(nonzeros));
+        made->is_complex = true;
+        const auto set_up_with = [&]<class Column>(const std::vector<Column>& from_zero) {
+            made->solver.emplace(
+                BasicComplexView<Column>{
+                    HostMatrix::from_zero<Offset>(given.offsets, base),
+                    from_zero,
+                    {reinterpret_cast<const Complex*>(values), given.values.size()}},
+                all_options(), made->stager.device());
+        };
+        if (processes().size() > 1) {
+            set_up_with(HostMatrix::from_zero<GlobalIndex>(given.columns, base));
+        } else {
+            set_up_with(HostMatrix::from_zero<Index>(given.columns, base));
+        }
+        adopt(std::move(made));
+    }
+
+    void update_complex_values(std::int64_t nonzeros, const Complex* values) {
+        std::span<const Complex> given;
+        SparseSetUp& now = ready([&] { given = span_of(values, nonzeros, "the array of values"); });
+        now.solver->update_values(given);
+    }
+
     void set_up_function(std::int64_t rows, wavelane_product multiply,
                          wavelane_product multiply_transposed, void* context) {
         clear();
@@ -215,6 +259,7 @@ public:
     void update_values(std::int64_t nonzeros, const double* values) {
         std::span<const double> given;
         SparseSetUp& now = ready([&] { given = span_of(values, nonzeros, "the array of values"); });
+        now.require_real();
         if (now.is_function) {
             throw InputError(
                 "the matrix is a function, which has no values; a solve notices when it has "
@@ -244,14 +289,18 @@ public:
         now.values.erase(now.values.begin(), now.values.end() - (processes().size() > 1 ? 0 : 1));
     }
 
-    void solve(std::int64_t rows, const double* b, double* x) {
-        std::span<const double> rhs;
-        std::span<double> solution;
+    template <class Number>
+    void solve(std::int64_t rows, const Number* b, Number* x) {
+        std::span<const Number> rhs;
+        std::span<Number> solution;
         SparseSetUp& now = ready([&] {
             rhs = span_of(b, rows, "b");
             solution = span_of(x, rows, "x");
         });
         now.report.reset();
+        if constexpr (std::is_same_v<Number, double>) {
+            now.require_real();
+        }
         now.require_values();
         now.report = now.solver->solve(rhs, solution, SolveOptions::of(options_));
         if (!now.report->converged()) {

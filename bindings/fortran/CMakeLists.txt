@@ -19,4 +19,4 @@ target_link_libraries(wavelane_fortran PRIVATE wavelane $<BUILD_INTERFACE:wavela
 install(TARGETS wavelane_fortran EXPORT wavelane-targets)
 # A module file suits only the compiler that wrote it; others compile the source.
 install(FILES ${modules}/wavelane.mod wavelane.f90 wavelane_c.inc wavelane_electrodes.inc
-              wavelane_solver.inc DESTINATION ${installed})
+              wavelane_complex.inc wavelane_solver.inc DESTINATION ${installed})

@@ -40,13 +40,17 @@ module wavelane
 
     type, extends(handle), public :: wavelane_solver
     contains
-        procedure :: set_near_nullspace, set_coordinates, update_values, precondition
+        procedure :: set_near_nullspace, set_coordinates, precondition
         procedure :: set_nullspace, setup_function, update_preconditioner_values
-        procedure :: solve => solve_system
+        generic :: solve => solve_system, solve_complex
+        generic :: update_values => update_real_values, update_complex_values
+        procedure, private :: solve_system, solve_complex, update_real_values, update_complex_values
         generic :: set_preconditioner_matrix => separate_i32, separate_i64, separate_i64_i32
         procedure, private :: separate_i32, separate_i64, separate_i64_i32
-        generic :: setup => setup_i32, setup_i64, setup_i64_i32
-        procedure, private :: setup_i32, setup_i64, setup_i64_i32
+        generic :: setup => setup_i32, setup_i64, setup_i64_i32, setup_complex_i32, &
+            setup_complex_i64
+        procedure, private :: setup_i32, setup_i64, setup_i64_i32, setup_complex_i32, &
+            setup_complex_i64
     end type
 
     type, extends(handle), public :: wavelane_electrodes
@@ -63,13 +67,14 @@ module wavelane
         integer(i32), allocatable :: copy_i32(:)
         integer(i64), allocatable :: copy_i64(:)
         real(dp), allocatable :: copy_dp(:)
+        complex(dp), allocatable :: copy_complex(:)
     end type
 
     character(*), parameter :: cannot_borrow = &
         "an array that is not contiguous cannot be borrowed; set 'arrays' to 'copy'"
 
     interface locate
-        module procedure locate_i32, locate_i64, locate_dp
+        module procedure locate_i32, locate_i64, locate_dp, locate_complex
     end interface
 
     include 'wavelane_c.inc'
@@ -273,6 +278,7 @@ contains
     end subroutine
 
     include 'wavelane_solver.inc'
+    include 'wavelane_complex.inc'
     include 'wavelane_electrodes.inc'
 
     ! Between Fortran and C

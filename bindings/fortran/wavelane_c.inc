@@ -96,6 +96,9 @@ procedure(updater), bind(c, name='wavelane_solver_update_preconditioner_values')
 procedure(updater), bind(c, name='wavelane_electrodes_update_positions') :: c_update_positions
 procedure(updater), bind(c, name='wavelane_electrodes_update_potentials') :: c_update_potentials
 procedure(vector_map), bind(c, name='wavelane_solver_solve') :: c_solve
+procedure(vector_map), bind(c, name='wavelane_solver_solve_complex') :: c_solve_complex
+procedure(matrix_taker), bind(c, name='wavelane_solver_setup_complex_i32') :: c_setup_complex_i32
+procedure(matrix_taker), bind(c, name='wavelane_solver_setup_complex_i64') :: c_setup_complex_i64
 procedure(vector_map), bind(c, name='wavelane_solver_precondition') :: c_precondition
 
 interface
@@ -152,6 +155,12 @@ interface
     end function
     integer(c_int) function c_update_values(self, nonzeros, values) &
         bind(c, name='wavelane_solver_update_values')
+        import
+        type(c_ptr), value :: self, values
+        integer(i64), value :: nonzeros
+    end function
+    integer(c_int) function c_update_complex_values(self, nonzeros, values) &
+        bind(c, name='wavelane_solver_update_complex_values')
         import
         type(c_ptr), value :: self, values
         integer(i64), value :: nonzeros

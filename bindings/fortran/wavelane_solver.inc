@@ -197,7 +197,7 @@ subroutine give_matrix(self, c_setup, arrays, dangles, base, stat, errmsg)
     end if
 end subroutine
 
-subroutine update_values(self, values, stat, errmsg)
+subroutine update_real_values(self, values, stat, errmsg)
     class(wavelane_solver), intent(inout) :: self
     real(dp), intent(in), target :: values(:)
     integer, intent(out), optional :: stat

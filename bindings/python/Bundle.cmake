@@ -5,7 +5,11 @@ cmake_policy(VERSION 3.22)
 set(package ${CMAKE_INSTALL_PREFIX}/wavelane)
 file(MAKE_DIRECTORY ${package}/lib)
 
-file(GET_RUNTIME_DEPENDENCIES MODULES ${extension} RESOLVED_DEPENDENCIES_VAR needed
+cmake_path(GET library PARENT_PATH folder)
+set(mumps libwavelane_mumps.so)
+file(COPY_FILE ${folder}/${mumps} ${package}/lib/${mumps})
+
+file(GET_RUNTIME_DEPENDENCIES MODULES ${extension} ${folder}/${mumps} RESOLVED_DEPENDENCIES_VAR needed
      CONFLICTING_DEPENDENCIES_PREFIX ambiguous
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
 foreach(name IN LISTS ambiguous_FILENAMES)
@@ -17,7 +21,7 @@ endforeach()
 # ours get names of their own, of the same length, which can be changed in place.
 set(renaming)
 cmake_path(GET extension FILENAME name)
-set(binaries ${package}/${name})
+set(binaries ${package}/${name} ${package}/lib/${mumps})
 foreach(path IN LISTS needed)
   cmake_path(GET path FILENAME name)
   if(NOT name MATCHES "^libwavelane")
@@ -33,9 +37,9 @@ execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C sed --null-data --in-pl
                         ${binaries} COMMAND_ERROR_IS_FATAL ANY)
 
 # A wheel cannot hold a link, so the user makes the one to DPC++ that the SYCL plugins need.
-cmake_path(GET library PARENT_PATH folder)
 file(GLOB plugins ${folder}/libwavelane_cuda.so ${folder}/libwavelane_sycl*.so
      ${folder}/libwavelane_fpga*.so)
 file(COPY ${plugins} DESTINATION ${package}/lib)
-file(GLOB ours ${package}/lib/libwavelane.so* ${package}/lib/libwavelane_cuda.so)
+file(GLOB ours ${package}/lib/libwavelane.so* ${package}/lib/libwavelane_cuda.so
+     ${package}/lib/${mumps})
 execute_process(COMMAND ${CMAKE_STRIP} ${ours} COMMAND_ERROR_IS_FATAL ANY)

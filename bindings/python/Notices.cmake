@@ -5,7 +5,7 @@ set(notices ${package}/licenses)
 file(MAKE_DIRECTORY ${notices})
 
 # Of the code that is compiled in, a header stands for its package.
-set(files Eigen/Core fast_float/fast_float.h)
+set(files Eigen/Core fast_float/fast_float.h dmumps_c.h scotch/scotch.h)
 foreach(path IN LISTS needed)
   file(REAL_PATH ${path} path)
   cmake_path(GET path FILENAME name)

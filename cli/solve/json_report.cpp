@@ -26,6 +26,7 @@ std::string json_report(const FinishedSolve& solve) {
                  {"rows", system.size.rows},
                  {"nonzeros", system.size.nonzeros},
                  {"symmetric", outcome.setup.symmetric},
+                 {"complex", system.is_complex},
                  {"transposed", system.options.transpose},
                  {"rhs", system.rhs_origin},
                  {"tolerance", system.options.tolerance},

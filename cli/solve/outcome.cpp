@@ -55,6 +55,16 @@ Solver set_up(System& system, const Device& device, bool is_last) {
     }
     show_progress("Setting up");
     auto* rows = std::get_if<LocalRows>(&system.matrix);
+    if (system.is_complex) {
+        return std::visit(
+            [&](const auto& held) {
+                using Column = typename decltype(held.columns)::value_type;
+                return Solver(
+                    BasicComplexView<Column>{held.row_offsets, held.columns, system.complex_values},
+                    std::move(options), device);
+            },
+            system.matrix);
+    }
     if (rows == nullptr) {
         return {std::get<CsrMatrix>(system.matrix).view(), std::move(options), device};
     }

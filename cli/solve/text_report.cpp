@@ -63,12 +63,13 @@ std::string describe_result(const SolveReport& report) {
 
 std::string text_report(const FinishedSolve& solve) {
     const auto& [flags, system, device, outcome] = solve;
+    const char* symmetry = outcome.setup.symmetric ? "symmetric" : "not symmetric";
     std::string report = labelled_line(
         "Matrix",
         fmt::format("{}{}: {}, {}, {}", system.options.transpose ? "the transpose of " : "",
                     flags.source_name(), format_count(system.size.rows, "row"),
                     format_count(system.size.nonzeros, "nonzero"),
-                    outcome.setup.symmetric ? "symmetric" : "not symmetric"));
+                    system.is_complex ? "complex" : symmetry));
     report += labelled_line("Right side", system.rhs_origin);
     report += labelled_line("Device", describe_device(device));
     for (const std::string& fallback : outcome.fallbacks()) {

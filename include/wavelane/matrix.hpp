@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -64,6 +65,18 @@ struct LocalRows {
     [[nodiscard]] Offset nonzeros() const { return view().nonzeros(); }
     [[nodiscard]] LocalRowsView view() const { return {row_offsets, columns, values}; }
 };
+
+/// As CsrView and LocalRowsView, with complex values. The arrays are on the host.
+template <class Column>
+struct BasicComplexView {
+    std::span<const Offset> row_offsets;
+    std::span<const Column> columns;
+    std::span<const std::complex<double>> values;
+
+    [[nodiscard]] Index rows() const { return CsrView{row_offsets, {}, {}}.rows(); }
+};
+using ComplexCsrView = BasicComplexView<Index>;
+using ComplexRowsView = BasicComplexView<GlobalIndex>;
 
 /// A level of a multigrid hierarchy that was made elsewhere.
 struct CoarseLevel {

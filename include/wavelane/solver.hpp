@@ -16,9 +16,10 @@
 namespace wavelane {
 
 enum class Method : std::uint8_t { automatic, cg, gmres, direct, bicgstab, minres };
-/// `lu` factors the matrix that the preconditioner is built from.
-enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none, lu };
-enum class Smoother : std::uint8_t { chebyshev, jacobi, sgs };
+/// `lu` factors the matrix that the preconditioner is built from, and `ilu` does so without fill.
+enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none, lu, ilu };
+enum class Coarsening : std::uint8_t { automatic, aggregation, classical };
+enum class Smoother : std::uint8_t { chebyshev, jacobi, sgs, ilu, automatic };
 /// `transposed` restricts with the prolongator's own rows, which saves memory and costs time.
 enum class Restriction : std::uint8_t { stored, transposed };
 /// `mixed` keeps the multigrid hierarchy in float; the iteration around it is always in double.
@@ -28,13 +29,14 @@ enum class Status : std::uint8_t { converged, stalled, max_iterations, breakdown
 /// The command line's spelling, such as "auto", "double" or "max-iterations".
 std::string_view to_string(Method method);
 std::string_view to_string(Preconditioner preconditioner);
+std::string_view to_string(Coarsening coarsening);
 std::string_view to_string(Smoother smoother);
 std::string_view to_string(Restriction restriction);
 std::string_view to_string(Precision precision);
 std::string_view to_string(Status status);
 
 struct MultigridOptions {
-    Smoother smoother = Smoother::chebyshev;
+    Smoother smoother = Smoother::automatic;
     int degree = 0;      ///< Smoothing steps before and after the coarse correction; 0 chooses.
     int max_levels = 0;  ///< 0 coarsens until the last level is small.
     Precision precision = Precision::mixed;
@@ -48,6 +50,7 @@ struct MultigridOptions {
     std::vector<double> largest_eigenvalues;
     double eigenvalue_ratio = 0;             ///< 0 stands for MueLu's 20.
     std::vector<CoarseLevel> coarse_levels;  ///< Used in place of a set-up of our own.
+    Coarsening coarsening = Coarsening::automatic;
 };
 
 struct SolverOptions {
@@ -92,8 +95,8 @@ struct SolveOptions {
 struct MatrixFunction {
     using Product = std::function<void(std::span<const double> x, std::span<double> y)>;
 
-    Index rows = 0;    ///< This rank's.
-    Product multiply;  ///< Sets y = A x. All ranks call it together, and it throws on all or none.
+    Index rows = 0;               ///< This rank's.
+    Product multiply;             ///< Sets y = A x. All ranks call it together.
     Product multiply_transposed;  ///< Needed only for transposed solves.
     bool on_device = false;       ///< x and y are in the memory of the GPU that solves.
 };
@@ -110,7 +113,7 @@ struct SetupReport {
     Method method = Method::automatic;
     Preconditioner preconditioner = Preconditioner::automatic;
     Precision precision = Precision::full;
-    bool symmetric = false;
+    bool symmetric = false;             ///< Or Hermitian.
     std::string reason;                 ///< Why this method, in one line.
     std::vector<std::string> warnings;  ///< Likely mistakes in the input, and hidden costs.
     std::vector<LevelReport> levels;    ///< Finest first; empty without multigrid.
@@ -154,6 +157,11 @@ public:
     /// Sets up for a caller's function, on all of the device's processes. The options'
     /// `preconditioner_matrix` should resemble it; without one there is no preconditioner.
     Solver(MatrixFunction matrix, SolverOptions options, const Device& device);
+    /// The same for a complex matrix, which is copied. It takes no vectors, levels or matrix in
+    /// the options. Wherever such a solver takes doubles, they are pairs of a real and an imaginary
+    /// part. Its transpose is not conjugated.
+    Solver(const ComplexCsrView& matrix, SolverOptions options, const Device& device);
+    Solver(const ComplexRowsView& rows, SolverOptions options, const Device& device);
     Solver(const Solver&) = delete;
     Solver& operator=(const Solver&) = delete;
     Solver(Solver&& other) noexcept;
@@ -163,6 +171,9 @@ public:
     /// `x` holds the starting guess, and receives the best solution found whatever the status.
     /// On a GPU, either vector may be in its memory.
     SolveReport solve(std::span<const double> b, std::span<double> x,
+                      const SolveOptions& options = {});
+
+    SolveReport solve(std::span<const std::complex<double>> b, std::span<std::complex<double>> x,
                       const SolveOptions& options = {});
 
     /// The same for several right-hand sides. With multigrid CG they share each pass over the
@@ -182,6 +193,7 @@ public:
     /// `values` may be the old array, changed in place; it must outlive the solver too.
     /// A separate matrix for the preconditioner stays as it is.
     void update_values(std::span<const double> values);
+    void update_values(std::span<const std::complex<double>> values);
     /// The same for the options' `preconditioner_matrix`.
     void update_preconditioner_values(std::span<const double> values);
 

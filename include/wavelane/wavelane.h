@@ -127,6 +127,22 @@ wavelane_status wavelane_solver_update_preconditioner_values(wavelane_solver* so
 wavelane_status wavelane_solver_solve(wavelane_solver* solver, int64_t rows, const double* b,
                                       double* x);
 
+/* Set-up, new values and solve for a complex system. Each number is a pair of doubles, as in
+ * `double complex`, and the counts are of such pairs. The matrix must be on the host, and is always
+ * copied. */
+wavelane_status wavelane_solver_setup_complex_i32(wavelane_solver* solver, int64_t rows,
+                                                  int64_t nonzeros, const int32_t* row_offsets,
+                                                  const int32_t* columns, const double* values,
+                                                  int base);
+wavelane_status wavelane_solver_setup_complex_i64(wavelane_solver* solver, int64_t rows,
+                                                  int64_t nonzeros, const int64_t* row_offsets,
+                                                  const int64_t* columns, const double* values,
+                                                  int base);
+wavelane_status wavelane_solver_update_complex_values(wavelane_solver* solver, int64_t nonzeros,
+                                                      const double* values);
+wavelane_status wavelane_solver_solve_complex(wavelane_solver* solver, int64_t rows,
+                                              const double* b, double* x);
+
 /* Applies the preconditioner once, for a Krylov method of the caller's: z is near the solution of
  * A z = r. */
 wavelane_status wavelane_solver_precondition(wavelane_solver* solver, int64_t rows, const double* r,

@@ -68,22 +68,24 @@ std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::dense(const linalg::Context& c
 template <class T>
 std::unique_ptr<CoarseSolver<T>> CoarseSolver<T>::factored(const linalg::Context& context,
                                                            const linalg::DistributedRows& rows,
-                                                           double flop_budget) {
-    if (!direct::GatheredMatrix::is_possible(rows)) {
+                                                           double seconds) {
+    direct::SparseLu factors(context, true, [&]() -> std::optional<direct::GatheredMatrix> {
+        if (!direct::GatheredMatrix::is_possible(rows)) {
+            return std::nullopt;
+        }
+        direct::GatheredMatrix whole(context.device.builder(), rows);
+        // A singular level must still be factored, so the diagonal is raised by a trace.
+        whole.regularize(vanishing_pivot);
+        return whole;
+    });
+    if (!factors.affords(seconds)) {
         return nullptr;
     }
-    direct::GatheredMatrix whole(context.device.builder(), rows);
-    const direct::SparseLu analysis(context.comm, whole);
-    if (analysis.flops() > flop_budget) {
-        return nullptr;
-    }
-    // KLU cannot mend a pivot, so the diagonal is raised by a trace.
-    whole.regularize(vanishing_pivot);
     auto solver = std::make_unique<CoarseSolver>(context, rows.matrix.rows);
-    solver->sparse_inverse_ = analysis.invert(context, whole);
+    solver->sparse_inverse_ = factors.invert();
     solver->widened_ = {context.device, 2 * Offset{rows.matrix.rows}};
     solver->bytes_ =
-        static_cast<Offset>(analysis.factor_entries()) * (context.comm.rank() == 0 ? 12 : 0);
+        static_cast<Offset>(factors.cost().entries) * (context.comm.rank() == 0 ? 12 : 0);
     return solver->sparse_inverse_ ? std::move(solver) : nullptr;
 }
 

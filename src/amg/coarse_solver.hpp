@@ -17,10 +17,10 @@ public:
     /// The matrix is on the builder of one process.
     static std::unique_ptr<CoarseSolver> dense(const linalg::Context& context,
                                                const kernels::Csr& matrix, bool symmetric);
-    /// Collective. Null if factoring would take more than `flop_budget`.
+    /// Collective. Null if factoring would take longer, by the model of direct::FactorCost.
     static std::unique_ptr<CoarseSolver> factored(const linalg::Context& context,
                                                   const linalg::DistributedRows& rows,
-                                                  double flop_budget);
+                                                  double seconds);
 
     CoarseSolver(const linalg::Context& context, Index rows) : context_(context), rows_(rows) {}
 
@@ -30,6 +30,7 @@ public:
     [[nodiscard]] std::unique_ptr<CoarseSolver> transposed() const;
 
     [[nodiscard]] bool is_dense() const { return !sparse_inverse_; }
+    [[nodiscard]] bool recordable() const { return is_dense() || sparse_inverse_->recordable(); }
     [[nodiscard]] Offset bytes() const { return bytes_; }
     /// Whether a pivot vanished, so that this leaves a mode unsolved.
     [[nodiscard]] bool mended() const { return mended_; }

@@ -43,7 +43,8 @@ public:
 
     [[nodiscard]] bool recordable() const override {
         return std::ranges::all_of(levels_, [](const Level<T>& level) {
-            return level.smoothers_are(&precond::Smoother<T>::recordable);
+            return level.solver ? level.solver->recordable()
+                                : level.smoothers_are(&precond::Smoother<T>::recordable);
         });
     }
 

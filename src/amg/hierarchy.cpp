@@ -13,10 +13,10 @@ using device::Buffer;
 
 constexpr int most_levels = 32;
 /// What factoring a last level may take, if the options made it the last.
-constexpr double asked_for_flops = 1e11;
+constexpr double asked_for_seconds = 100;
 /// The same for a level that does not coarsen: a moment, and about the work of a solve.
-constexpr double least_flops = 1e8;
-constexpr double flops_per_fine_entry = 100;
+constexpr double least_seconds = 0.1;
+constexpr double seconds_per_fine_entry = 1e-7;
 
 template <class T>
 class HierarchyBuilder {
@@ -59,24 +59,25 @@ private:
         const bool small = fixed == 0 && rows().map.ownership.total() <= dense_rows;
         const bool last = small || depth() + 1 == fixed || depth() + 1 == settings_.max_levels;
         if (last) {
-            // Levels that the user fixed end in KLU's factors, as MueLu's do.
+            // Levels that the user fixed end in sparse factors, as MueLu's do.
             level.solver = small && settings_.max_levels == 0 && context().comm.alone()
                                ? CoarseSolver<T>::dense(context(), rows().matrix, symmetric())
-                               : CoarseSolver<T>::factored(context(), rows(), asked_for_flops);
+                               : CoarseSolver<T>::factored(context(), rows(), asked_for_seconds);
         }
         const double bound = invert_diagonal(level);
         level.nearly_singular = (level.solver && level.solver->mended()) || has_vanished_rows();
 
+        const int block = coarsening_.block_size();
         Coarsened next;
         if (!last && depth() + 1 < most_levels) {
             next = coarsening_.coarsen({context(), rows(), depth(), bound, settings_.restriction});
         }
         if (!last && !next.matrix && !next.smoothing_suffices) {
             level.solver = CoarseSolver<T>::factored(
-                context(), rows(), least_flops + flops_per_fine_entry * fine_nonzeros_);
+                context(), rows(), least_seconds + seconds_per_fine_entry * fine_nonzeros_);
         }
         if (!level.solver) {
-            level.presmoother = make_smoother_({level, rows(), symmetric(), bound, depth()});
+            level.presmoother = make_smoother_({level, rows(), symmetric(), bound, depth(), block});
             level.postsmoother = level.presmoother;
         }
         level.transfer = std::move(next.transfer);

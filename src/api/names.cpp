@@ -38,7 +38,11 @@ std::string_view to_string(Preconditioner preconditioner) {
 }
 
 std::string_view to_string(Smoother smoother) {
-    return pick(smoother, "chebyshev", "jacobi", "sgs");
+    return pick(smoother, "chebyshev", "jacobi", "sgs", "ilu", "auto");
+}
+
+std::string_view to_string(Coarsening coarsening) {
+    return pick(coarsening, "auto", "aggregation", "classical");
 }
 
 std::string_view to_string(Restriction restriction) {

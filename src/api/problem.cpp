@@ -77,10 +77,40 @@ struct Loaded {
     std::vector<CoarseLevel> coarse_levels;
 };
 
-Loaded read_file(const std::string& source, const io::RowSplit& split) {
+/// The part to read first. Only a regular file can be read again for its imaginary parts.
+io::Component first_component(const std::string& source, const comm::Communicator& comm,
+                              bool may_be_complex) {
+    std::error_code ignored;
+    return may_be_complex && comm.largest(comm.rank() == 0 && source != "-" &&
+                                          std::filesystem::is_regular_file(source, ignored))
+               ? io::Component::real
+               : io::Component::only_real;
+}
+
+bool any_nonzero(const comm::Communicator& comm, const std::vector<double>& values) {
+    return comm.largest(std::ranges::any_of(values, [](double value) { return value != 0; }));
+}
+
+Loaded read_file(const std::string& source, const io::RowSplit& split,
+                 Values values = Values::real) {
     io::InputStream input(source, split);
+    input.component = first_component(source, split.comm, values != Values::real);
     io::Part part = read_any_problem(input);
     input.verify_checksum();
+    if (input.holds_complex && input.component == io::Component::real) {
+        io::InputStream again(source, split);
+        again.component = io::Component::imaginary;
+        io::Part imaginary = read_any_problem(again);
+        if (split.comm.largest(imaginary.row_offsets != part.row_offsets)) {
+            again.fail_file("it changed while it was read", "wait until it is written");
+        }
+        if (any_nonzero(split.comm, imaginary.values)) {
+            part.imaginary.matrix = std::move(imaginary.values);
+        }
+        if (any_nonzero(split.comm, imaginary.rhs.values)) {
+            part.imaginary.rhs = std::move(imaginary.rhs);
+        }
+    }
     return {std::move(part), input.warnings()};
 }
 
@@ -117,18 +147,27 @@ Loaded read_muelu_export(const std::string& folder, const io::RowSplit& split) {
     return loaded;
 }
 
-Loaded load(const std::string& source, const io::RowSplit& split) {
+Loaded generate(const std::string& source, const io::RowSplit& split, Values values) {
+    comm::require_same(split.comm, "their generators",
+                       comm::as_numbers(std::hash<std::string>()(source)));
+    io::Part part = generators::generate(source, split);
+    if (values == Values::real && any_nonzero(split.comm, part.imaginary.matrix)) {
+        throw InputError(
+            fmt::format("{}: the values are complex; give a real matrix here", source));
+    }
+    return {std::move(part)};
+}
+
+Loaded load(const std::string& source, const io::RowSplit& split, Values values) {
     switch (origin_of(source, split.comm)) {
         case Origin::generator:
-            comm::require_same(split.comm, "their generators",
-                               comm::as_numbers(std::hash<std::string>()(source)));
-            return {generators::generate(source, split)};
+            return generate(source, split, values);
         case Origin::muelu_export:
             return read_muelu_export(source, split);
         case Origin::file:
             break;
     }
-    return read_file(source, split);
+    return read_file(source, split, values);
 }
 
 void report_warnings(const io::InputStream& input, const VectorOptions& options) {
@@ -145,28 +184,61 @@ void check_assumptions(io::InputStream& input, const io::Table& table,
     report_warnings(input, options);
 }
 
+/// Calls `read(input, options)` for the real parts and, if they are wanted, the imaginary ones.
+template <class Read>
+Vectors read_components(const std::string& source, const comm::Communicator& comm,
+                        const VectorOptions& options, const Read& read) {
+    io::InputStream input(source, {comm});
+    input.component = first_component(source, comm, options.imaginary != nullptr);
+    Vectors real = read(input, options);
+    Vectors imaginary;
+    if (input.holds_complex && input.component == io::Component::real) {
+        io::InputStream again(source, {comm});
+        again.component = io::Component::imaginary;
+        imaginary = read(again, VectorOptions{.suspect_row_numbers = false});
+        if (imaginary.rows != real.rows || imaginary.count != real.count) {
+            again.fail_file("it changed while it was read", "wait until it is written");
+        }
+    }
+    if (options.imaginary != nullptr) {
+        *options.imaginary = any_nonzero(comm, imaginary.values) ? std::move(imaginary) : Vectors{};
+    }
+    return real;
+}
+
 Vectors read_rows(const std::string& source, const comm::Communicator& comm, Index rows,
                   const VectorOptions& options) {
     const auto owners = comm::Ownership::gathered(comm, rows);
-    io::InputStream input(source, {comm});
-    io::Table table = io::read_table(input, owners.total(), owners.total());
-    io::check_vector_length(input, table.rows, table.count, owners.total());
-    check_assumptions(input, table, options);
-    const io::Window window = input.split().mine(owners);
-    const auto take = table.rows == owners.total() ? io::take_rows : io::take_from_row;
-    return take(std::move(table), window);
+    return read_components(
+        source, comm, options, [&](io::InputStream& input, const VectorOptions& own) {
+            io::Table table = io::read_table(input, owners.total(), owners.total());
+            io::check_vector_length(input, table.rows, table.count, owners.total());
+            check_assumptions(input, table, own);
+            const io::Window window = input.split().mine(owners);
+            const auto take = table.rows == owners.total() ? io::take_rows : io::take_from_row;
+            return take(std::move(table), window);
+        });
 }
 
 template <typename Column>
 void write_rows(const std::filesystem::path& path, const io::WrittenRows<Column>& matrix,
-                const comm::Communicator& comm) {
+                const comm::Communicator& comm, std::span<const double> imaginary) {
     const std::string ending = format_ending(path);
+    if (comm.largest(!imaginary.empty())) {
+        if (comm.largest(imaginary.size() != matrix.values.size())) {
+            throw InputError(
+                fmt::format("{}: give an imaginary part for each entry", path.string()));
+        }
+        if (ending != ".mtx") {
+            fail_ending(path, ".mtx or .mtx.gz for complex values");
+        }
+    }
     if (ending != ".mtx" && ending != ".petsc") {
         fail_ending(path, ".mtx, .mtx.gz or .petsc");
     }
     io::OutputFile output(path, comm);
     if (ending == ".mtx") {
-        io::write_matrix_market(output, matrix);
+        io::write_matrix_market(output, matrix, imaginary);
     } else {
         io::write_petsc(output, matrix);
     }
@@ -175,21 +247,22 @@ void write_rows(const std::filesystem::path& path, const io::WrittenRows<Column>
 
 }  // namespace
 
-Problem load_problem(const std::string& source) {
-    Loaded loaded = load(source, {});
+Problem load_problem(const std::string& source, Values values) {
+    Loaded loaded = load(source, {}, values);
     Problem problem = std::move(loaded.part).whole();
     problem.warnings = std::move(loaded.warnings);
     problem.coarse_levels = std::move(loaded.coarse_levels);
     return problem;
 }
 
-LocalProblem load_problem(const std::string& source, const Processes& processes, int multiple) {
+LocalProblem load_problem(const std::string& source, const Processes& processes, int multiple,
+                          Values values) {
     if (multiple < 1) {
         throw InputError(
             fmt::format("rows cannot be shared in multiples of {}; give 1 or more", multiple));
     }
     const comm::Communicator& comm = comm::communicator_of(processes);
-    auto [part, warnings, coarse_levels] = load(source, {comm, multiple});
+    auto [part, warnings, coarse_levels] = load(source, {comm, multiple}, values);
     const Offset nonzeros = comm.sum(std::ssize(part.values));
     return {.matrix = {std::move(part.row_offsets), std::move(part.columns).wide(),
                        std::move(part.values)},
@@ -199,7 +272,8 @@ LocalProblem load_problem(const std::string& source, const Processes& processes,
             .near_nullspace = std::move(part.near_nullspace),
             .block_size = part.block_size,
             .warnings = std::move(warnings),
-            .coarse_levels = std::move(coarse_levels)};
+            .coarse_levels = std::move(coarse_levels),
+            .imaginary = std::move(part.imaginary)};
 }
 
 Vectors read_vectors(const std::string& source, std::optional<Index> rows,
@@ -207,11 +281,13 @@ Vectors read_vectors(const std::string& source, std::optional<Index> rows,
     if (rows) {
         return read_rows(source, {}, *rows, options);
     }
-    io::InputStream input(source);
-    io::Table table = io::read_table(input, max_rows);
-    check_assumptions(input, table, options);
-    const io::Window all{0, table.rows};
-    return io::take_rows(std::move(table), all);
+    return read_components(source, {}, options,
+                           [](io::InputStream& input, const VectorOptions& own) {
+                               io::Table table = io::read_table(input, max_rows);
+                               check_assumptions(input, table, own);
+                               const io::Window all{0, table.rows};
+                               return io::take_rows(std::move(table), all);
+                           });
 }
 
 Vectors read_vectors(const std::string& source, Index rows, const Processes& processes,
@@ -235,22 +311,33 @@ Vectors read_coordinates(const std::string& source, Index rows, const Processes&
     return io::take_rows(std::move(table), nodes);
 }
 
-void write_matrix(const std::filesystem::path& path, const CsrMatrix& matrix) {
-    write_rows<Index>(path, {matrix, matrix.column_count, {}}, {});
+void write_matrix(const std::filesystem::path& path, const CsrMatrix& matrix,
+                  std::span<const double> imaginary) {
+    write_rows<Index>(path, {matrix, matrix.column_count, {}}, {}, imaginary);
 }
 
 void write_matrix(const std::filesystem::path& path, const LocalRowsView& rows,
-                  GlobalIndex column_count, const Processes& processes) {
+                  GlobalIndex column_count, const Processes& processes,
+                  std::span<const double> imaginary) {
     const comm::Communicator& comm = comm::communicator_of(processes);
-    write_rows<GlobalIndex>(path, {rows, column_count, comm}, comm);
+    write_rows<GlobalIndex>(path, {rows, column_count, comm}, comm, imaginary);
 }
 
 void write_vectors(const std::filesystem::path& path, const Vectors& vectors,
-                   const Processes& processes) {
+                   const Processes& processes, const Vectors& imaginary) {
     const comm::Communicator& comm = comm::communicator_of(processes);
     const std::string ending = format_ending(path);
     if (ending != ".mtx" && ending != ".npy" && ending != ".txt") {
         fail_ending(path, ".mtx, .npy or .txt");
+    }
+    if (comm.largest(!imaginary.empty())) {
+        if (comm.largest(imaginary.rows != vectors.rows || imaginary.count != vectors.count)) {
+            throw InputError(
+                fmt::format("{}: give an imaginary part for each value", path.string()));
+        }
+        if (ending == ".txt") {
+            fail_ending(path, ".mtx or .npy for complex values");
+        }
     }
     if (const Index fewest = comm.smallest(vectors.count); fewest != comm.largest(vectors.count)) {
         throw InputError(
@@ -260,9 +347,9 @@ void write_vectors(const std::filesystem::path& path, const Vectors& vectors,
     }
     io::OutputFile output(path, comm);
     if (ending == ".mtx") {
-        io::write_matrix_market(output, vectors);
+        io::write_matrix_market(output, vectors, imaginary);
     } else if (ending == ".npy") {
-        io::write_npy(output, vectors);
+        io::write_npy(output, vectors, imaginary);
     } else {
         io::write_plain_columns(output, vectors);
     }

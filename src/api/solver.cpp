@@ -7,9 +7,11 @@
 #include <iterator>
 
 #include "comm/agreement.hpp"
+#include "solver/complex_system.hpp"
 #include "solver/distributed_system.hpp"
 #include "solver/options.hpp"
 #include "solver/placed_system.hpp"
+#include "solver/real_form.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane {
@@ -102,7 +104,16 @@ struct Solver::State {
         return settings;
     }
 
+    void require_complex() const {
+        if (!is_complex) {
+            throw InputError(
+                "the solver was set up with a real matrix; give it real numbers, or set it up with "
+                "complex ones");
+        }
+    }
+
     Device device;
+    bool is_complex = false;
     SolveOptions usual;
     struct {
         bool matrix;
@@ -136,6 +147,21 @@ Solver::Solver(MatrixFunction matrix, SolverOptions options, const Device& devic
     }
 }
 
+Solver::Solver(const ComplexCsrView& matrix, SolverOptions options, const Device& device)
+    : state_(std::make_unique<State>(device, options, true)) {
+    state_->is_complex = true;
+    state_->system =
+        solver::make_complex_system({device::executor_of(device), {}}, matrix, std::move(options));
+}
+
+Solver::Solver(const ComplexRowsView& rows, SolverOptions options, const Device& device)
+    : state_(std::make_unique<State>(device, options, true)) {
+    state_->is_complex = true;
+    state_->system = solver::make_complex_system(
+        {device::executor_of(device), comm::communicator_of(device.processes())}, rows,
+        std::move(options));
+}
+
 Solver::Solver(Solver&& other) noexcept = default;
 Solver& Solver::operator=(Solver&& other) noexcept = default;
 Solver::~Solver() = default;
@@ -145,6 +171,20 @@ SolveReport Solver::solve(std::span<const double> b, std::span<double> x,
     const solver::SolveSettings settings =
         state_->settle(options, 1, [&] { check_vectors(b, x, state_->system->rows()); });
     return state_->system->solve(b, x, 1, settings).front();
+}
+
+SolveReport Solver::solve(std::span<const std::complex<double>> b,
+                          std::span<std::complex<double>> x, const SolveOptions& options) {
+    state_->require_complex();
+    state_->system->callers().together([&] {
+        if (const Index rows = state_->system->rows() / 2;
+            std::ssize(b) != rows || std::ssize(x) != rows) {
+            throw InputError(fmt::format("b has {} entries and x has {}; both need {}", b.size(),
+                                         x.size(), rows));
+        }
+    });
+    return solve(solver::as_pairs(b), std::span(reinterpret_cast<double*>(x.data()), 2 * x.size()),
+                 options);
 }
 
 std::vector<SolveReport> Solver::solve(const Vectors& b, Vectors& x, const SolveOptions& options) {
@@ -185,6 +225,11 @@ void Solver::update_values(std::span<const double> values) {
             "the matrix is a function, which has no values; a solve notices when it has changed");
     }
     state_->system->update_values(values, solver::Role::matrix);
+}
+
+void Solver::update_values(std::span<const std::complex<double>> values) {
+    state_->require_complex();
+    update_values(solver::as_pairs(values));
 }
 
 void Solver::update_preconditioner_values(std::span<const double> values) {

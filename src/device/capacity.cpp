@@ -5,6 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <string>
 
 #include "wavelane/error.hpp"
 
@@ -19,7 +23,52 @@ void require(std::string_view owner, double capacity, double bytes, std::string_
     }
 }
 
+/// The number after a word in one of Linux's files, or the first if the word is empty. It is
+/// infinite where there is none.
+double kernel_number(const std::filesystem::path& file, std::string_view after = {}) {
+    std::ifstream text(file);
+    for (std::string word; !after.empty() && text >> word && word != after;) {
+    }
+    double number = 0;
+    return text >> number ? number : HUGE_VAL;
+}
+
+/// The tightest limit of the process's control groups, as a batch system or a container sets it.
+double control_group_limit() {
+    double limit = HUGE_VAL;
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        const bool unified = line.starts_with("0::");
+        if (!unified && line.find(":memory:") == std::string::npos) {
+            continue;
+        }
+        std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+        for (const auto& name : "." / std::filesystem::path(line.substr(line.find(":/") + 2))) {
+            folder /= name;
+            limit = std::min(
+                limit, kernel_number(folder / (unified ? "memory.max" : "memory.limit_in_bytes")));
+        }
+    }
+    return limit;
+}
+
+constexpr double kibibyte = 1024;
+
 }  // namespace
+
+double free_host_memory_bytes() {
+    return std::min(
+        {kibibyte * kernel_number("/proc/meminfo", "MemAvailable:"),
+         control_group_limit() - kibibyte * kernel_number("/proc/self/status", "VmRSS:"),
+         free_address_space_bytes()});
+}
+
+double free_address_space_bytes() {
+    rlimit address_space{};
+    getrlimit(RLIMIT_AS, &address_space);
+    return static_cast<double>(address_space.rlim_cur) -
+           kibibyte * kernel_number("/proc/self/status", "VmSize:");
+}
 
 double host_memory_bytes(int sharers) {
     rlimit address_space{};

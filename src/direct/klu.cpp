@@ -65,39 +65,40 @@ bool pin_vanishing(const Columns& upper, std::vector<double>& pivots) {
     return pinned;
 }
 
-}  // namespace
+/// KLU's own factors, and then our copy of them.
+constexpr double bytes_per_entry = 40;
 
-struct DirectAnalysis::Ordering {
-    klu_l_common common{};
-    klu_l_symbolic* symbolic = nullptr;
+class KluAnalysis final : public Analysis {
+public:
+    explicit KluAnalysis(const CsrView& pattern) {
+        klu_l_defaults(&common_);
+        Columns columns = by_columns(pattern, 1);
+        symbolic_ =
+            klu_l_analyze(pattern.rows(), columns.offsets.data(), columns.rows.data(), &common_);
+        if (symbolic_ == nullptr) {
+            throw std::bad_alloc();  // The pattern was checked, so nothing else can fail.
+        }
+    }
+    ~KluAnalysis() override { klu_l_free_symbolic(&symbolic_, &common_); }
+
+    [[nodiscard]] FactorCost cost() const override {
+        const double entries = symbolic_->lnz + symbolic_->unz;
+        return {symbolic_->est_flops, entries, bytes_per_entry * entries,
+                klu_seconds(static_cast<double>(symbolic_->n), entries, symbolic_->est_flops)};
+    }
+
+    std::unique_ptr<Operator> invert(const Context& context, const CsrView& matrix, double scale,
+                                     VanishingPivots vanishing) override;
+
+private:
+    klu_l_common common_{};
+    klu_l_symbolic* symbolic_ = nullptr;
 };
 
-DirectAnalysis::DirectAnalysis(const CsrView& pattern) : ordering_(std::make_unique<Ordering>()) {
-    klu_l_defaults(&ordering_->common);
-    Columns columns = by_columns(pattern, 1);
-    ordering_->symbolic = klu_l_analyze(pattern.rows(), columns.offsets.data(), columns.rows.data(),
-                                        &ordering_->common);
-    if (ordering_->symbolic == nullptr) {
-        throw std::bad_alloc();  // The pattern was checked, so nothing else can fail.
-    }
-}
-
-DirectAnalysis::~DirectAnalysis() {
-    klu_l_free_symbolic(&ordering_->symbolic, &ordering_->common);
-}
-
-double DirectAnalysis::flops() const {
-    return ordering_->symbolic->est_flops;
-}
-
-double DirectAnalysis::factor_entries() const {
-    return ordering_->symbolic->lnz + ordering_->symbolic->unz;
-}
-
-std::unique_ptr<Operator> DirectAnalysis::invert(const Context& context, const CsrView& matrix,
-                                                 double scale, VanishingPivots vanishing) const {
-    klu_l_common* common = &ordering_->common;
-    klu_l_symbolic* symbolic = ordering_->symbolic;
+std::unique_ptr<Operator> KluAnalysis::invert(const Context& context, const CsrView& matrix,
+                                              double scale, VanishingPivots vanishing) {
+    klu_l_common* common = &common_;
+    klu_l_symbolic* symbolic = symbolic_;
     const auto release = [common](klu_l_numeric* old) { klu_l_free_numeric(&old, common); };
     Columns columns = by_columns(matrix, scale);
     std::unique_ptr<klu_l_numeric, decltype(release)> numeric(nullptr, release);
@@ -136,6 +137,17 @@ std::unique_ptr<Operator> DirectAnalysis::invert(const Context& context, const C
         return nullptr;
     }
     return make_lu_inverse(context, std::move(f));
+}
+
+}  // namespace
+
+double klu_seconds(double rows, double factor_entries, double flops) {
+    // Fitted to circuits and networks of up to 1e5 rows, on one Zen 3 core.
+    return 5e-7 * rows + 4e-8 * factor_entries + 7e-10 * flops;
+}
+
+std::unique_ptr<Analysis> analyse_with_klu(const CsrView& pattern) {
+    return std::make_unique<KluAnalysis>(pattern);
 }
 
 }  // namespace wavelane::direct

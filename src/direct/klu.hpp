@@ -1,40 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-
-#include "linalg/operator.hpp"
+#include "direct/analysis.hpp"
 
 namespace wavelane::direct {
 
-using linalg::Buffer;
-using linalg::Context;
-using linalg::Operator;
+/// KLU (Davis and Palamadai Natarajan, 2010), for factors that stay very sparse. They move to the
+/// device.
+std::unique_ptr<Analysis> analyse_with_klu(const CsrView& pattern);
 
-/// `pinned` replaces the pivots that are no more than rounding, which fixes the unknowns that a
-/// singular matrix leaves free.
-enum class VanishingPivots : std::uint8_t { kept, pinned };
-
-/// KLU's ordering of a pattern, which serves every matrix that has that pattern.
-class DirectAnalysis {
-public:
-    explicit DirectAnalysis(const CsrView& pattern);
-    DirectAnalysis(const DirectAnalysis&) = delete;
-    DirectAnalysis& operator=(const DirectAnalysis&) = delete;
-    ~DirectAnalysis();
-
-    /// Estimates, which hold if the pivots can stay on the diagonal.
-    [[nodiscard]] double flops() const;
-    [[nodiscard]] double factor_entries() const;
-
-    /// Factors scale × matrix on the host, and moves the factors to the device.
-    /// Null if a pivot is zero, or if those to be pinned do not stand apart from the others.
-    [[nodiscard]] std::unique_ptr<Operator> invert(const Context& context, const CsrView& matrix,
-                                                   double scale, VanishingPivots vanishing) const;
-
-private:
-    struct Ordering;
-    std::unique_ptr<Ordering> ordering_;
-};
+/// The model behind its FactorCost::seconds.
+double klu_seconds(double rows, double factor_entries, double flops);
 
 }  // namespace wavelane::direct

@@ -1,13 +1,68 @@
 #include "direct/sparse_lu.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "comm/migration.hpp"
+#include "device/capacity.hpp"
+#include "direct/forecast.hpp"
+#include "direct/klu.hpp"
+#include "direct/multifrontal.hpp"
+#include "direct/mumps_instance.hpp"
+#include "wavelane/error.hpp"
 
 namespace wavelane::direct {
 namespace {
+
+/// KLU can win only on a matrix that is this small, or as sparse as a network.
+constexpr Index rows_that_suit_klu = 5000;
+constexpr double entries_in_network_row = 4.5;
+/// Zeros on the diagonal force pivots that its estimate does not foresee. On saddle points they
+/// have cost a hundred times as much.
+constexpr double surprise_from_zero_diagonal = 100;
+/// Loading MUMPS and starting an instance.
+constexpr double seconds_to_start_mumps = 0.01;
+/// A forecast may be this many times too high, and in memory, which is no matter of choice, that.
+constexpr double error_of_forecast = 1.2;
+constexpr double worst_error_of_forecast = 10;
+/// Nested dissection saves up to this factor on a 3D mesh.
+constexpr double gain_of_dissection = 3;
+
+bool may_suit_klu(const CsrView& matrix) {
+    return matrix.rows() <= rows_that_suit_klu ||
+           static_cast<double>(matrix.nonzeros()) <= entries_in_network_row * matrix.rows();
+}
+
+bool has_zero_diagonal(const CsrView& matrix) {
+    for (Index row = 0; row < matrix.rows(); ++row) {
+        const auto first = matrix.columns.begin() + matrix.row_offsets[row];
+        const auto end = matrix.columns.begin() + matrix.row_offsets[row + 1];
+        const auto found = std::find(first, end, row);
+        if (found == end || matrix.values[found - matrix.columns.begin()] == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::unique_ptr<Analysis> analyse_with_best(const CsrView& matrix, int threads) {
+    if (!can_load_mumps()) {
+        return analyse_with_klu(matrix);
+    }
+    if (may_suit_klu(matrix)) {
+        std::unique_ptr<Analysis> klu = analyse_with_klu(matrix);
+        const FactorCost cost = klu->cost();
+        if (cost.seconds * (has_zero_diagonal(matrix) ? surprise_from_zero_diagonal : 1) <=
+            seconds_to_start_mumps + multifrontal_seconds(matrix.rows(),
+                                                          static_cast<double>(matrix.nonzeros()),
+                                                          cost.entries, cost.flops)) {
+            return klu;
+        }
+    }
+    return analyse_with_mumps(matrix, threads);
+}
 
 comm::Ownership all_on_first(const comm::Communicator& comm, GlobalIndex rows) {
     std::vector<GlobalIndex> counts(comm.size());
@@ -56,100 +111,93 @@ private:
 
 }  // namespace
 
-bool GatheredMatrix::is_possible(const linalg::DistributedRows& rows) {
-    return rows.map.comm.alone() || rows.map.comm.sum(rows.matrix.nonzeros) <= most_entries;
-}
-
-GatheredMatrix::GatheredMatrix(device::Executor& builder, const linalg::DistributedRows& rows)
-    : ownership_(rows.map.ownership) {
-    const kernels::Csr& csr = rows.matrix;
-    if (!rows.map.comm.alone()) {
-        const comm::Migration to_first(rows.map.comm, std::vector<int>(csr.rows, 0));
-        LocalRows whole = to_first.forward(linalg::download_rows(builder, csr, rows.map).view());
-        copy_ = {whole.rows(), std::move(whole.row_offsets),
-                 std::vector<Index>(whole.columns.begin(), whole.columns.end()),
-                 std::move(whole.values)};
-    } else if (builder.traits().shares_host_memory && csr.ends == csr.offsets + 1) {
-        const auto entries = static_cast<std::size_t>(csr.nonzeros);
-        borrowed_ = {{csr.offsets, static_cast<std::size_t>(csr.rows) + 1},
-                     {csr.columns, entries},
-                     {csr.values, entries}};
-        scale_ = csr.scale;
-    } else {
-        copy_ = linalg::download(builder, csr);
-    }
-}
-
-void GatheredMatrix::ground(const comm::Communicator& comm, std::span<const Index> rows) {
-    std::vector<GlobalIndex> own(rows.begin(), rows.end());
-    for (GlobalIndex& row : own) {
-        row += ownership_.first(comm.rank());
-    }
-    std::vector<GlobalIndex> listed = comm.concatenate<GlobalIndex>(own);
-    if (listed.empty() || comm.rank() > 0) {
-        return;
-    }
-    std::ranges::sort(listed);
-    const CsrView old = view();
-    CsrMatrix grounded{old.rows(), {0}};
-    for (Index row = 0; row < old.rows(); ++row) {
-        const Offset first = old.row_offsets[row];
-        const auto columns = old.columns.subspan(first, old.row_offsets[row + 1] - first);
-        const auto values = old.values.subspan(first, columns.size());
-        grounded.columns.insert(grounded.columns.end(), columns.begin(), columns.end());
-        grounded.values.insert(grounded.values.end(), values.begin(), values.end());
-        if (std::ranges::binary_search(listed, row)) {
-            const auto magnitude = [](double value) { return std::fabs(value); };
-            const double largest = values.empty() ? 0 : std::ranges::max(values, {}, magnitude);
-            const double spring = largest != 0 ? std::fabs(largest) : 1 / scale_;
-            if (const auto place = std::ranges::find(columns, row); place != columns.end()) {
-                double& diagonal = *(grounded.values.end() - (columns.end() - place));
-                diagonal += std::copysign(spring, diagonal);
-            } else {
-                grounded.columns.push_back(row);
-                grounded.values.push_back(spring);
-            }
+bool SparseLu::affords(double seconds) {
+    const auto is_near = [&] {
+        return cost_.seconds <= error_of_forecast * seconds &&
+               fits(cost_.bytes / worst_error_of_forecast);
+    };
+    if (known_ == Known::nothing || (known_ == Known::forecast && is_near())) {
+        const std::optional<GatheredMatrix> matrix = gather_();
+        if (!matrix) {
+            return false;
         }
-        grounded.row_offsets.push_back(std::ssize(grounded.columns));
-    }
-    borrowed_ = {};
-    copy_ = std::move(grounded);
-}
-
-void GatheredMatrix::regularize(double share) {
-    if (const CsrView rows = std::exchange(borrowed_, {}); rows.rows() > 0) {
-        copy_ = {rows.rows(),
-                 {rows.row_offsets.begin(), rows.row_offsets.end()},
-                 {rows.columns.begin(), rows.columns.end()},
-                 {rows.values.begin(), rows.values.end()}};
-    }
-    for (Index row = 0; row < copy_.rows(); ++row) {
-        for (Offset entry = copy_.row_offsets[row]; entry < copy_.row_offsets[row + 1]; ++entry) {
-            double& value = copy_.values[entry];
-            if (copy_.columns[entry] == row) {
-                value = value != 0 ? value * (1 + share) : 1 / scale_;
-            }
+        // The separators of a search say little of a network.
+        const bool is_mesh =
+            context_.comm.smallest(context_.comm.rank() > 0 || !may_suit_klu(matrix->view()));
+        if (known_ == Known::nothing && is_mesh) {
+            learn(Known::forecast, [&] { return forecast(matrix->view(), symmetric_); });
+        }
+        if (!is_mesh || is_near()) {
+            analyse(*matrix);
         }
     }
+    if (known_ == Known::analysis && cost_.seconds <= gain_of_dissection * seconds &&
+        fits(cost_.bytes / gain_of_dissection)) {
+        learn(Known::best_order, [&] {
+            analysis_->improve();
+            return analysis_->cost();
+        });
+    }
+    // Earlier factors give their memory to the next.
+    return known_ == Known::best_order && cost_.seconds <= seconds &&
+           (has_factored_ || fits(cost_.bytes));
 }
 
-SparseLu::SparseLu(const comm::Communicator& comm, const GatheredMatrix& pattern)
-    : analysis_(comm.rank() == 0 ? std::make_unique<DirectAnalysis>(pattern.view()) : nullptr),
-      flops_(comm.sum(analysis_ ? analysis_->flops() : 0)),
-      factor_entries_(comm.sum(analysis_ ? analysis_->factor_entries() : 0)) {}
+bool SparseLu::fits(double bytes) {
+    free_bytes_ =
+        context_.comm.sum(context_.comm.rank() == 0 ? device::free_host_memory_bytes() : 0);
+    return bytes <= free_bytes_;
+}
 
-std::unique_ptr<Operator> SparseLu::invert(const Context& context, const GatheredMatrix& matrix,
-                                           VanishingPivots vanishing) const {
-    std::unique_ptr<Operator> whole =
-        analysis_
-            ? analysis_->invert({context.device, {}}, matrix.view(), matrix.scale(), vanishing)
-            : nullptr;
-    if (context.comm.alone()) {
+void SparseLu::learn(Known known, const std::function<FactorCost()>& work) {
+    std::vector<FactorCost> cost(1);
+    context_.comm.together(
+        [&] { cost.front() = context_.comm.rank() == 0 ? work() : FactorCost{}; });
+    context_.comm.broadcast(cost);
+    cost_ = cost.front();
+    known_ = known;
+}
+
+void SparseLu::analyse(const GatheredMatrix& matrix) {
+    learn(Known::analysis, [&] {
+        analysis_ =
+            analyse_with_best(matrix.view(), std::max(context_.device.traits().serial_workers, 1));
+        return analysis_->cost();
+    });
+}
+
+std::unique_ptr<Operator> SparseLu::invert(VanishingPivots vanishing) {
+    const std::optional<GatheredMatrix> matrix = gather_();
+    if (matrix && known_ < Known::analysis) {
+        analyse(*matrix);
+    }
+    if (!matrix || !affords(HUGE_VAL)) {
+        throw DeviceError(lack_of_memory());
+    }
+    std::unique_ptr<Operator> whole;
+    context_.comm.together([&] {
+        if (analysis_) {
+            whole = analysis_->invert({context_.device, {}}, matrix->view(), matrix->scale(),
+                                      vanishing);
+        }
+    });
+    has_factored_ = true;
+    if (context_.comm.alone()) {
         return whole;
     }
-    const bool regular = context.comm.largest(whole != nullptr);
-    return regular ? std::make_unique<OnFirstRank>(context, matrix.ownership(), std::move(whole))
+    const bool regular = context_.comm.largest(whole != nullptr);
+    return regular ? std::make_unique<OnFirstRank>(context_, matrix->ownership(), std::move(whole))
                    : nullptr;
+}
+
+std::string SparseLu::lack_of_memory() const {
+    if (known_ == Known::nothing) {
+        return "the matrix is too large to factor in one process's memory; use an iterative solver";
+    }
+    return fmt::format(
+        "the direct solver would need about {:.3g} GB of memory, and {:.3g} GB are free; use an "
+        "iterative solver",
+        1e-9 * cost_.bytes, 1e-9 * free_bytes_);
 }
 
 }  // namespace wavelane::direct

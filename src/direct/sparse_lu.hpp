@@ -1,61 +1,54 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
-#include "direct/klu.hpp"
-#include "linalg/distributed_csr.hpp"
+#include "direct/analysis.hpp"
+#include "direct/gathered_matrix.hpp"
 
 namespace wavelane::direct {
 
-/// Collective. A whole matrix on the first rank's host. A lone process whose rows are there already
-/// makes no copy, and then they must outlive this.
-class GatheredMatrix {
-public:
-    /// Beyond so many entries, ranks do not gather a matrix in order to factor it.
-    static constexpr Offset most_entries = 20'000'000;
-    static bool is_possible(const linalg::DistributedRows& rows);
-
-    GatheredMatrix(device::Executor& builder, const linalg::DistributedRows& rows);
-
-    /// Raises the diagonal by a share of itself, and sets a zero one to one.
-    void regularize(double share);
-
-    /// Collective. Adds a row's largest magnitude to its diagonal, which need not be stored, for
-    /// each of this rank's rows that are listed.
-    void ground(const comm::Communicator& comm, std::span<const Index> rows);
-
-    /// Entries read as scale × stored.
-    [[nodiscard]] CsrView view() const { return borrowed_.rows() > 0 ? borrowed_ : copy_.view(); }
-    [[nodiscard]] double scale() const { return scale_; }
-    [[nodiscard]] const comm::Ownership& ownership() const { return ownership_; }
-
-private:
-    comm::Ownership ownership_;
-    CsrView borrowed_;
-    CsrMatrix copy_;
-    double scale_ = 1;
-};
-
-/// The LU factorisation of matrices of one pattern, which the first rank makes on behalf of all.
-/// Everything here is collective.
+/// The factorisations of matrices of one pattern, which the first rank makes on behalf of all, with
+/// the library that suits them. Everything here is collective.
 class SparseLu {
 public:
-    /// Of a matrix that is too large to gather.
-    SparseLu() = default;
-    SparseLu(const comm::Communicator& comm, const GatheredMatrix& pattern);
+    /// `gather` gives the matrix with its present values, or nothing if that is too large. The
+    /// symmetry is only for the forecast.
+    SparseLu(const Context& context, bool symmetric,
+             std::function<std::optional<GatheredMatrix>()> gather)
+        : context_(context), symmetric_(symmetric), gather_(std::move(gather)) {}
 
-    [[nodiscard]] double flops() const { return flops_; }
-    [[nodiscard]] double factor_entries() const { return factor_entries_; }
+    /// Whether factoring fits in memory and takes at most so long, by the model of FactorCost. It
+    /// analyses the matrix only if a forecast comes near that.
+    bool affords(double seconds);
+    /// The best that is known so far.
+    [[nodiscard]] const FactorCost& cost() const { return cost_; }
+    /// In words, after `affords` has refused even without a limit on time.
+    [[nodiscard]] std::string lack_of_memory() const;
 
-    /// The operator takes each rank's own rows. Null if the matrix is singular.
+    /// The operator takes each rank's own rows. It is null if the matrix is singular. Throws
+    /// DeviceError if the factors do not fit in memory.
     [[nodiscard]] std::unique_ptr<Operator> invert(
-        const Context& context, const GatheredMatrix& matrix,
-        VanishingPivots vanishing = VanishingPivots::kept) const;
+        VanishingPivots vanishing = VanishingPivots::kept);
 
 private:
-    std::unique_ptr<DirectAnalysis> analysis_;
-    double flops_ = HUGE_VAL;
-    double factor_entries_ = HUGE_VAL;
+    enum class Known : std::uint8_t { nothing, forecast, analysis, best_order };
+
+    /// Runs the work on the first rank, and gives all ranks the cost that it returns.
+    void learn(Known known, const std::function<FactorCost()>& work);
+    void analyse(const GatheredMatrix& matrix);
+    bool fits(double bytes);
+
+    Context context_;
+    bool symmetric_;
+    std::function<std::optional<GatheredMatrix>()> gather_;
+    Known known_ = Known::nothing;
+    FactorCost cost_;
+    double free_bytes_ = 0;
+    bool has_factored_ = false;
+    std::unique_ptr<Analysis> analysis_;
 };
 
 }  // namespace wavelane::direct

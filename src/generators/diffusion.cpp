@@ -6,20 +6,11 @@
 namespace wavelane::generators {
 namespace {
 
-template <std::size_t Points, typename Weight>
-io::Part diffusion(const io::RowSplit& split, Grid grid, const std::array<Point, Points>& stencil,
-                   Weight weight) {
-    const Region region(grid, split);
-    io::Part problem = allocate_matrix(region, split, stencil, 1);
-    fill_diffusion(problem, region, stencil, weight);
-    return problem;
-}
-
 /// A face weighs the `mean` of its two cells' coefficients, or the one cell's on the boundary.
 template <typename Coefficient, typename Mean>
 io::Part variable_diffusion(const io::RowSplit& split, Grid grid, Coefficient coefficient,
                             Mean mean) {
-    return diffusion(split, grid, seven_points, [=](Point point, Point step) {
+    return stencil_matrix(split, grid, seven_points, [=](Point point, Point step) {
         const double own = coefficient(point);
         return grid.contains(point + step) ? mean(own, coefficient(point + step)) : own;
     });
@@ -30,20 +21,20 @@ constexpr auto unit_weight = [](Point /*point*/, Point /*step*/) { return 1.0; }
 }  // namespace
 
 io::Part laplace2d(Index n, const io::RowSplit& split) {
-    return diffusion(split, {n, n, 1}, five_points, unit_weight);
+    return stencil_matrix(split, {n, n, 1}, five_points, unit_weight);
 }
 
 io::Part laplace3d(Index n, const io::RowSplit& split) {
-    return diffusion(split, {n, n, n}, seven_points, unit_weight);
+    return stencil_matrix(split, {n, n, n}, seven_points, unit_weight);
 }
 
 io::Part brick3d(Index n, const io::RowSplit& split) {
-    return diffusion(split, {n, n, n}, twenty_seven_points, unit_weight);
+    return stencil_matrix(split, {n, n, n}, twenty_seven_points, unit_weight);
 }
 
 io::Part aniso2d(Index n, const io::RowSplit& split) {
-    return diffusion(split, {n, n, 1}, five_points,
-                     [](Point /*point*/, Point step) { return step.x != 0 ? 1.0 : 0.001; });
+    return stencil_matrix(split, {n, n, 1}, five_points,
+                          [](Point /*point*/, Point step) { return step.x != 0 ? 1.0 : 0.001; });
 }
 
 io::Part varcoef3d(Index n, const io::RowSplit& split) {

@@ -42,6 +42,12 @@ constexpr std::array known_generators{
     Generator{"groundwater", groundwater, cube},
     Generator{"fem2d", fem2d, square},
     Generator{"fem3d", fem3d, cube},
+    Generator{"convection2d", convection2d, square},
+    Generator{"convection3d", convection3d, cube},
+    Generator{"stretched2d", stretched2d, square},
+    Generator{"spline2d", spline2d, square},
+    Generator{"helmholtz2d", helmholtz2d, square},
+    Generator{"helmholtz3d", helmholtz3d, cube},
 };
 
 const Generator* find_generator(std::string_view name) {

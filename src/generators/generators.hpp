@@ -24,6 +24,12 @@ io::Part elasticity3d(Index n, const io::RowSplit& split);
 io::Part groundwater(Index n, const io::RowSplit& split);
 io::Part fem2d(Index n, const io::RowSplit& split);
 io::Part fem3d(Index n, const io::RowSplit& split);
+io::Part convection2d(Index n, const io::RowSplit& split);
+io::Part convection3d(Index n, const io::RowSplit& split);
+io::Part stretched2d(Index n, const io::RowSplit& split);
+io::Part spline2d(Index n, const io::RowSplit& split);
+io::Part helmholtz2d(Index n, const io::RowSplit& split);
+io::Part helmholtz3d(Index n, const io::RowSplit& split);
 
 inline Problem laplace2d(Index n) {
     return laplace2d(n, {}).whole();

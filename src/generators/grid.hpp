@@ -114,6 +114,16 @@ void fill_diffusion(io::Part& matrix, const Region& region,
     });
 }
 
+/// Allocates and fills.
+template <std::size_t Points, typename Weight>
+io::Part stencil_matrix(const io::RowSplit& split, Grid grid,
+                        const std::array<Point, Points>& stencil, Weight weight) {
+    const Region region(grid, split);
+    io::Part problem = allocate_matrix(region, split, stencil, 1);
+    fill_diffusion(problem, region, stencil, weight);
+    return problem;
+}
+
 /// The conductance of two cells in series.
 inline double harmonic_mean(double a, double b) {
     return 2 * (a * b) / (a + b);

@@ -24,13 +24,15 @@ double finite_value(const InputStream& input, std::string_view word) {
     return *value;
 }
 
-void require_real(const InputStream& input, double imaginary_part) {
-    if (imaginary_part != 0) {
-        input.fail(fmt::format("the values are complex, with an imaginary part of {} here, and "
-                               "only real systems are solved",
-                               imaginary_part),
-                   "write it as a real system of twice the size");
+double component_of(const InputStream& input, Component component, double real, double imaginary) {
+    if (component == Component::only_real && imaginary != 0) {
+        input.fail(
+            fmt::format("the values are complex, with an imaginary part of {} here", imaginary),
+            "give real ones; a solve takes a complex matrix and vectors, but only from files and "
+            "not "
+            "through a pipe");
     }
+    return component == Component::imaginary ? imaginary : real;
 }
 
 std::int64_t whole_number(const InputStream& input, std::string_view word, std::string_view what,

@@ -18,8 +18,8 @@ namespace wavelane::io {
 /// The finite number that `word` spells; anything else fails at the stream's current line.
 double finite_value(const InputStream& input, std::string_view word);
 
-/// Complex files are read as long as their values are real. This fails at the first that is not.
-void require_real(const InputStream& input, double imaginary_part);
+/// The part of a complex value that is asked for.
+double component_of(const InputStream& input, Component component, double real, double imaginary);
 
 /// The whole number in [lowest, highest] that `word` spells. `what` names it in a message.
 std::int64_t whole_number(const InputStream& input, std::string_view word, std::string_view what,

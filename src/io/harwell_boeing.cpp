@@ -57,7 +57,8 @@ void parse_type_and_sizes(const InputStream& input, std::string_view line, Boein
     header.is_complex = type[0] == 'c';
     header.is_pattern = type[0] == 'p' || type[0] == 'q';
     if (type[1] != 'u' && type[1] != 'r') {
-        header.shape.symmetry = type[1] == 'z' ? Symmetry::skew : Symmetry::symmetric;
+        const bool flips = type[1] == 'h' && input.component == Component::imaginary;
+        header.shape.symmetry = type[1] == 'z' || flips ? Symmetry::skew : Symmetry::symmetric;
     }
     Fields sizes(input, line);
     header.shape.rows = sizes.integer("number of rows", 1, input.split().most_rows());
@@ -162,10 +163,9 @@ void read_boeing_values(InputStream& input, const BoeingHeader& header, FortranF
                         Offset count, std::string_view items, Use use) {
     FortranRecords records(input, format, capped_product(count, header.is_complex ? 2 : 1), items);
     for (Offset k = 0; k < count; ++k) {
-        use(k, records.real());
-        if (header.is_complex) {
-            require_real(input, records.real());
-        }
+        const double value = records.real();
+        use(k, header.is_complex ? component_of(input, input.component, value, records.real())
+                                 : value);
     }
 }
 
@@ -222,6 +222,7 @@ bool is_harwell_boeing(std::string_view start, char line_end) {
 
 Part read_harwell_boeing(InputStream& input) {
     const BoeingHeader header = read_boeing_header(input);
+    input.holds_complex = header.is_complex;
     Entries entries =
         read_entries(input, header, header.shape, header.entries,
                      header.is_pattern ? std::nullopt : std::optional(header.value_format));

@@ -14,6 +14,9 @@
 
 namespace wavelane::io {
 
+/// Which part of each complex value a reader takes. `only_real` refuses an imaginary part.
+enum class Component : std::uint8_t { only_real, real, imaginary };
+
 /// A file or standard input, unpacked if it is gzip, read once from start to end.
 /// A view that it returns lasts until the next call that reads. Where several ranks share it, the
 /// first reads for all. They all parse every byte, and so fail alike, but keep only their share.
@@ -21,6 +24,9 @@ class InputStream {
 public:
     /// `source` is a path, or "-" for standard input.
     explicit InputStream(const std::string& source, RowSplit split = {});
+
+    Component component = Component::only_real;
+    bool holds_complex = false;  ///< Set by a reader whose file declares complex values.
 
     [[nodiscard]] const RowSplit& split() const { return split_; }
 

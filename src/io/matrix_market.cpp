@@ -22,13 +22,18 @@ struct Header {
     bool is_dense = false;
     bool is_pattern = false;
     bool is_complex = false;
+    bool is_hermitian = false;
+    Component component = Component::only_real;
     Symmetry symmetry = Symmetry::general;
     GlobalIndex rows = 0;
     GlobalIndex columns = 1;
     Offset stored = 0;  ///< How many entries the file should hold.
     AmgxOptions amgx;
 
-    [[nodiscard]] MatrixShape shape() const { return {rows, columns, symmetry}; }
+    [[nodiscard]] MatrixShape shape() const {
+        const bool flips = is_hermitian && component == Component::imaginary;
+        return {rows, columns, flips ? Symmetry::skew : symmetry};
+    }
     /// The first row that a dense file stores of a column.
     [[nodiscard]] GlobalIndex first_stored_row(GlobalIndex column) const {
         if (symmetry == Symmetry::general) {
@@ -60,6 +65,7 @@ void parse_banner(const InputStream& input, std::string_view banner, Header& hea
     header.is_complex = field == "complex";
     const std::string symmetry =
         take_keyword(input, banner, {"general", "symmetric", "hermitian", "skew-symmetric"});
+    header.is_hermitian = symmetry == "hermitian";
     if (symmetry != "general") {
         header.symmetry = symmetry == "skew-symmetric" ? Symmetry::skew : Symmetry::symmetric;
     }
@@ -104,6 +110,8 @@ Header read_header(InputStream& input) {
                     "the values are complex, and AmgX's extra parts are read only as real",
                     "write the file from a real system");
             }
+            header.component = input.component;
+            input.holds_complex = header.is_complex;
             return header;
         }
         if (first == "%%amgx" || first == "%%nvamg") {
@@ -129,10 +137,7 @@ Fields next_entry(InputStream& input, const Header& header, Offset found) {
 
 double take_value(const InputStream& input, const Header& header, Fields& fields) {
     const double value = fields.real();
-    if (header.is_complex) {
-        require_real(input, fields.real());
-    }
-    return value;
+    return header.is_complex ? component_of(input, header.component, value, fields.real()) : value;
 }
 
 void expect_end_of_entry(const InputStream& input, const Fields& fields) {
@@ -281,7 +286,8 @@ Entries read_entries(InputStream& input, const Header& header) {
     const Window kept = input.split().slice(header.stored);
     Offset found = 0;
     read_dense(input, header, [&](GlobalIndex row, GlobalIndex column, double value) {
-        if (kept.contains(found++) && value != 0) {
+        if (kept.contains(found++) &&
+            (value != 0 || (header.is_complex && header.component != Component::only_real))) {
             entries.add(kept.count(), row, column, value);
         }
     });
@@ -339,33 +345,43 @@ Table read_matrix_market_vectors(InputStream& input, std::optional<GlobalIndex> 
 }
 
 template <typename Column>
-void write_matrix_market(OutputFile& output, const WrittenRows<Column>& matrix) {
+void write_matrix_market(OutputFile& output, const WrittenRows<Column>& matrix,
+                         std::span<const double> imaginary) {
+    const bool is_complex = output.comm().largest(!imaginary.empty());
     if (output.comm().rank() == 0) {
-        output.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
-                                 matrix.owners.total(), matrix.column_count, matrix.nonzeros));
+        output.write(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                                 is_complex ? "complex" : "real", matrix.owners.total(),
+                                 matrix.column_count, matrix.nonzeros));
     }
     const auto first = static_cast<Column>(matrix.owners.first(output.comm().rank()));
     for (Index i = 0; i < matrix.rows; ++i) {
         for (Offset k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
             output.write_number(first + i + 1, ' ');
             output.write_number(matrix.columns[k] + 1, ' ');
-            output.write_number(matrix.values[k], '\n');
+            output.write_number(matrix.values[k], is_complex ? ' ' : '\n');
+            if (is_complex) {
+                output.write_number(imaginary[k], '\n');
+            }
         }
     }
 }
 
-template void write_matrix_market(OutputFile&, const WrittenRows<Index>&);
-template void write_matrix_market(OutputFile&, const WrittenRows<GlobalIndex>&);
+template void write_matrix_market(OutputFile&, const WrittenRows<Index>&, std::span<const double>);
+template void write_matrix_market(OutputFile&, const WrittenRows<GlobalIndex>&,
+                                  std::span<const double>);
 
-void write_matrix_market(OutputFile& output, const Vectors& vectors) {
+void write_matrix_market(OutputFile& output, const Vectors& vectors, const Vectors& imaginary) {
     const auto rows = output.comm().sum<GlobalIndex>(vectors.rows);
     if (output.comm().rank() == 0) {
-        output.write(
-            fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", rows, vectors.count));
+        output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n",
+                                 imaginary.empty() ? "real" : "complex", rows, vectors.count));
     }
     for (Index k = 0; k < vectors.count; ++k) {
-        for (const double value : vectors.column(k)) {
-            output.write_number(value, '\n');
+        for (Index i = 0; i < vectors.rows; ++i) {
+            output.write_number(vectors.column(k)[i], imaginary.empty() ? '\n' : ' ');
+            if (!imaginary.empty()) {
+                output.write_number(imaginary.column(k)[i], '\n');
+            }
         }
         output.end_section();
     }

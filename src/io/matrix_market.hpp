@@ -18,8 +18,10 @@ bool is_matrix_market(std::string_view start);
 Part read_matrix_market(InputStream& input);
 Table read_matrix_market_vectors(InputStream& input, std::optional<GlobalIndex> known_rows);
 
+/// Imaginary parts, if there are any, make the file complex.
 template <typename Column>
-void write_matrix_market(OutputFile& output, const WrittenRows<Column>& matrix);
-void write_matrix_market(OutputFile& output, const Vectors& vectors);
+void write_matrix_market(OutputFile& output, const WrittenRows<Column>& matrix,
+                         std::span<const double> imaginary);
+void write_matrix_market(OutputFile& output, const Vectors& vectors, const Vectors& imaginary);
 
 }  // namespace wavelane::io

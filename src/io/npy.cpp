@@ -130,9 +130,9 @@ std::array<GlobalIndex, 2> parse_shape(const InputStream& input, std::string_vie
     return shape;
 }
 
-void write_header(OutputFile& output, std::string_view shape) {
+void write_header(OutputFile& output, std::string_view shape, std::string_view type = "f8") {
     const std::string dictionary =
-        fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", shape);
+        fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': {}, }}", type, shape);
     // With the ten bytes before it, this puts the data at a multiple of 64, as the format asks.
     constexpr std::uint16_t padded_length = 118;
     output.write(magic);
@@ -155,14 +155,16 @@ Table read_npy(InputStream& input) {
     DealtList<double> values(input.split().comm);
     const Offset claimed = capped_product(rows, count);
     input.require_room(claimed, bytes_per_table_value, "values");
+    input.holds_complex = type.is_complex;
+    double last = 0;
     bool is_imaginary = false;
     const Offset numbers = capped_product(claimed, type.is_complex ? 2 : 1);
     read_values(input, numbers, type.part, type.order, [&](double number) {
-        if (is_imaginary) {
-            require_real(input, number);
-        } else {
-            values.append(claimed, number);
+        if (is_imaginary || !type.is_complex) {
+            values.append(claimed, is_imaginary ? component_of(input, input.component, last, number)
+                                                : number);
         }
+        last = number;
         is_imaginary = type.is_complex && !is_imaginary;
     });
     if (!input.peek(1).empty()) {
@@ -173,15 +175,20 @@ Table read_npy(InputStream& input) {
     return {rows, count, std::move(values), !by_column};
 }
 
-void write_npy(OutputFile& output, const Vectors& vectors) {
+void write_npy(OutputFile& output, const Vectors& vectors, const Vectors& imaginary) {
     const auto rows = output.comm().sum<GlobalIndex>(vectors.rows);
     if (output.comm().rank() == 0) {
-        write_header(output, vectors.count == 1 ? fmt::format("({},)", rows)
-                                                : fmt::format("({}, {})", rows, vectors.count));
+        write_header(output,
+                     vectors.count == 1 ? fmt::format("({},)", rows)
+                                        : fmt::format("({}, {})", rows, vectors.count),
+                     imaginary.empty() ? "f8" : "c16");
     }
     for (Index i = 0; i < vectors.rows; ++i) {
         for (Index k = 0; k < vectors.count; ++k) {
             write_binary(output, vectors.column(k)[i], std::endian::little);
+            if (!imaginary.empty()) {
+                write_binary(output, imaginary.column(k)[i], std::endian::little);
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ bool is_npy(std::string_view start);
 Table read_npy(InputStream& input);
 
 /// Writes shape (rows,) for one vector and (rows, count) for several.
-void write_npy(OutputFile& output, const Vectors& vectors);
+void write_npy(OutputFile& output, const Vectors& vectors, const Vectors& imaginary);
 
 /// Writes a whole file of values in C's order. `shape` is a Python tuple. Each rank gives the
 /// values that follow those of the rank before.

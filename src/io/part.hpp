@@ -74,6 +74,7 @@ struct Part {
     Vectors rhs;
     Vectors near_nullspace;
     int block_size = 1;
+    ImaginaryParts imaginary;
 
     [[nodiscard]] Index rows() const { return static_cast<Index>(window.count()); }
 
@@ -83,7 +84,8 @@ struct Part {
                            std::move(columns).narrow(), std::move(values)},
                 .rhs = std::move(rhs),
                 .near_nullspace = std::move(near_nullspace),
-                .block_size = block_size};
+                .block_size = block_size,
+                .imaginary = std::move(imaginary)};
     }
 };
 

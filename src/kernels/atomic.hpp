@@ -82,4 +82,13 @@ HOST_DEVICE std::int32_t atomic_load(std::int32_t* source) {
 #endif
 }
 
+/// Writes a value that other lanes may be reading, or writing alike.
+HOST_DEVICE void atomic_store(std::int32_t* target, std::int32_t value) {
+#ifdef __CUDA_ARCH__
+    *static_cast<volatile std::int32_t*>(target) = value;
+#else
+    std::atomic_ref(*target).store(value, std::memory_order_relaxed);
+#endif
+}
+
 }  // namespace wavelane::kernels

@@ -19,13 +19,17 @@ struct MethodLimits {
     /// Asked now and then, with the iterations that the method still seems to need.
     std::function<bool(double)> should_abandon;
     Deadline deadline;
+    int first_review = 32;  ///< When it is first asked. The intervals then double.
 };
 
 /// Follows one method's residuals, to tell when it is not worth going on.
 class ConvergenceWatch {
 public:
     ConvergenceWatch(const MethodLimits& limits, double start)
-        : limits_(limits), lowest_(start), lowest_at_review_(start) {}
+        : limits_(limits),
+          lowest_(start),
+          lowest_at_review_(start),
+          next_review_(limits.first_review) {}
 
     /// Sets the residual that the method is heading for.
     void aim_at(double goal) { goal_ = goal; }
@@ -77,7 +81,10 @@ private:
     void review() {
         const double gained = std::max(1e-3, std::log(lowest_at_review_ / lowest_));
         const double needed = std::log(lowest_ / goal_) / gained * (iterations_ - last_review_);
-        abandoned_ = limits_.should_abandon && limits_.should_abandon(needed);
+        // A residual often stands still at first, so an early rate is believed only so far.
+        constexpr double furthest_forecast = 8;
+        abandoned_ = limits_.should_abandon &&
+                     limits_.should_abandon(std::min(needed, furthest_forecast * iterations_));
         lowest_at_review_ = lowest_;
         last_review_ = iterations_;
         next_review_ = iterations_ < INT32_MAX / 2 ? 2 * iterations_ : 0;
@@ -90,7 +97,7 @@ private:
     int iterations_ = 0;
     int last_gain_ = 0;
     int last_review_ = 0;
-    int next_review_ = 32;
+    int next_review_;
     bool abandoned_ = false;
     bool out_of_time_ = false;
 };

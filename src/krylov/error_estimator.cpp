@@ -100,7 +100,9 @@ std::optional<Ending> ErrorEstimator::probe(const MethodLimits& limits, int max_
 
         const double unit = linalg::unit_scale(residual);
         device.reduce(rows, kernels::ScaleAndShift{{}, r, unit, 0, r});
-        const double correction = largest(method.precondition(r), weights.data());
+        // A direct method's step is this correction itself.
+        const double correction =
+            method.is_direct() ? 0 : largest(method.precondition(r), weights.data());
         double reduction = sampled_reduction;
         if (method.is_lanczos()) {
             reduction = watch ? later_lanczos_reduction : first_lanczos_reduction;
@@ -116,9 +118,10 @@ std::optional<Ending> ErrorEstimator::probe(const MethodLimits& limits, int max_
                            [&](double estimate) { return watch->go_on(estimate / unit); }});
         observe(method, pass);
         if (pass.iterations > 0) {
-            gain_by_errors = std::max(gain_by_errors, unit * error / correction);
-            gain_by_steps =
-                std::max(gain_by_steps, largest(method.correction(), weights.data()) / correction);
+            const double step = largest(method.correction(), weights.data());
+            const double first_step = method.is_direct() ? step : correction;
+            gain_by_errors = std::max(gain_by_errors, unit * error / first_step);
+            gain_by_steps = std::max(gain_by_steps, step / first_step);
             device.launch(rows, kernels::AddScaled{e.data(), 1, 1 / unit, method.correction()});
             device.launch(rows, kernels::Convert<double>{method.correction(), e.data()});
         }

@@ -5,6 +5,7 @@
 namespace wavelane::krylov {
 
 // Each is in the file of its name.
+MethodFactory make_cocg;
 MethodFactory make_gmres;
 MethodFactory make_flexible_gmres;
 MethodFactory make_bicgstab;
@@ -14,6 +15,7 @@ MethodFactory make_direct;
 std::span<const MethodEntry> method_table() {
     static constexpr auto table = std::to_array<MethodEntry>({
         {"cg", "CG", Method::cg, Needs::definiteness, make_cg},
+        {"cocg", "COCG", Method::cg, Needs::nothing, make_cocg},
         {"gmres", "GMRES", Method::gmres, Needs::nothing, make_gmres},
         {"fgmres", "GMRES", Method::gmres, Needs::nothing, make_flexible_gmres},
         {"bicgstab", "BiCGStab", Method::bicgstab, Needs::nothing, make_bicgstab},

@@ -53,6 +53,24 @@ struct DeviceCsr {
     }
 };
 
+/// Launches a kernel once to count the entries of each row, and once more to store them.
+template <class Kernel>
+DeviceCsr count_and_fill(device::Executor& device, Index rows, Kernel kernel) {
+    if (rows == 0) {
+        return {Buffer<Offset>::zeros(device, 1)};
+    }
+    Buffer<Offset> counts(device, Offset{rows} + 1);
+    kernel.offsets = counts.data();
+    device.launch(rows, kernel);
+    DeviceCsr result = DeviceCsr::from_counts(device, std::move(counts));
+    if (result.nonzeros > 0) {
+        kernel.columns = result.columns.data();
+        kernel.values = result.values.data();
+        device.launch(rows, kernel);
+    }
+    return result;
+}
+
 /// A square matrix on the host, with the scale multiplied in.
 inline CsrMatrix download(device::Executor& device, const kernels::Csr& matrix) {
     const auto starts = device::to_host(device, matrix.offsets, matrix.rows);

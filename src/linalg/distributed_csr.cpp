@@ -18,24 +18,6 @@ DeviceCsr upload_entries(device::Executor& device, const std::vector<Entry>& ent
     return DeviceCsr::upload(device, host.view());
 }
 
-/// Launches a kernel once to count the entries of each row, and once more to store them.
-template <class Kernel>
-DeviceCsr count_and_fill(device::Executor& device, Index rows, Kernel kernel) {
-    if (rows == 0) {
-        return {Buffer<Offset>::zeros(device, 1)};
-    }
-    Buffer<Offset> counts(device, Offset{rows} + 1);
-    kernel.offsets = counts.data();
-    device.launch(rows, kernel);
-    DeviceCsr result = DeviceCsr::from_counts(device, std::move(counts));
-    if (result.nonzeros > 0) {
-        kernel.columns = result.columns.data();
-        kernel.values = result.values.data();
-        device.launch(rows, kernel);
-    }
-    return result;
-}
-
 /// The matrix, followed by other ranks' rows for the ghosts of `wanted`.
 DistributedCsr with_ghost_rows(device::Executor& device, const DistributedRows& matrix,
                                const IndexMap& wanted) {
@@ -99,9 +81,10 @@ DistributedCsr multiply(device::Executor& device, const DistributedRows& left,
                         const DistributedRows& right) {
     const auto times = [&](const DistributedRows& rows) -> DistributedCsr {
         const Buffer<kernels::MergeCursor> cursors(device, left.matrix.nonzeros);
+        const Index width = rows.map.own() + rows.map.pattern.ghosts;
         DeviceCsr product =
             count_and_fill(device, left.matrix.rows,
-                           kernels::MultiplyRows{left.matrix, rows.matrix, cursors.data()});
+                           kernels::MultiplyRows{left.matrix, rows.matrix, width, cursors.data()});
         product.ghosts = rows.map.pattern.ghosts;
         return {std::move(product), rows.map};
     };

@@ -95,7 +95,10 @@ public:
         const bool saddle = matrix_.zero_diagonals() > matrix_.findings().empty_rows;
 
         const kernels::Asymmetry with_one_sign = asymmetry(scaling_.weights);
-        if (!saddle && with_one_sign.beyond_rounding == 0) {
+        if (options_.field == Field::complex_symmetric) {
+            scaling_.weights = product({}, {});
+            scaling_.flips_signs = false;
+        } else if (!saddle && with_one_sign.beyond_rounding == 0) {
             take_symmetric(std::move(scaling_.weights), HUGE_VAL);
         } else if (saddle || !symmetrize()) {
             // An indefinite matrix keeps its symmetry rather than have one sign.
@@ -228,6 +231,9 @@ private:
         const bool finite = std::isfinite(
             context_.reduce(csr_.rows, kernels::LargestMagnitude{{}, weights.data()}));
         if (finite && (range > harmless_range ? saddle || after <= before : 2 * after < before)) {
+            if (options_.field != Field::real) {
+                context_.device.launch(csr_.rows / 2, kernels::EqualizePairs{weights.data()});
+            }
             scaling_.weights = std::move(weights);
             scaling_.scales_rows = true;
         }

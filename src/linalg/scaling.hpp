@@ -21,9 +21,13 @@ struct Scaling {
     }
 };
 
+/// A complex matrix is held in its real form, in which a + ib is the block [a −b; b a].
+enum class Field : std::uint8_t { real, complex, complex_symmetric };
+
 struct ScalingOptions {
     bool seeks_symmetry = true;
     bool may_scale_columns = true;
+    Field field = Field::real;
 };
 
 /// Whether inspection found anything that a scaling might cure.

@@ -234,6 +234,14 @@ kernels::Csr SystemMatrix::for_setup() const {
     return matrix;
 }
 
+double SystemMatrix::skew() const {
+    constexpr Index most_samples = 2000;
+    const Index samples = std::min(rows(), most_samples);
+    return symmetric() ? 0
+                       : context_.builder().reduce(samples, kernels::MeasureSkew{{}, for_setup()}) /
+                             context_.comm.sum(samples);
+}
+
 bool SystemMatrix::triangular() const {
     return (findings_.rows_reaching_left == 0) != (findings_.rows_reaching_right == 0);
 }
@@ -256,6 +264,12 @@ Properties SystemMatrix::properties() const {
             .suits_float = suits_float(),
             .annihilates_constants = annihilates_constants(),
             .constant_energy = scaled().scale * findings_.total};
+}
+
+bool SystemMatrix::has_negative_energy() const {
+    // Entries that were assembled in float add up to zero only to about 1e-7.
+    constexpr double rounding = 1e-6;
+    return std::copysign(1.0, scaled().scale) * findings_.total < -rounding * findings_.couplings;
 }
 
 bool SystemMatrix::annihilates_constants() const {

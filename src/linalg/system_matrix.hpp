@@ -47,9 +47,13 @@ public:
 
     /// To rounding, by a pseudo-random probe.
     [[nodiscard]] bool symmetric() const { return symmetric_; }
+    /// Collective. From 0 for a symmetric matrix to 1 for pure convection, by a sample of rows.
+    [[nodiscard]] double skew() const;
     [[nodiscard]] bool triangular() const;
     [[nodiscard]] GlobalIndex zero_diagonals() const;
     [[nodiscard]] DiagonalFault diagonal_fault() const;
+    /// That of the constant vector, which proves a symmetric matrix indefinite.
+    [[nodiscard]] bool has_negative_energy() const;
     /// Every row and column adds up to zero, as in a pure Neumann problem.
     [[nodiscard]] bool annihilates_constants() const;
     /// Whether the diagonal varies little enough for a float copy to be a good likeness.

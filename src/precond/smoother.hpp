@@ -63,6 +63,7 @@ struct SmootherSource {
     bool symmetric = false;
     double eigenvalue_bound = 0;  ///< Of D⁻¹A.
     int depth = 0;                ///< 0 on the finest level.
+    int block_size = 1;           ///< The rows to a node.
 };
 
 template <class T>

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "precond/ilu.hpp"
 #include "precond/jacobi.hpp"
 #include "wavelane/error.hpp"
 
@@ -22,13 +23,22 @@ std::unique_ptr<Operator> build_jacobi(Builder& builder, const Spec& spec) {
                                                        : precond::Diagonal::as_it_is);
 }
 
+std::unique_ptr<Operator> build_ilu(Builder& builder, const Spec& spec) {
+    spec.expect(0);
+    const amg::HostModes& modes = builder.hints().modes;
+    return precond::make_ilu(builder.operand(), modes.modes.empty() ? 1 : modes.block);
+}
+
 std::unique_ptr<Operator> build_identity(Builder& builder, const Spec& spec) {
     spec.expect(0);
     return std::make_unique<linalg::Identity>(builder.operand().context(),
                                               builder.operand().size());
 }
 
-direct::GatheredMatrix gather(const linalg::Operand& operand) {
+std::optional<direct::GatheredMatrix> gather(const linalg::Operand& operand) {
+    if (!direct::GatheredMatrix::is_possible(operand.rows())) {
+        return std::nullopt;
+    }
     direct::GatheredMatrix matrix(operand.context().device.builder(), operand.rows());
     matrix.ground(operand.context().comm, operand.rows_to_ground);
     return matrix;
@@ -36,12 +46,9 @@ direct::GatheredMatrix gather(const linalg::Operand& operand) {
 
 std::unique_ptr<Operator> build_lu(Builder& builder, const Spec& spec) {
     spec.expect(0, {"pivots"});
-    const linalg::Operand& operand = builder.operand();
-    const direct::SparseLu& analysis = builder.analysis();
-    return analysis.invert(operand.context(), gather(operand),
-                           spec.chooses("pivots", "kept", "pinned")
-                               ? direct::VanishingPivots::pinned
-                               : direct::VanishingPivots::kept);
+    return builder.factors().invert(spec.chooses("pivots", "kept", "pinned")
+                                        ? direct::VanishingPivots::pinned
+                                        : direct::VanishingPivots::kept);
 }
 
 template <class Entry>
@@ -63,6 +70,7 @@ std::span<const PreconditionerEntry> preconditioner_table() {
     static constexpr auto table = std::to_array<PreconditionerEntry>({
         {"amg", "multigrid", Preconditioner::amg, build_multigrid},
         {"jacobi", "Jacobi", Preconditioner::jacobi, build_jacobi},
+        {"ilu", "ILU", Preconditioner::ilu, build_ilu},
         {"lu", "LU factors", Preconditioner::lu, build_lu},
         {"none", "no preconditioner", Preconditioner::none, build_identity},
     });
@@ -108,16 +116,14 @@ std::unique_ptr<krylov::KrylovSolver> Builder::solver(const Spec& spec,
                                                   std::move(preconditioner), stop);
 }
 
-const direct::SparseLu& Builder::analysis() {
-    const comm::Communicator& comm = operand_.context().comm;
+direct::SparseLu& Builder::factors() {
     // Grounding may add entries to the pattern.
-    if (!analysis_ || comm.largest(grounded_ != operand_.rows_to_ground)) {
+    if (!factors_ || operand_.context().comm.largest(grounded_ != operand_.rows_to_ground)) {
         grounded_ = operand_.rows_to_ground;
-        analysis_ = direct::GatheredMatrix::is_possible(operand_.rows())
-                        ? direct::SparseLu(comm, gather(operand_))
-                        : direct::SparseLu();
+        factors_.emplace(operand_.context(), operand_.properties().symmetric,
+                         [&operand = operand_] { return gather(operand); });
     }
-    return *analysis_;
+    return *factors_;
 }
 
 }  // namespace wavelane::solver

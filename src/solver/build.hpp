@@ -35,7 +35,7 @@ public:
 
     [[nodiscard]] linalg::Operand& operand() const { return operand_; }
     [[nodiscard]] const Hints& hints() const { return hints_; }
-    const direct::SparseLu& analysis();
+    direct::SparseLu& factors();
 
     /// Of the multigrid that was built last.
     amg::Summary summary;
@@ -43,7 +43,7 @@ public:
 private:
     linalg::Operand& operand_;
     Hints hints_;
-    std::optional<direct::SparseLu> analysis_;
+    std::optional<direct::SparseLu> factors_;
     std::vector<Index> grounded_;  ///< The operand's rows to ground, as the analysis saw them.
 };
 

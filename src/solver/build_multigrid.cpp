@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "amg/coarsening/aggregation.hpp"
+#include "amg/coarsening/classical.hpp"
 #include "amg/coarsening/given.hpp"
 #include "precond/chebyshev.hpp"
 #include "precond/gauss_seidel.hpp"
+#include "precond/ilu.hpp"
 #include "precond/richardson.hpp"
 #include "solver/build.hpp"
 #include "wavelane/error.hpp"
@@ -17,6 +19,10 @@ namespace {
 
 /// From so many entries to a row, a second step on the finest level costs more than it saves.
 constexpr double long_row = 20;
+/// Thresholds for a strong coupling. The higher one keeps the levels of a 3D problem sparser. An
+/// adjoint restriction needs Ruge and Stüben's own, or it finds too few coarse points downwind.
+constexpr double usual_strength = 0.5;
+constexpr double strength_with_adjoint = 0.25;
 
 std::unique_ptr<amg::Coarsening> build_coarsening(const Builder& builder, const Spec& spec) {
     if (spec.kind == "aggregation") {
@@ -26,12 +32,19 @@ std::unique_ptr<amg::Coarsening> build_coarsening(const Builder& builder, const 
             spec.chooses("prolongator", "smoothed", "plain") ? amg::ProlongatorKind::plain
                                                              : amg::ProlongatorKind::smoothed);
     }
+    if (spec.kind == "classical") {
+        spec.expect(0, {"strength", "restriction"});
+        const bool adjoint = spec.chooses("restriction", "galerkin", "adjoint");
+        return amg::make_classical(
+            spec.number("strength", adjoint ? strength_with_adjoint : usual_strength),
+            adjoint ? amg::RestrictionKind::adjoint : amg::RestrictionKind::galerkin);
+    }
     if (spec.kind == "given") {
         spec.expect(0);
         return amg::make_given(builder.hints().coarse_levels);
     }
-    throw InputError(
-        fmt::format("there is no coarsening '{}'; there are aggregation and given", spec.kind));
+    throw InputError(fmt::format(
+        "there is no coarsening '{}'; there are aggregation, classical and given", spec.kind));
 }
 
 /// A step pays where it is cheap beside the rest of an iteration: on short rows and small levels.
@@ -66,6 +79,11 @@ std::unique_ptr<precond::Smoother<T>> build_smoother(const Spec& spec,
     if (spec.kind == "sgs") {
         spec.expect(0, {"degree"});
         return precond::make_gauss_seidel(source, static_cast<int>(spec.number("degree", 1)));
+    }
+    if (spec.kind == "ilu") {
+        spec.expect(0, {"degree"});
+        return precond::make_ilu_smoother(source, source.block_size,
+                                          static_cast<int>(spec.number("degree", 1)));
     }
     return precond::make_richardson(source, [&spec](linalg::Operand& level) {
         const amg::HostModes none;

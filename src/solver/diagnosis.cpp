@@ -23,26 +23,42 @@ std::string title_of(const Spec& spec) {
         part->preconditioner == Preconditioner::none) {
         return std::string(method.title);
     }
+    if (spec.contains("classical") && !spec.parts.front().settings.contains("bounds")) {
+        return fmt::format("{} with classical {}", method.title, part->title);
+    }
     return spec.parts.front().settings.contains("bounds")
                ? fmt::format("{} with conservative {} in double", method.title, part->title)
                : fmt::format("{} with {}", method.title, part->title);
 }
 
-std::string diagonal_fault(const linalg::SystemMatrix& matrix) {
+bool is_complex(const PreparedSystem& system) {
+    return system.stored().field() != linalg::Field::real;
+}
+
+/// A count of rows as the caller sees them.
+GlobalIndex callers_rows(GlobalIndex rows, const PreparedSystem& system) {
+    return is_complex(system) ? (rows + 1) / 2 : rows;
+}
+
+std::string diagonal_fault(const linalg::SystemMatrix& matrix, const PreparedSystem& system) {
     return matrix.diagonal_fault() == linalg::DiagonalFault::zeros
-               ? fmt::format("{} of its diagonal entries are zero", matrix.zero_diagonals())
+               ? fmt::format("{} of its diagonal entries {}",
+                             callers_rows(matrix.zero_diagonals(), system),
+                             is_complex(system) ? "have no real part" : "are zero")
                : "its diagonal has both signs";
 }
 
 /// Empty unless the method needs a symmetric matrix, and did not get one.
 std::string asymmetry_fault(Method method, const PreparedSystem& system) {
-    if (method == Method::automatic || system.symmetric()) {
+    if (method == Method::automatic || system.symmetric() ||
+        (method == Method::cg && system.stored().field() == linalg::Field::complex_symmetric)) {
         return {};
     }
     const krylov::MethodEntry& entry = entry_of(method);
     const bool needs_it =
         entry.needs == krylov::Needs::symmetry || entry.needs == krylov::Needs::definiteness;
-    return needs_it ? fmt::format("{} needs a symmetric matrix, and this one is not", entry.title)
+    return needs_it ? fmt::format("{} needs a {} matrix, and this one is not", entry.title,
+                                  is_complex(system) ? "Hermitian" : "symmetric")
                     : "";
 }
 
@@ -51,6 +67,14 @@ std::string character_of(const PreparedSystem& system) {
     if (matrix == nullptr) {
         return fmt::format("the function is {}symmetric", system.symmetric() ? "" : "not ");
     }
+    if (is_complex(system)) {
+        if (matrix->symmetric()) {
+            return "the matrix is Hermitian";
+        }
+        return system.stored().field() == linalg::Field::complex
+                   ? "the matrix is complex"
+                   : "the matrix is complex symmetric";
+    }
     if (matrix->triangular()) {
         return "the matrix is triangular";
     }
@@ -58,7 +82,10 @@ std::string character_of(const PreparedSystem& system) {
         return "the matrix is not symmetric";
     }
     if (matrix->diagonal_fault() != linalg::DiagonalFault::none) {
-        return "the matrix is indefinite: " + diagonal_fault(*matrix);
+        return "the matrix is indefinite: " + diagonal_fault(*matrix, system);
+    }
+    if (matrix->has_negative_energy()) {
+        return "the matrix is indefinite: its entries' sum has the other sign than its diagonal";
     }
     return fmt::format("the matrix is symmetric with a {} diagonal",
                        matrix->findings().negative_diagonals > 0 ? "negative" : "positive");
@@ -67,7 +94,7 @@ std::string character_of(const PreparedSystem& system) {
 std::vector<std::string> steps_of_preparation(const PreparedSystem& system) {
     const linalg::Scaling& scaling = system.stored().scaling();
     std::vector<std::string> steps;
-    if (const GlobalIndex rows = scaling.fixed_rows; rows > 0) {
+    if (const GlobalIndex rows = callers_rows(scaling.fixed_rows, system); rows > 0) {
         steps.push_back(rows == 1 ? "a row that fixes a value was taken out"
                                   : fmt::format("{} rows that fix a value were taken out", rows));
     }
@@ -78,7 +105,8 @@ std::vector<std::string> steps_of_preparation(const PreparedSystem& system) {
         steps.emplace_back(scaling.scales_columns ? "the rows and columns were scaled"
                                                   : "the rows were scaled");
     }
-    if (const GlobalIndex parts = system.stored().floating_parts(); parts > 0) {
+    if (const GlobalIndex parts = callers_rows(system.stored().floating_parts(), system);
+        parts > 0) {
         steps.push_back(parts == 1
                             ? "one part is fixed only up to a constant"
                             : fmt::format("{} parts are each fixed only up to a constant", parts));
@@ -105,6 +133,8 @@ std::string choice_of(const Attempt& attempt, const PreparedSystem& system,
                                      character);
         case Reason::small_factors:
             return "the system is small, and so are its factors";
+        case Reason::quicker_than_iterating:
+            return character + "; factoring is predicted to be quicker than iterating";
         case Reason::too_small_for_multigrid:
             return character + "; the system is too small to repay a multigrid set-up";
         case Reason::like_a_mass_matrix:
@@ -124,7 +154,7 @@ std::string choice_of(const Attempt& attempt, const PreparedSystem& system,
 std::string why_no_progress(const PreparedSystem& system) {
     if (system.matrix() != nullptr && system.matrix()->findings().empty_rows > 0) {
         return fmt::format("the matrix is singular, since {} of its rows are zero",
-                           system.matrix()->findings().empty_rows);
+                           callers_rows(system.matrix()->findings().empty_rows, system));
     }
     return "the matrix may be singular, with b outside its range, or too ill-conditioned or badly "
            "scaled for this method";
@@ -136,11 +166,11 @@ std::string words_for(Obstacle obstacle, const Outcome& outcome, const PreparedS
     if (obstacle == Obstacle::not_definite) {
         return fmt::format("{} needs a definite matrix, and this one is not: {}",
                            entry_of(outcome.method).title,
-                           diagonal_fault(system.stored().prepared()));
+                           diagonal_fault(system.stored().prepared(), system));
     }
     if (obstacle == Obstacle::unsuited_to_multigrid) {
         return fmt::format("multigrid does not suit {}: {}", which,
-                           diagonal_fault(system.preconditioning_matrix()));
+                           diagonal_fault(system.preconditioning_matrix(), system));
     }
     return fmt::format("{} is singular", system.preconditions_itself() ? "the matrix" : which);
 }
@@ -241,7 +271,7 @@ std::string cause_of(const Outcome& outcome, const PreparedSystem& system) {
             return fmt::format("the residual stopped falling at {:.1e}",
                                outcome.norms.prepared.value);
         case Ending::abandoned:
-            return "factoring will be quicker than the iterations still needed";
+            return "it converged too slowly";
         case Ending::indefinite_matrix:
         case Ending::indefinite_preconditioner:
             break;

@@ -52,7 +52,8 @@ private:
 class DistributedSystem final : public System {
 public:
     DistributedSystem(const linalg::Context& context,
-                      std::variant<LocalRowsView, MatrixFunction> matrix, SolverOptions options)
+                      std::variant<LocalRowsView, MatrixFunction> matrix, SolverOptions options,
+                      linalg::Field field)
         : context_(context), distribution_(context, matrix, options) {
         const auto placed = [this](Role role) -> std::optional<PlacedMatrix> {
             const linalg::LocalizedRows* rows = distribution_.rows(role);
@@ -60,7 +61,7 @@ public:
                                    : std::nullopt;
         };
         Matrices matrices{placed(Role::matrix).value_or(PlacedMatrix{}),
-                          placed(Role::preconditioner)};
+                          placed(Role::preconditioner), field};
         if (auto* function = std::get_if<MatrixFunction>(&matrix)) {
             matrices.matrix = distribution_.some_sit_out()
                                   ? relay_.emplace(context.comm, std::move(*function)).announcing()
@@ -194,8 +195,9 @@ private:
 
 std::unique_ptr<System> distribute(const linalg::Context& context,
                                    std::variant<LocalRowsView, MatrixFunction> matrix,
-                                   SolverOptions options) {
-    return std::make_unique<DistributedSystem>(context, std::move(matrix), std::move(options));
+                                   SolverOptions options, linalg::Field field) {
+    return std::make_unique<DistributedSystem>(context, std::move(matrix), std::move(options),
+                                               field);
 }
 
 }  // namespace wavelane::solver

@@ -1,10 +1,10 @@
 #include "solver/fallback.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "direct/forecast.hpp"
+#include "solver/cost_model.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::solver {
@@ -20,11 +20,11 @@ constexpr int patience_with_multigrid = 300;
 constexpr int patience_without = 3000;
 /// What a fresh hierarchy takes on the problems of docs/performance.md.
 constexpr int usual_multigrid_iterations = 20;
-/// KLU's ordering takes about as long as so many iterations.
-constexpr double iterations_worth_ordering = 150;
-/// KLU's flops that take as long as an entry takes in an iteration, and those of one second.
-constexpr double flops_per_entry = 3;
-constexpr double flops_per_second = 2e9;
+/// When the rate of convergence is first reviewed.
+constexpr int first_review_with_multigrid = 8;
+constexpr int first_review_without = 32;
+/// A solve that goes on must also pass its probe.
+constexpr double iterations_with_probe = 1.7;
 
 }  // namespace
 
@@ -53,11 +53,7 @@ void FallbackSolver::start_plan() {
     built_.reset();
     const std::size_t first = next_affordable(0);
     if (first == plan_.size()) {
-        throw InputError(fmt::format(
-            "the direct solver would need {:.1e} operations and {:.1e} entries, and its limits "
-            "are {:.0e} and {:.0e}; use an iterative solver",
-            builder_.analysis().flops(), builder_.analysis().factor_entries(), most_direct_flops,
-            most_direct_entries));
+        throw DeviceError(builder_.factors().lack_of_memory());
     }
     build(first);
 }
@@ -94,28 +90,28 @@ void FallbackSolver::describe_to(SetupReport& report) const {
 }
 
 std::size_t FallbackSolver::next_affordable(std::size_t first, const krylov::Deadline& deadline) {
-    const auto affords = [&](const Attempt& attempt) {
-        if (!attempt.factors()) {
-            return true;
-        }
-        // A factorisation cannot be interrupted, so one that would overrun is not begun.
-        const direct::SparseLu& analysis = builder_.analysis();
-        return analysis.flops() <=
-                   std::min(attempt.flop_limit, flops_per_second * deadline.seconds_left()) &&
-               analysis.factor_entries() <= most_direct_entries;
-    };
-    while (first < plan_.size() && !affords(plan_[first])) {
+    // A factorisation cannot be interrupted, so one that would overrun is not begun.
+    while (first < plan_.size() && plan_[first].factors() &&
+           !affords(std::min(plan_[first].factor_seconds, deadline.seconds_left()))) {
         ++first;
     }
     return first;
 }
 
-std::size_t FallbackSolver::next_factorisation(const krylov::Deadline& deadline) {
-    std::size_t place = next_affordable(place_ + 1, deadline);
-    while (place < plan_.size() && !plan_[place].factors()) {
-        place = next_affordable(place + 1, deadline);
-    }
-    return place;
+std::size_t FallbackSolver::next_factorisation(double seconds) {
+    const auto next = std::find_if(plan_.begin() + static_cast<std::ptrdiff_t>(place_) + 1,
+                                   plan_.end(), std::mem_fn(&Attempt::factors));
+    return next != plan_.end() && affords(std::min(seconds, next->factor_seconds))
+               ? next - plan_.begin()
+               : plan_.size();
+}
+
+bool FallbackSolver::affords(double seconds) {
+    const linalg::SystemMatrix& matrix = system_.preconditioning_matrix();
+    // A large matrix is not even gathered for a look, unless that could pay.
+    const double least = direct::least_factor_seconds(static_cast<double>(matrix.total_rows()),
+                                                      static_cast<double>(matrix.total_nonzeros()));
+    return least <= seconds && builder_.factors().affords(seconds);
 }
 
 bool FallbackSolver::pin_floating_parts() {
@@ -288,12 +284,19 @@ krylov::MethodLimits FallbackSolver::method_limits(const Request& request) {
         const int fresh = built_->fresh_iterations;
         limits.budget = 2 * (fresh > 0 ? fresh + 2 : usual_multigrid_iterations);
     } else if (!plan_[place_].factors()) {
+        limits.first_review =
+            description_.levels.empty() ? first_review_without : first_review_with_multigrid;
         limits.should_abandon = [this, deadline](double iterations) {
-            const auto entries =
-                static_cast<double>(system_.preconditioning_matrix().total_nonzeros());
-            return iterations > iterations_worth_ordering &&
-                   next_factorisation(deadline) < plan_.size() &&
-                   builder_.analysis().flops() < flops_per_entry * iterations * entries;
+            const Attempt& attempt = plan_[place_];
+            const bool probes = built_->estimator(false).relies_on_probe();
+            const double seconds = (probes ? iterations_with_probe : 1) * iterations *
+                                   iteration_seconds(system_, attempt.spec);
+            quicker_ = next_factorisation(std::min(seconds, deadline.seconds_left()));
+            if (quicker_ == plan_.size() && attempt.most_iterations > 0 &&
+                iterations > attempt.most_iterations) {
+                quicker_ = next_affordable(place_ + 1, deadline);
+            }
+            return quicker_ < plan_.size();
         };
     }
     return limits;
@@ -316,7 +319,7 @@ std::optional<Fallback> FallbackSolver::move_on(const Outcome& outcome,
     }
     const bool trial_ended = outcome.is(Ending::abandoned) && attempt.trial_iterations > 0;
     const std::size_t next = outcome.is(Ending::abandoned) && !trial_ended
-                                 ? next_factorisation(deadline)
+                                 ? quicker_
                                  : next_affordable(place_ + 1, deadline);
     if (next == plan_.size()) {
         return std::nullopt;

@@ -43,8 +43,9 @@ private:
     void build(std::size_t place, const Attempt& attempt);
     /// The first attempt from `first` on that is within its limits, or the plan's size.
     std::size_t next_affordable(std::size_t first, const krylov::Deadline& deadline = {});
-    /// The same among those that factor.
-    std::size_t next_factorisation(const krylov::Deadline& deadline);
+    /// The next attempt that factors, if it takes at most so long, or the plan's size.
+    std::size_t next_factorisation(double seconds);
+    bool affords(double seconds);
     /// Returns whether the system turned out to have floating parts, and was set up anew for them.
     bool pin_floating_parts();
     void follow_function();
@@ -65,6 +66,7 @@ private:
     Builder builder_;
     std::vector<Attempt> plan_;
     std::size_t place_ = 0;
+    std::size_t quicker_ = 0;  ///< The attempt for which the present one was abandoned.
     /// Empty after a failure, which may lie with one b alone: the next deserves the quick methods.
     std::optional<BuiltAttempt> built_;
     int spent_on_trial_ = 0;  ///< Iterations, over all solves.

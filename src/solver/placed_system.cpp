@@ -21,7 +21,8 @@ Freedoms freedoms_under(const SolverOptions& options, const Matrices& matrices) 
     return {.numbering = options.method != Method::direct && multigrid.smoother != Smoother::sgs &&
                          !has_vectors && !has_levels && alone,
             .values = !has_levels,
-            .units = !has_vectors};
+            .units = !has_vectors,
+            .field = matrices.field};
 }
 
 PreparedSystem prepare(const linalg::Context& context, Matrices matrices, SolverOptions& options) {

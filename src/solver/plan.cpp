@@ -1,30 +1,28 @@
 #include "solver/plan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "solver/cost_model.hpp"
+#include "solver/multigrid_choice.hpp"
 #include "solver/trust.hpp"
 
 namespace wavelane::solver {
 namespace {
 
-// The cost model. Its figures come from timing every method on public and generated matrices.
+// These figures come from timing every method on public and generated matrices.
 
-/// KLU takes some tens of seconds for this.
-constexpr double fallback_flops = 5e10;
-/// Pivoting can take far more than the estimate, so factoring comes first only below this.
-constexpr double quick_flops = 3e8;
-/// Up to this size, factoring is quicker than GMRES whatever the fill.
-constexpr double rows_to_factor_always = 400;
+/// When all else has failed, a factorisation may take this long.
+constexpr double last_resort_seconds = 3600;
+/// A multigrid that would need more iterations gives way to another.
+constexpr int most_multigrid_iterations = 60;
 /// A definite matrix is factored first only if it is this small, and about as sparse as a network
 /// or a frame, and if its factors then cost no more than a few iterations.
 constexpr double rows_to_factor_first = 20'000;
 constexpr double entries_in_network_row = 4.5;
 constexpr double entries_in_frame_row = 6.5;
-constexpr double small_factor_flops_per_entry = 30;
+constexpr double small_factor_seconds_per_entry = 1.2e-7;
 /// A matrix is a structure or a mass matrix if over this share of its rows have couplings of the
 /// diagonal's own sign.
 constexpr double opposing_share = 0.25;
@@ -45,9 +43,6 @@ constexpr int trial_on_small_mesh = 200;
 constexpr int trial_if_underused = 300;
 constexpr int trial_on_mass_matrix = 100;
 
-/// MueLu's default, for the eigenvalues that its users give.
-constexpr double muelu_eigenvalue_ratio = 20;
-
 /// A row of the tables below.
 struct Rule {
     bool applies;
@@ -59,7 +54,7 @@ std::vector<Attempt> choose(std::initializer_list<Rule> table) {
     for (const Rule& rule : table) {
         const bool repeats = std::ranges::any_of(plan, [&](const Attempt& earlier) {
             return earlier.spec == rule.attempt.spec &&
-                   earlier.flop_limit >= rule.attempt.flop_limit;
+                   earlier.factor_seconds >= rule.attempt.factor_seconds;
         });
         if (rule.applies && !repeats) {
             plan.push_back(rule.attempt);
@@ -78,9 +73,13 @@ public:
         : system_(system),
           matrix_(system.preconditioning_matrix()),
           options_(options),
-          has_modes_(has_modes),
-          definite_(system.matrix() != nullptr ? looks_definite(*system.matrix())
-                                               : system.symmetric()),
+          has_modes_(has_modes && system.stored().field() == linalg::Field::real),
+          kind_(kind_of(system)),
+          multigrid_(matrix_, options.multigrid, treats_as_flow(), has_modes, busy_lanes() > 0),
+          definite_(system.matrix() != nullptr
+                        ? looks_definite(*system.matrix()) &&
+                              (kind_ != Kind::waves || !system.preconditions_itself())
+                        : system.symmetric()),
           faulty_diagonal_(matrix_.diagonal_fault() != linalg::DiagonalFault::none),
           preconditioner_(choose_preconditioner()) {}
 
@@ -95,20 +94,25 @@ private:
     /// The table of `auto`.
     [[nodiscard]] std::vector<Attempt> for_one_matrix() const {
         const bool free = options_.preconditioner == Preconditioner::automatic;
-        const bool quick = free && !multigrid_is_tuned() && !has_modes_ && !is_dominant(matrix_);
+        const bool quick = free && !multigrid_.is_tuned() && !has_modes_ && !is_dominant(matrix_);
         const bool singular = matrix_.annihilates_constants();
         const bool may_factor = quick && !singular && matrix_.findings().empty_rows == 0;
         const bool multigrid = preconditioner_ == Preconditioner::amg;
-        const bool needs_gmres = !definite_ || !free;
+        const bool open = multigrid && !multigrid_.is_tuned() && !has_modes_ && is_real() &&
+                          options_.multigrid.smoother == Smoother::automatic;
+        const bool flow = open && kind_ == Kind::flow;
+        const bool drift = open && kind_ == Kind::drift;
+        const bool waves = quick && kind_ == Kind::waves;
+        const bool needs_gmres = (!definite_ || !free) && !flow;
         const Reason for_gmres = definite_ ? Reason::may_be_indefinite : Reason::suits_the_matrix;
         const Spec jacobi_cg{"cg", {{"jacobi"}}};
         const int trial = underused() ? trial_if_underused : trial_on_small_mesh;
         return choose({
-            {may_factor && !definite_ &&
-                 (faulty_diagonal_ || matrix_.triangular() || rows() <= rows_to_factor_always),
-             {factored(), Reason::suits_the_matrix, quick_flops}},
-            {may_factor && definite_ && has_small_factors(),
-             {factored(), Reason::small_factors, small_factor_flops_per_entry * entries()}},
+            {may_factor && matrix_.triangular(), {factored(), Reason::suits_the_matrix}},
+            {may_factor && kind_ == Kind::diffusion && has_small_factors(),
+             {factored(), Reason::small_factors, small_factor_seconds_per_entry * entries()}},
+            {may_factor && kind_ != Kind::diffusion && !(definite_ && is_like_mass_matrix()),
+             {factored(), Reason::quicker_than_iterating, iterative_seconds(system_, kind_)}},
             {quick && definite_ && is_too_small_for_multigrid(),
              {.spec = jacobi_cg,
               .reason = Reason::too_small_for_multigrid,
@@ -119,9 +123,14 @@ private:
               .trial_iterations = trial_on_mass_matrix}},
             {definite_, {iterated(Method::cg)}},
             {definite_ && multigrid, conservative(Method::cg)},
-            {needs_gmres, {iterated(Method::gmres), for_gmres}},
-            {needs_gmres && multigrid, conservative(Method::gmres)},
-            {free && !singular, {factored(), Reason::iteration_failed, fallback_flops}},
+            {waves && is_complex_symmetric(), {{"cocg", {{"jacobi"}}}}},
+            {flow && multigrid_.suits_aggregation_with_ilu(),
+             watched("bicgstab", multigrid_.aggregation_with_ilu())},
+            {flow || drift, watched("fgmres", multigrid_.usual())},
+            {flow || drift, watched("fgmres", multigrid_.other_classical())},
+            {needs_gmres && !drift, {iterated(Method::gmres), for_gmres}},
+            {(needs_gmres || flow) && multigrid, conservative(Method::gmres)},
+            {free && !singular, {factored(), Reason::iteration_failed, last_resort_seconds}},
             {free && (definite_ || singular), {{"gmres", {{"jacobi"}}}, Reason::nothing_else_left}},
         });
     }
@@ -134,14 +143,15 @@ private:
         const Reason for_others =
             symmetric && definite_ ? Reason::may_be_indefinite : Reason::suits_the_matrix;
         return choose({
-            {may_factor && faulty_diagonal_, {factored(), Reason::suits_the_matrix, quick_flops}},
+            {may_factor && faulty_diagonal_,
+             {factored(), Reason::suits_the_matrix, iterative_seconds(system_, kind_)}},
             {symmetric && definite_, {iterated(Method::cg)}},
             {symmetric, {iterated(Method::minres), for_others}},
             {true,
              {iterated(Method::gmres),
               symmetric ? Reason::iteration_failed : Reason::suits_the_matrix}},
             {preconditioner_ == Preconditioner::amg, conservative(Method::gmres)},
-            {may_factor, {factored(), Reason::iteration_failed, fallback_flops}},
+            {may_factor, {factored(), Reason::iteration_failed, last_resort_seconds}},
         });
     }
 
@@ -168,7 +178,11 @@ private:
         if (!system_.has_entries()) {
             return Preconditioner::none;
         }
-        return faulty_diagonal_ || (is_dominant(matrix_) && !multigrid_is_tuned())
+        if (kind_ == Kind::waves && !is_real() && !multigrid_.is_tuned()) {
+            return is_dominant(matrix_) || options_.method == Method::cg ? Preconditioner::jacobi
+                                                                         : Preconditioner::ilu;
+        }
+        return faulty_diagonal_ || (is_dominant(matrix_) && !multigrid_.is_tuned())
                    ? Preconditioner::jacobi
                    : Preconditioner::amg;
     }
@@ -202,16 +216,14 @@ private:
     [[nodiscard]] bool is_like_mass_matrix() const {
         return opposes() && std::fabs(matrix_.findings().total) > matrix_.findings().couplings;
     }
-    [[nodiscard]] bool multigrid_is_tuned() const {
-        const MultigridOptions& multigrid = options_.multigrid;
-        return multigrid.degree > 0 || multigrid.max_levels > 0 ||
-               multigrid.smoother != Smoother::chebyshev ||
-               multigrid.restriction != Restriction::stored || !multigrid.coarse_levels.empty() ||
-               follows_muelu();
+    [[nodiscard]] bool is_real() const { return system_.stored().field() == linalg::Field::real; }
+    [[nodiscard]] bool is_complex_symmetric() const {
+        return system_.stored().field() == linalg::Field::complex_symmetric && !matrix_.symmetric();
     }
-    [[nodiscard]] bool follows_muelu() const {
-        return !options_.multigrid.largest_eigenvalues.empty() ||
-               options_.multigrid.eigenvalue_ratio > 0;
+    /// A method for symmetric matrices keeps the multigrid that is made for them.
+    [[nodiscard]] bool treats_as_flow() const {
+        return kind_ == Kind::flow && options_.method != Method::cg &&
+               options_.method != Method::minres;
     }
 
     // The specifications.
@@ -223,9 +235,10 @@ private:
 
     [[nodiscard]] Spec iterated(Method method) const {
         Spec spec{std::string(to_string(method)), {{std::string(to_string(preconditioner_))}}};
+        spec.kind = method == Method::cg && is_complex_symmetric() ? "cocg" : spec.kind;
         if (preconditioner_ == Preconditioner::amg) {
             spec.kind = method == Method::gmres ? "fgmres" : spec.kind;
-            spec.parts = {multigrid()};
+            spec.parts = {multigrid_.usual()};
         } else if (preconditioner_ == Preconditioner::jacobi && method == Method::minres &&
                    faulty_diagonal_) {
             spec.parts.front().settings["diagonal"] = "absolute";
@@ -233,45 +246,23 @@ private:
         return spec;
     }
 
-    [[nodiscard]] Spec multigrid() const {
-        const MultigridOptions& options = options_.multigrid;
-        const bool given = !options.coarse_levels.empty();
-        Spec smoother{std::string(to_string(options.smoother))};
-        if (options.degree > 0 || given || follows_muelu()) {
-            smoother.settings["degree"] = std::to_string(std::max(options.degree, 1));
-        }
-        if (options.smoother == Smoother::chebyshev && follows_muelu()) {
-            smoother.settings["ratio"] =
-                fmt::format("{}", options.eigenvalue_ratio > 0 ? options.eigenvalue_ratio
-                                                               : muelu_eigenvalue_ratio);
-        }
-        Spec spec{"amg", {{given ? "given" : "aggregation"}, std::move(smoother)}};
-        spec.settings["precision"] =
-            to_string(matrix_.suits_float() ? options.precision : Precision::full);
-        if (options.max_levels > 0) {
-            spec.settings["levels"] = std::to_string(options.max_levels);
-        }
-        if (options.restriction != Restriction::stored) {
-            spec.settings["restriction"] = to_string(options.restriction);
-        }
-        return spec;
+    /// A multigrid that gives way to the next attempt if it converges slowly.
+    static Attempt watched(const char* method, Spec multigrid) {
+        return {.spec = {method, {std::move(multigrid)}},
+                .most_iterations = most_multigrid_iterations};
     }
 
-    /// Multigrid that trades speed for safety.
     [[nodiscard]] Attempt conservative(Method method) const {
-        Spec spec = multigrid();
-        spec.settings["precision"] = to_string(Precision::full);
-        spec.settings["bounds"] = "proven";
-        if (!matrix_.symmetric() && options_.multigrid.coarse_levels.empty()) {
-            spec.parts.front().settings["prolongator"] = "plain";
-        }
-        return {{iterated(method).kind, {std::move(spec)}}, Reason::quick_multigrid_failed};
+        return {{iterated(method).kind, {multigrid_.conservative()}},
+                Reason::quick_multigrid_failed};
     }
 
     const PreparedSystem& system_;
     const linalg::SystemMatrix& matrix_;  ///< The one that preconditioners are built from.
     const SolverOptions& options_;
     bool has_modes_;
+    Kind kind_;
+    MultigridChoice multigrid_;
     bool definite_;
     bool faulty_diagonal_;
     Preconditioner preconditioner_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -13,6 +14,7 @@ enum class Reason : std::uint8_t {
     suits_the_matrix,
     asked_for,
     small_factors,
+    quicker_than_iterating,
     too_small_for_multigrid,
     like_a_mass_matrix,
     may_be_indefinite,
@@ -21,18 +23,17 @@ enum class Reason : std::uint8_t {
     nothing_else_left,
 };
 
-/// Beyond these, a factorisation is refused even when it is asked for.
-inline constexpr double most_direct_flops = 1e12;
-inline constexpr double most_direct_entries = 5e8;
-
 /// One way to solve.
 struct Attempt {
     Spec spec;
     Reason reason = Reason::suits_the_matrix;
-    double flop_limit = most_direct_flops;  ///< It is skipped if its factorisation would take more.
+    /// It is skipped if its factorisation would take longer, by the model of direct::FactorCost.
+    double factor_seconds = HUGE_VAL;
     /// The iterations, over all solves, after which the next attempt's set-up has been earned; 0
     /// for no limit.
     int trial_iterations = 0;
+    /// It gives way if its rate of convergence says that it needs so many more; 0 for no limit.
+    int most_iterations = 0;
 
     bool operator==(const Attempt&) const = default;
     [[nodiscard]] bool factors() const { return spec.contains("lu"); }

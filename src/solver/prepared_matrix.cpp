@@ -20,7 +20,9 @@ void PreparedMatrix::scale() {
     // A search that failed is not repeated for new values: GMRES solves them all the same.
     const bool beyond_symmetry = std::exchange(scaling_, {}).beyond_symmetry;
     if (freedoms_.values && linalg::may_need_scaling(given())) {
-        scaling_ = linalg::choose_scaling(context(), given(), {!beyond_symmetry, freedoms_.units});
+        scaling_ = linalg::choose_scaling(
+            context(), given(),
+            {!beyond_symmetry && field() == linalg::Field::real, freedoms_.units, field()});
     }
     if (!scaling_.changes_matrix()) {
         scaling_ = {.beyond_symmetry = scaling_.beyond_symmetry};

@@ -14,6 +14,7 @@ struct Freedoms {
     bool numbering = true;
     bool values = true;  ///< False where coarse levels were made for the values as they are.
     bool units = true;   ///< False where vectors were given in the caller's units.
+    linalg::Field field = linalg::Field::real;  ///< A complex matrix must stay one.
 };
 
 /// A caller's stored matrix, and the one that the methods work on: without the rows that fix a
@@ -42,6 +43,7 @@ public:
 
     [[nodiscard]] const linalg::SystemMatrix& given() const { return matrix_.given(); }
     [[nodiscard]] const linalg::SystemMatrix& prepared() const { return matrix_.copy(); }
+    [[nodiscard]] linalg::Field field() const { return freedoms_.field; }
     [[nodiscard]] const linalg::Scaling& scaling() const { return scaling_; }
     [[nodiscard]] krylov::Preparation preparation() const override;
     /// The parts that were found, which are zero where a null space was given.

@@ -18,6 +18,7 @@ struct Matrices {
     std::variant<PlacedMatrix, MatrixFunction> matrix;
     /// The one to build the preconditioner from, if that is another.
     std::optional<PlacedMatrix> preconditioner;
+    linalg::Field field = linalg::Field::real;
 };
 
 /// The one wrapper around any solver. It turns a caller's matrices into those that the methods work

@@ -37,7 +37,19 @@ bool is_diffusion(const linalg::SystemMatrix& matrix) {
            found.opposing_rows == 0 && found.deficient_rows == 0;
 }
 
+/// Obtuse elements give some rows couplings of both signs, and next to a boundary a deficit.
+bool is_mostly_diffusion(const linalg::SystemMatrix& matrix) {
+    const kernels::WholeFindings& found = matrix.findings();
+    return 1000 * found.deficient_rows <= matrix.total_rows() &&
+           4 * found.opposing_rows <= matrix.total_rows();
+}
+
 }  // namespace
+
+bool suits_aggregation(const linalg::SystemMatrix& matrix) {
+    return is_diffusion(matrix) ||
+           (is_mostly_diffusion(matrix) && has_diagonal_within(matrix, plain_diagonal_range));
+}
 
 bool is_dominant(const linalg::SystemMatrix& matrix) {
     return matrix.findings().largest_ratio <= dominant_ratio;
@@ -78,10 +90,7 @@ krylov::Trust trust_in_gain(const Spec& spec, const PreparedSystem& system, bool
     if (is_uniform(matrix)) {
         return {1, HUGE_VAL, iterations_to_see_gain, share_of_spread_modes};
     }
-    // Obtuse elements give some rows couplings of both signs, and next to a boundary a deficit.
-    const bool mostly_diffusion = 1000 * found.deficient_rows <= matrix.total_rows() &&
-                                  4 * found.opposing_rows <= matrix.total_rows();
-    if (aggregates && (has_modes || mostly_diffusion) &&
+    if (aggregates && (has_modes || is_mostly_diffusion(matrix)) &&
         has_diagonal_within(matrix, plain_diagonal_range)) {
         return {usual_multigrid_gain, largest_multigrid_gain, iterations_to_see_gain};
     }

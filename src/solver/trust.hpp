@@ -9,6 +9,9 @@ namespace wavelane::solver {
 /// The diagonal dominates every row by a clear margin.
 bool is_dominant(const linalg::SystemMatrix& matrix);
 
+/// Whether a symmetric matrix is diffusion, or near enough for aggregation to be believed.
+bool suits_aggregation(const linalg::SystemMatrix& matrix);
+
 /// Diffusion in one material with a fixed boundary: no coupling or anchor is weak, so only the size
 /// of the mesh makes it ill-conditioned, and no region can hide from Jacobi.
 bool is_uniform(const linalg::SystemMatrix& matrix);

@@ -12,6 +12,7 @@ program fortran_test
     call test_faults()
     call test_modes()
     call test_function()
+    call test_complex()
     call test_electrodes()
     call test_actuals(1)
     call test_actuals(2)
@@ -127,6 +128,19 @@ contains
         call solver%solve([6.0_dp, 4.0_dp], x, stat)
         call expect(stat == wavelane_ok .and. norm2(x - [1, 2]) < 1e-7_dp, 'repeats add up')
         call solver%destroy()
+    end subroutine
+
+    subroutine test_complex()
+        type(wavelane_solver) :: complex_solver
+        complex(dp) :: entries(3), answer(4)
+        entries = [(2, 0), (0, 1), (1, 0)]
+        answer = 0
+        call complex_solver%create()
+        call complex_solver%setup([1, 3, 4], [1, 2, 2], entries)
+        call complex_solver%update_values(2 * entries)
+        call complex_solver%solve([complex(dp) :: 2, 4], answer(1:4:2))
+        call expect(all(abs(answer - [complex(dp) :: (0.5, -1), 0, 2, 0]) < 1e-7), 'complex x')
+        call complex_solver%destroy()
     end subroutine
 
     subroutine test_modes()

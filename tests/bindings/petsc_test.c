@@ -161,7 +161,7 @@ static void test_changes_and_failures(void) {
     EXPECT(iterations_of(ksp) < 25);
     CALL(KSPDestroy(&ksp));
 
-    ksp = make_ksp(matrix, "-pc_wavelane_smoother ilu");
+    ksp = make_ksp(matrix, "-pc_wavelane_smoother spai");
     CALL(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
     EXPECT(KSPSetUp(ksp) == PETSC_ERR_ARG_WRONG);
     CALL(PetscPopErrorHandler());

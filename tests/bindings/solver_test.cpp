@@ -248,7 +248,7 @@ TEST(CSolver, ChecksOptionsStrictly) {
     EXPECT_THAT(wavelane_solver_set_text(solver, "tol", "1e-3x"), IsRefusal("'1e-3x'"));
     EXPECT_THAT(wavelane_solver_set_number(solver, "degree", 1.5), IsRefusal("whole"));
     EXPECT_THAT(wavelane_solver_set_number(solver, "max-iters", 1e12), IsRefusal("whole"));
-    EXPECT_THAT(wavelane_solver_set_text(solver, "precond", "ilu"), IsRefusal("amg, jacobi"));
+    EXPECT_THAT(wavelane_solver_set_text(solver, "precond", "spai"), IsRefusal("amg, jacobi"));
     EXPECT_THAT(wavelane_solver_set_text(solver, nullptr, "cg"), IsRefusal("null"));
     EXPECT_THAT(wavelane_solver_set_text(solver, "solver", nullptr), IsRefusal("null"));
 
@@ -257,6 +257,27 @@ TEST(CSolver, ChecksOptionsStrictly) {
     EXPECT_THAT(wavelane_solver_set_text(solver, "degree", "3"), IsOk());
     EXPECT_THAT(wavelane_solver_solve(solver, std::ssize(x), Vector(x).data(), x.data()),
                 IsRefusal("'degree' was set after"));
+}
+
+TEST(CSolver, SolvesAComplexSystem) {
+    const CSolver owner = make_solver("cpu");
+    wavelane_solver* solver = owner.get();
+    // The matrix is [2 i; 0 1], counted from 1.
+    const std::array offsets{1, 3, 4};
+    const std::array columns{1, 2, 2};
+    std::array values{2.0, 0.0, 0.0, 1.0, 1.0, 0.0};
+    const std::array b{1.0, 0.0, 2.0, 0.0};
+    std::array<double, 4> x{};
+    ASSERT_EQ(wavelane_solver_setup_complex_i32(solver, 2, 3, offsets.data(), columns.data(),
+                                                values.data(), 1),
+              WAVELANE_OK);
+    EXPECT_EQ(wavelane_solver_solve_complex(solver, 2, b.data(), x.data()), WAVELANE_OK);
+    EXPECT_THAT(x, testing::Pointwise(testing::DoubleNear(1e-7), {0.5, -1.0, 2.0, 0.0}));
+    values[0] = 4;
+    EXPECT_EQ(wavelane_solver_update_complex_values(solver, 3, values.data()), WAVELANE_OK);
+    EXPECT_EQ(wavelane_solver_solve_complex(solver, 2, b.data(), x.data()), WAVELANE_OK);
+    EXPECT_THAT(x, testing::Pointwise(testing::DoubleNear(1e-7), {0.25, -0.5, 2.0, 0.0}));
+    EXPECT_THAT(wavelane_solver_solve(solver, 4, b.data(), x.data()), IsRefusal("complex numbers"));
 }
 
 TEST(CSolver, TellsFailuresApartAndReports) {

@@ -249,6 +249,11 @@ TEST_F(CappedMemory, ASolverThatDoesNotFitIsExitThree) {
         "out of memory");
 }
 
+TEST_F(CappedMemory, FactorsThatDoNotFitAreNotBegun) {
+    expect_refusal("ulimit -v 1500000; wavelane solve laplace3d:90 --threads 1 --solver direct", 3,
+                   "GB of memory");
+}
+
 TEST_F(Solve, PublicFilesAreSolvedOrRefusedForTheirTrueReason) {
     const auto matrices = reference_matrices();
     if (!matrices) {

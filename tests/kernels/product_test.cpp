@@ -204,8 +204,8 @@ TEST_P(ProductKernels, SubstituteWithKlusFactors) {
         const CsrMatrix matrix = to_csr(rows);
         const Vector x = random_vector(n, 9);
         const auto inverse =
-            direct::DirectAnalysis(matrix.view())
-                .invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
+            direct::analyse_with_klu(matrix.view())
+                ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
         const auto solution = put(Vector(n));
         inverse->apply(put(multiply(matrix, x)).data(), solution.data());
         EXPECT_LE(deviation(get(solution), x), 1e-11) << n;

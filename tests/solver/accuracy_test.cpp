@@ -87,7 +87,8 @@ TEST_P(Accuracy, KrylovMethodsMeetTheSmallestEigenvalue) {
     const Vector r = random_vector(size, 1);
     const double expected = 2 - 2 * std::cos(std::numbers::pi / (size + 1));
     for (const krylov::MethodEntry& entry : krylov::method_table()) {
-        if (entry.method == Method::direct || entry.method == Method::bicgstab) {
+        if (entry.method == Method::direct || entry.method == Method::bicgstab ||
+            entry.name == "cocg") {
             continue;
         }
         SCOPED_TRACE(entry.name);

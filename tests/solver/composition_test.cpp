@@ -83,7 +83,7 @@ TEST_P(Composition, WhatIsUnknownIsRefused) {
         EXPECT_THAT([&] { bench.builder.inverse(spec); },
                     ThrowsMessage<InputError>(HasSubstr(words)));
     };
-    expect_refusal({"cgs", {{"jacobi"}}}, "there are cg, gmres");
+    expect_refusal({"cgs", {{"jacobi"}}}, "there are cg, cocg, gmres");
     expect_refusal({"cg", {{"jakobi"}}}, "'jakobi'");
     expect_refusal({"cg"}, "has 0 parts; give 1");
     expect_refusal({"jacobi", {}, {{"weight", "2"}}}, "no setting 'weight'");
@@ -95,8 +95,10 @@ TEST_P(Composition, WhatIsUnknownIsRefused) {
 TEST_P(Composition, TheReportHasTheTree) {
     EXPECT_EQ(expect_finds(flow_grid(24, 0), multigrid_cg).setup.specification,
               "cg(amg(aggregation, chebyshev, precision=mixed))");
-    const SolverOptions tuned{
-        .multigrid = {.smoother = Smoother::sgs, .degree = 2, .max_levels = 2}};
+    const SolverOptions tuned{.multigrid = {.smoother = Smoother::sgs,
+                                            .degree = 2,
+                                            .max_levels = 2,
+                                            .coarsening = Coarsening::aggregation}};
     EXPECT_EQ(expect_finds(flow_grid(24, 1), tuned).setup.specification,
               "fgmres(amg(aggregation, sgs(degree=2), levels=2, precision=mixed))");
     EXPECT_EQ(expect_finds(saddle_point(8), {}).setup.specification, "direct(lu)");

@@ -100,8 +100,15 @@ TEST_P(Pitfalls, AnIndefiniteMatrixWithAPositiveDiagonalFallsBackAndSaysSo) {
     }
     const Solved solved = expect_solves(to_csr(rows));
     EXPECT_NE(solved.setup.method, Method::cg);
-    EXPECT_THAT(solved.report.fallbacks, testing::Contains(HasSubstr("indefinite")));
+    EXPECT_THAT(solved.setup.reason, HasSubstr("indefinite"));
     expect_cg_refuses(to_csr(rows), "indefinite");
+
+    // With a smaller shift, only the iteration can tell.
+    const CsrMatrix slightly = to_csr(shifted(to_rows(laplacian()), -0.1));
+    EXPECT_THAT(expect_solves(slightly, random_vector(slightly.rows(), 1),
+                              {.preconditioner = Preconditioner::amg})
+                    .report.fallbacks,
+                testing::Contains(HasSubstr("indefinite")));
 }
 
 TEST_P(Pitfalls, ConvectionAvoidsCg) {

@@ -43,14 +43,20 @@ void check_vector_sources(const SystemSources& sources) {
 }
 
 template <typename Matrix>
+Vectors row_sums(const Matrix& matrix, const std::vector<double>& values) {
+    Vectors sums{matrix.rows(), 1, std::vector<double>(matrix.rows())};
+    for (Index row = 0; row < matrix.rows() && !values.empty(); ++row) {
+        sums.values[row] = std::accumulate(values.begin() + matrix.row_offsets[row],
+                                           values.begin() + matrix.row_offsets[row + 1], 0.0);
+    }
+    return sums;
+}
+
+template <typename Matrix>
 Vectors make_rhs(const std::string& keyword, const Matrix& matrix, GlobalIndex first_row) {
     Vectors rhs{matrix.rows(), 1, std::vector<double>(matrix.rows(), 1.0)};
     if (keyword == "row-sums") {
-        const auto entries = matrix.values.begin();
-        for (Index row = 0; row < matrix.rows(); ++row) {
-            rhs.values[row] = std::accumulate(entries + matrix.row_offsets[row],
-                                              entries + matrix.row_offsets[row + 1], 0.0);
-        }
+        rhs = row_sums(matrix, matrix.values);
     } else if (keyword == "random") {
         // The standard fixes this engine's output, but not that of its distributions.
         std::mt19937_64 engine;
@@ -63,29 +69,42 @@ Vectors make_rhs(const std::string& keyword, const Matrix& matrix, GlobalIndex f
 }
 
 /// Only a right-hand side decides the solution, so the other vectors may count the rows.
-VectorOptions reading_for(System& system, bool is_rhs = false) {
+VectorOptions reading_for(System& system, bool is_rhs = false, Vectors* imaginary = nullptr) {
     return {.on_warning = [&system](const std::string& text) { system.warnings.push_back(text); },
-            .suspect_row_numbers = is_rhs};
+            .suspect_row_numbers = is_rhs,
+            .imaginary = imaginary};
 }
 
-void choose_rhs(const std::string& flag, Vectors stored, GlobalIndex first_row, System& system) {
-    if (flag.empty() && !stored.empty()) {
+/// Leaves the imaginary parts of the choice in the problem.
+void choose_rhs(const std::string& flag, LoadedProblem& problem, Values values, System& system) {
+    Vectors& imaginary = problem.imaginary.rhs;
+    if (flag.empty() && !problem.rhs.empty()) {
         system.rhs_origin = "stored";
-        system.rhs = std::move(stored);
+        system.rhs = std::move(problem.rhs);
     } else if (flag.empty() || is_rhs_keyword(flag)) {
         system.rhs_origin = flag.empty() ? "ones" : lower_case(flag);
         system.rhs = std::visit(
-            [&](const auto& matrix) { return make_rhs(system.rhs_origin, matrix, first_row); },
+            [&](const auto& matrix) {
+                return make_rhs(system.rhs_origin, matrix, problem.first_row);
+            },
             system.matrix);
+        imaginary = {};
+        if (system.rhs_origin == "row-sums" && !problem.imaginary.matrix.empty()) {
+            imaginary = std::visit(
+                [&](const auto& matrix) { return row_sums(matrix, problem.imaginary.matrix); },
+                system.matrix);
+        }
     } else {
         system.rhs_origin = flag;
-        system.rhs = read_vectors(flag, system.held_rows(), job(), reading_for(system, true));
+        system.rhs =
+            read_vectors(flag, system.held_rows(), job(),
+                         reading_for(system, true, values == Values::real ? nullptr : &imaginary));
     }
 }
 
-Vectors read_starting_guess(const std::string& source, System& system) {
+Vectors read_starting_guess(const std::string& source, System& system, Vectors* imaginary) {
     const Vectors& rhs = system.rhs;
-    Vectors guess = read_vectors(source, rhs.rows, job(), reading_for(system));
+    Vectors guess = read_vectors(source, rhs.rows, job(), reading_for(system, false, imaginary));
     if (guess.count != 1 && guess.count != rhs.count) {
         throw InputError(
             fmt::format("{}: holds {} starting guesses for {}. Give one for each, or one for all.",
@@ -120,16 +139,47 @@ void load_preconditioner_matrix(const SystemSources& sources, int block_size, Sy
                system.preconditioner_matrix);
 }
 
+/// Without imaginary parts, they are zero.
+Vectors as_pairs(const Vectors& real, const Vectors& imaginary) {
+    Vectors pairs{2 * real.rows, real.count, std::vector<double>(2 * real.values.size())};
+    for (std::size_t k = 0; k < real.values.size(); ++k) {
+        pairs.values[2 * k] = real.values[k];
+        pairs.values[2 * k + 1] = imaginary.empty() ? 0 : imaginary.values[k];
+    }
+    return pairs;
+}
+
+void make_complex(System& system, const ImaginaryParts& imaginary, const Vectors& imaginary_guess) {
+    std::visit(
+        [&](const auto& matrix) {
+            system.complex_values.assign(matrix.values.begin(), matrix.values.end());
+        },
+        system.matrix);
+    for (std::size_t k = 0; k < imaginary.matrix.size(); ++k) {
+        system.complex_values[k].imag(imaginary.matrix[k]);
+    }
+    system.rhs = as_pairs(system.rhs, imaginary.rhs);
+    system.starting_guess = as_pairs(system.starting_guess, imaginary_guess);
+}
+
 }  // namespace
 
-System load_system(const SystemSources& sources) {
+Vectors part_of(const Vectors& pairs, bool imaginary) {
+    Vectors part{pairs.rows / 2, pairs.count, std::vector<double>(pairs.values.size() / 2)};
+    for (std::size_t k = 0; k < part.values.size(); ++k) {
+        part.values[k] = pairs.values[2 * k + (imaginary ? 1 : 0)];
+    }
+    return part;
+}
+
+System load_system(const SystemSources& sources, Values values) {
     job().together([&] {
         if (speaks()) {
             check_vector_sources(sources);
         }
     });
     Stopwatch stopwatch;
-    LoadedProblem problem = load_for_job(sources.source, whole_nodes(sources));
+    LoadedProblem problem = load_for_job(sources.source, whole_nodes(sources), values);
     if (problem.size.rows != problem.size.columns) {
         throw InputError(fmt::format(
             "{}: the matrix is not square: it has {} and {}. A solve needs as many equations as "
@@ -142,9 +192,17 @@ System load_system(const SystemSources& sources) {
                   .size = problem.size,
                   .options = sources.options,
                   .warnings = std::move(problem.warnings)};
-    choose_rhs(sources.rhs, std::move(problem.rhs), problem.first_row, system);
+    choose_rhs(sources.rhs, problem, values, system);
+    system.is_complex =
+        job().largest(problem.imaginary.matrix.empty() && problem.imaginary.rhs.empty() ? 0 : 1) >
+        0;
+    Vectors imaginary_guess;
     if (!sources.starting_guess.empty()) {
-        system.starting_guess = read_starting_guess(sources.starting_guess, system);
+        system.starting_guess = read_starting_guess(sources.starting_guess, system,
+                                                    system.is_complex ? &imaginary_guess : nullptr);
+    }
+    if (system.is_complex) {
+        make_complex(system, problem.imaginary, imaginary_guess);
     }
 
     if (!sources.preconditioner_matrix.empty()) {

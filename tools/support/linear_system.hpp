@@ -39,6 +39,9 @@ struct System {
     SolverOptions options;
     std::vector<std::string> warnings;
     double read_seconds = 0;
+    /// A complex system has the matrix's values here, and pairs of parts in its vectors.
+    bool is_complex = false;
+    std::vector<std::complex<double>> complex_values;
 
     [[nodiscard]] Index held_rows() const {
         return std::visit([](const auto& held) { return held.rows(); }, matrix);
@@ -49,7 +52,10 @@ struct System {
 };
 
 /// Reads the files. Collective. Throws InputError.
-System load_system(const SystemSources& sources);
+System load_system(const SystemSources& sources, Values values = Values::real);
+
+/// The real or the imaginary parts of vectors of pairs.
+Vectors part_of(const Vectors& pairs, bool imaginary);
 
 /// The report with the largest residual, which is a failed one if any failed.
 const SolveReport& worst_of(const std::vector<SolveReport>& reports);

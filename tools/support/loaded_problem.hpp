@@ -23,10 +23,12 @@ struct LoadedProblem {
     int block_size = 1;
     std::vector<std::string> warnings;
     std::vector<CoarseLevel> coarse_levels;
+    ImaginaryParts imaginary;
 };
 
 /// Collective. A rank's rows start at a multiple of `multiple`.
-inline LoadedProblem load_for_job(const std::string& source, int multiple = 1) {
+inline LoadedProblem load_for_job(const std::string& source, int multiple = 1,
+                                  Values values = Values::real) {
     const auto take = [](auto& problem, GlobalIndex first_row, MatrixSize size) {
         return LoadedProblem{std::move(problem.matrix),
                              first_row,
@@ -35,13 +37,14 @@ inline LoadedProblem load_for_job(const std::string& source, int multiple = 1) {
                              std::move(problem.near_nullspace),
                              problem.block_size,
                              std::move(problem.warnings),
-                             std::move(problem.coarse_levels)};
+                             std::move(problem.coarse_levels),
+                             std::move(problem.imaginary)};
     };
     if (job().size() > 1) {
-        LocalProblem share = load_problem(source, job(), multiple);
+        LocalProblem share = load_problem(source, job(), multiple, values);
         return take(share, share.first_row, share.size);
     }
-    Problem whole = load_problem(source);
+    Problem whole = load_problem(source, values);
     return take(whole, 0,
                 {whole.matrix.rows(), whole.matrix.column_count, whole.matrix.nonzeros()});
 }

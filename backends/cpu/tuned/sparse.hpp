@@ -44,6 +44,12 @@ void launch_tuned(const Team& team, const kernels::Wide<Kernel>& wide, Index /*n
     }
 }
 
+/// The product of two sparse matrices with dense accumulators.
+void launch_tuned(const Team& team, const kernels::MultiplyRows& kernel, Index n);
+
+/// One thread needs no atomics, which take most of the time.
+void launch_tuned(const Team& team, const kernels::TransposeRows<kernels::Csr>& kernel, Index n);
+
 /// The Galerkin product with dense accumulators, an aggregate's rows at once.
 void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel, Index n);
 

@@ -62,13 +62,15 @@ nb::object to_columns(Vectors vectors) {
 }
 
 nb::dict load(const std::filesystem::path& source) {
-    Problem problem = without_gil([&] { return load_problem(source); });
+    Problem problem = without_gil([&] { return load_problem(source, Values::real_or_complex); });
     nb::dict parts;
     parts["shape"] = nb::make_tuple(problem.matrix.rows(), problem.matrix.column_count);
     parts["offsets"] = to_numpy(std::move(problem.matrix.row_offsets));
     parts["columns"] = to_numpy(std::move(problem.matrix.columns));
     parts["values"] = to_numpy(std::move(problem.matrix.values));
     parts["rhs"] = to_columns(std::move(problem.rhs));
+    parts["imaginary"] = to_numpy(std::move(problem.imaginary.matrix));
+    parts["imaginary_rhs"] = to_columns(std::move(problem.imaginary.rhs));
     parts["near_nullspace"] = to_columns(std::move(problem.near_nullspace));
     parts["block_size"] = problem.block_size;
     parts["warnings"] = to_texts(problem.warnings);
@@ -90,9 +92,11 @@ NB_MODULE(_core, module) {  // NOLINT: the macro takes the module by value.
     module.def("read_vectors", [](const std::filesystem::path& source) {
         std::vector<std::string> warnings;
         const auto note = [&](const std::string& warning) { warnings.push_back(warning); };
-        const nb::object columns = to_columns(
-            without_gil([&] { return wavelane::read_vectors(source, std::nullopt, {note}); }));
-        return nb::make_tuple(columns, to_texts(warnings));
+        wavelane::Vectors imaginary;
+        const nb::object columns = to_columns(without_gil([&] {
+            return wavelane::read_vectors(source, std::nullopt, {note, true, &imaginary});
+        }));
+        return nb::make_tuple(columns, to_columns(std::move(imaginary)), to_texts(warnings));
     });
     bind_solver(module);
     bind_heat(module);

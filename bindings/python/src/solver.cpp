@@ -116,7 +116,13 @@ public:
                 solver_.emplace(std::move(source), std::move(options), device);
             });
         };
-        if (nb::isinstance<nb::tuple>(matrix)) {
+        if (Array<const std::complex<double>> values;
+            nb::isinstance<nb::tuple>(matrix) && nb::try_cast(matrix[2], values, false)) {
+            const auto offsets = nb::cast<HostArray<const Offset>>(matrix[0], false);
+            const auto columns = nb::cast<HostArray<const Index>>(matrix[1], false);
+            set_up(ComplexCsrView{span_of(offsets), span_of(columns), span_of(values)},
+                   static_cast<double>(values.size()));
+        } else if (nb::isinstance<nb::tuple>(matrix)) {
             const CsrView view = matrix_.emplace(matrix).view();
             set_up(view, static_cast<double>(view.nonzeros()));
         } else {
@@ -157,7 +163,13 @@ public:
     }
 
     void update_values(const Array<const double>& values) {
-        matrix_.value().replace_values(values, [this](auto view) { solver_->update_values(view); });
+        const auto update = [this](auto view) { solver_->update_values(view); };
+        if (matrix_) {
+            matrix_->replace_values(values, update);
+        } else {
+            // A complex solver copies its values.
+            without_gil([&] { update(span_of(values)); });
+        }
     }
 
     void update_preconditioner_values(const Array<const double>& values) {

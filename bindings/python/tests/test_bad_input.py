@@ -29,7 +29,7 @@ DAMAGE = {
     "too few values": ("data", lambda a: a[:-1]),
     "NaN": ("data", lambda a: put(a, 5, np.nan)),
     "infinity": ("data", lambda a: put(a, 5, np.inf)),
-    "complex values": ("data", lambda a: a + 1j),
+    "an infinite imaginary part": ("data", lambda a: a + complex(0, np.inf)),
 }
 
 
@@ -81,7 +81,7 @@ def test_random_damage_is_refused_or_solved(small, form):
 @pytest.mark.parametrize(
     "A",
     [None, "a.mtx", 3, {}, [[1, 2], [3]], np.ones(3), sp.eye(3, 4), sp.csr_array((0, 0))]
-    + [np.eye(3) * 1j, sp.linalg.aslinearoperator(np.eye(3, 4))],
+    + [np.full((3, 3), complex(1, np.nan)), sp.linalg.aslinearoperator(np.eye(3, 4))],
     ids=lambda A: type(A).__name__,
 )
 def test_what_is_no_square_matrix(A):

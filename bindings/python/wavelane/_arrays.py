@@ -40,14 +40,31 @@ def on_device_of(array: Any) -> AbstractContextManager[object]:
     return device
 
 
-def checked(value: Any, name: str, *, whole: bool = False) -> Any:
+def is_complex(array: Any) -> bool:
+    """For a dense or a sparse array of any package, or a list."""
+    if hasattr(array, "dtype"):
+        return "complex" in str(array.dtype)
+    try:
+        return bool(np.iscomplexobj(array))
+    except ValueError:  # It is ragged, which `checked` explains.
+        return False
+
+
+def as_pairs(array: Any) -> Any:
+    """A contiguous complex array as doubles in the same memory, and a real one as it is."""
+    if not is_complex(array):
+        return array
+    return array.view(sys.modules["torch"].float64 if is_tensor(array) else np.float64)
+
+
+def checked(value: Any, name: str, *, whole: bool = False, or_complex: bool = False) -> Any:
     """A GPU's array as it is, and anything else as NumPy's; of real or of whole numbers."""
     if is_tensor(value):
         if value.layout != sys.modules["torch"].strided:
             value = value.to_dense()
         kind = "c" if value.is_complex() else "f" if value.is_floating_point() else "i"
-        array = value.detach().resolve_neg()
-        if not value.is_cuda and kind != "c":
+        array = value.detach().resolve_neg().resolve_conj()
+        if not value.is_cuda:
             array = (array.double() if kind == "f" else array).cpu().numpy()
     elif value is None or np.ma.is_masked(value):
         fault = "is None" if value is None else "has masked entries"
@@ -58,7 +75,8 @@ def checked(value: Any, name: str, *, whole: bool = False) -> Any:
         except ValueError as error:
             raise InputError(f"{name} is not an array: {error}") from None
         kind = array.dtype.kind
-    if kind not in ("iu" if whole else "biuf") and not (kind == "f" and 0 in array.shape):
+    allowed = "iu" if whole else "biufc" if or_complex else "biuf"
+    if kind not in allowed and not (kind == "f" and 0 in array.shape):
         found = type(value).__name__ if kind == "O" else array.dtype
         raise InputError(f"{name} must hold {'whole' if whole else 'real'} numbers, not {found}")
     return array
@@ -95,7 +113,7 @@ def zeros_like(array: Any) -> Any:
     if is_tensor(array):
         return array.new_zeros(array.shape)
     with on_device_of(array):
-        return sys.modules["cupy" if gpu_of(array) else "numpy"].zeros(array.shape)
+        return sys.modules["cupy" if gpu_of(array) else "numpy"].zeros(array.shape, array.dtype)
 
 
 def same_kind(result: Any, given: object) -> Any:
@@ -104,8 +122,10 @@ def same_kind(result: Any, given: object) -> Any:
     return sys.modules["torch"].from_numpy(result) if needs_wrapping else result
 
 
-def on_host(value: Any, name: str, *, whole: bool = False) -> NDArray[Any]:
-    array = checked(value, name, whole=whole)
+def on_host(
+    value: Any, name: str, *, whole: bool = False, or_complex: bool = False
+) -> NDArray[Any]:
+    array = checked(value, name, whole=whole, or_complex=or_complex)
     if gpu_of(array):
         array = array.cpu() if is_tensor(array) else array.get()
     return np.asarray(array)

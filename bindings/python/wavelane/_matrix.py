@@ -1,7 +1,7 @@
 """Matrices of SciPy, CuPy and PyTorch, brought to compressed sparse rows."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ._errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Csr:
-    """64-bit offsets, 32-bit columns and doubles, all on the host or all on one GPU."""
+    """64-bit offsets, 32-bit columns and doubles or complex doubles, all in one memory."""
 
     offsets: Any
     columns: Any
@@ -43,7 +43,7 @@ class Csr:
         if not self.needs_sorting():
             return self
         parts = self.values, self.columns, self.offsets
-        data, indices, indptr = (_arrays.on_host(part, "A") for part in parts)
+        data, indices, indptr = (_arrays.on_host(part, "A", or_complex=True) for part in parts)
         csr = scipy.sparse.csr_array((data, indices, indptr), (self.rows, self.rows), copy=True)
         csr.sum_duplicates()
         return Csr(
@@ -53,6 +53,12 @@ class Csr:
             in_given_order=False,
             was_sorted=True,
         )
+
+    def as_complex(self) -> "Csr":
+        """With complex values, and on the host, where the library reads such a matrix."""
+        offsets, columns, values = (_arrays.on_host(a, "A", or_complex=True) for a in self.arrays)
+        values = _arrays.cast(values, "complex128")
+        return replace(self, offsets=offsets, columns=columns, values=values)
 
     def needs_sorting(self) -> bool:
         """Read from the arrays, since the packages' own flags go stale."""
@@ -71,6 +77,10 @@ class Csr:
         )
 
 
+def double_type(array: Any) -> str:
+    return "complex128" if _arrays.is_complex(array) else "float64"
+
+
 def is_cupy_sparse(matrix: object) -> bool:
     module = sys.modules.get("cupyx.scipy.sparse")
     return module is not None and bool(module.issparse(matrix))
@@ -85,7 +95,7 @@ def is_sparse(matrix: Any) -> bool:
 def to_csr(matrix: Any, *, copy: bool) -> Csr:
     """Converts only what must be. With `copy`, no host array is shared with the caller."""
     if not is_sparse(matrix):
-        matrix = _arrays.checked(matrix, "A")
+        matrix = _arrays.checked(matrix, "A", or_complex=True)
     shape = tuple(matrix.shape)
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"A has the shape {shape}; give a square matrix")
@@ -103,7 +113,7 @@ def to_csr(matrix: Any, *, copy: bool) -> Csr:
 
     offsets = _arrays.checked(offsets, "A's row offsets", whole=True)
     columns = _arrays.checked(columns, "A's columns", whole=True)
-    values = _arrays.checked(values, "A")
+    values = _arrays.checked(values, "A", or_complex=True)
     _arrays.require_shape(offsets, "the array of A's row offsets", shape[0] + 1)
     _arrays.require_shape(values, "the array of A's values", None)
     _arrays.require_shape(columns, "the array of A's columns", len(values))
@@ -113,7 +123,7 @@ def to_csr(matrix: Any, *, copy: bool) -> Csr:
     return Csr(
         _arrays.cast(offsets, "int64", copy=copy),
         _arrays.narrowed(columns, "A", copy=copy),
-        _arrays.cast(values, "float64", copy=copy),
+        _arrays.cast(values, double_type(values), copy=copy),
         was_csr,
     )
 
@@ -125,9 +135,9 @@ def converted(matrix: Any) -> Any:
     if _arrays.gpu_of(matrix):
         raise InputError("A is a dense CuPy array; give cupyx.scipy.sparse.csr_matrix(A)")
     if isinstance(matrix, np.ndarray):
-        return scipy.sparse.csr_array(_arrays.cast(matrix, "float64"))
+        return scipy.sparse.csr_array(_arrays.cast(matrix, double_type(matrix)))
 
-    _arrays.checked(np.empty(0, matrix.dtype), "A")
+    _arrays.checked(np.empty(0, matrix.dtype), "A", or_complex=True)
     if matrix.format in ("csc", "bsr"):
         check_compressed(matrix)
     if matrix.format == "lil" and (
@@ -138,7 +148,7 @@ def converted(matrix: Any) -> Any:
     try:
         # These constructors check. Repeated entries are summed in double.
         if matrix.format == "coo":
-            entries = _arrays.cast(matrix.data, "float64"), (matrix.row, matrix.col)
+            entries = _arrays.cast(matrix.data, double_type(matrix)), (matrix.row, matrix.col)
             matrix = scipy.sparse.coo_array(entries, shape=matrix.shape)
         elif matrix.format == "dia":
             matrix = scipy.sparse.dia_array((matrix.data, matrix.offsets), shape=matrix.shape)

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from os import PathLike
+from typing import Any
 
 import numpy as np
 import scipy.sparse
+from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Reals
@@ -17,8 +19,9 @@ Path = str | PathLike[str]
 class Problem:
     """A matrix and whatever came with it."""
 
-    matrix: "scipy.sparse.csr_array[np.float64]"
-    rhs: Reals | None
+    matrix: "scipy.sparse.csr_array[Any]"
+    """Of doubles, or complex if any value is."""
+    rhs: NDArray[Any] | None
     """A vector, or a column for each of several."""
     near_nullspace: Reals | None
     """Such as the rigid-body modes of an elasticity problem, in columns."""
@@ -26,7 +29,11 @@ class Problem:
     """Unknowns to a mesh node."""
 
 
-def squeezed(columns: Reals) -> Reals:
+def joined(real: Reals, imaginary: Reals | None) -> NDArray[Any]:
+    return real if imaginary is None or imaginary.size == 0 else real + 1j * imaginary
+
+
+def squeezed(columns: NDArray[Any]) -> NDArray[Any]:
     return columns[:, 0] if columns.shape[1] == 1 else columns
 
 
@@ -39,13 +46,14 @@ def load_problem(source: Path) -> Problem:
     if offsets[-1] < 2**31:  # Or SciPy would widen the columns to match.
         offsets = offsets.astype(np.int32)
     shape: tuple[int, int] = parts["shape"]
-    matrix = scipy.sparse.csr_array((parts["values"], parts["columns"], offsets), shape)
-    rhs = None if parts["rhs"] is None else squeezed(parts["rhs"])
+    values = joined(parts["values"], parts["imaginary"])
+    matrix = scipy.sparse.csr_array((values, parts["columns"], offsets), shape)
+    rhs = None if parts["rhs"] is None else squeezed(joined(parts["rhs"], parts["imaginary_rhs"]))
     return Problem(matrix, rhs, parts["near_nullspace"], parts["block_size"])
 
 
-def read_vectors(source: Path) -> Reals:
+def read_vectors(source: Path) -> NDArray[Any]:
     """Reads a vector, or several as columns, from a Matrix Market, NumPy, PETSc or text file."""
-    columns, warnings = _core.read_vectors(source)
+    columns, imaginary, warnings = _core.read_vectors(source)
     warn(*warnings)
-    return squeezed(columns)
+    return squeezed(joined(columns, imaginary))

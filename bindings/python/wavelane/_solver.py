@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse.linalg import LinearOperator
 
 from . import _arrays, _core
-from ._arrays import Reals
 from ._devices import DeviceOptions
 from ._errors import ConvergenceError, InputError, warn
-from ._matrix import Csr, is_sparse, to_csr
+from ._matrix import Csr, double_type, is_sparse, to_csr
 from ._products import Products, is_operator
 from ._reports import Level, SetupReport, SolveReport
 from ._turns import Turns
@@ -40,10 +39,11 @@ class SolverOptions(SolveOptions, DeviceOptions, total=False):
     """The keyword arguments of `solve` and `Solver`, which describes them."""
 
     method: Literal["auto", "cg", "gmres", "bicgstab", "minres", "direct"]
-    preconditioner: Literal["auto", "amg", "jacobi", "lu", "none"]
+    preconditioner: Literal["auto", "amg", "jacobi", "ilu", "lu", "none"]
     preconditioner_matrix: Any
     nullspace: ArrayLike | None
-    smoother: Literal["chebyshev", "jacobi", "sgs"]
+    coarsening: Literal["auto", "aggregation", "classical"]
+    smoother: Literal["auto", "chebyshev", "jacobi", "sgs", "ilu"]
     degree: int
     max_levels: int
     precision: Literal["mixed", "double"]
@@ -64,9 +64,10 @@ class Solver(RealOperator):
     Parameters
     ----------
     A
-        A real, square matrix: any of SciPy's, a dense array, or CuPy's or PyTorch's sparse one.
-        It is never changed. One on a GPU is used where it is. It may also be a LinearOperator of
-        SciPy or CuPy, whose products may change between solves.
+        A square matrix: any of SciPy's, a dense array, or CuPy's or PyTorch's sparse one.
+        It is never changed. A real one on a GPU is used where it is; a complex one is copied. It
+        may also be a real LinearOperator of SciPy or CuPy, whose products may change between
+        solves.
     copy
         Keep a copy of a host matrix. Without one, and on a GPU, you must leave A's arrays as they
         are while the solver lives, but for values that you then give to `update_values`.
@@ -79,15 +80,15 @@ class Solver(RealOperator):
     transpose
         Solves Aᵀx = b. `Solver.solve` also takes these five, for one solve.
     method, preconditioner
-        "cg", "gmres", "bicgstab", "minres" or "direct"; "amg", "jacobi", "lu" or "none". "auto"
-        chooses from the matrix.
+        "cg", "gmres", "bicgstab", "minres" or "direct"; "amg", "jacobi", "ilu", "lu" or "none".
+        "auto" chooses from the matrix.
     preconditioner_matrix
         The matrix to build the preconditioner from. An operator has none without it.
     nullspace
         Columns that A annihilates to rounding.
-    smoother, degree, max_levels, precision
-        Of multigrid: "chebyshev", "jacobi" or "sgs", its steps, the most levels, and "mixed" or
-        "double".
+    coarsening, smoother, degree, max_levels, precision
+        Of multigrid: "aggregation" or "classical"; "chebyshev", "jacobi", "sgs" or "ilu"; its
+        steps; the most levels; and "mixed" or "double".
     restriction, largest_eigenvalues, eigenvalue_ratio
         As the command line's ``--restriction``, ``--lambda-max`` and ``--eig-ratio``.
     block_size, near_nullspace, coordinates
@@ -107,7 +108,9 @@ class Solver(RealOperator):
             if is_operator(separate):
                 raise InputError("preconditioner_matrix needs entries; give a matrix")
             self._separate = self._to_csr(separate, copy=copy)
-        super().__init__(np.float64, (matrix.rows, matrix.rows))  # type: ignore[call-arg]
+        is_complex = self._matrix is not None and _arrays.is_complex(self._matrix.values)
+        self._type = "complex128" if is_complex else "float64"
+        super().__init__(self._type, (matrix.rows, matrix.rows))  # type: ignore[call-arg]
         self._copies = copy
         self._turns = Turns()
         self._of_thread = threading.local()
@@ -121,6 +124,8 @@ class Solver(RealOperator):
                     wanted = keywords["device"]
                     raise InputError(f"{name} is on {part.gpu}; move it to solve on {wanted}")
                 keywords["device"] = part.gpu
+        if self._matrix and is_complex:
+            self._matrix = self._matrix.as_complex()
         with _arrays.on_device_of(self._matrix and self._matrix.values):
             self._core = _core.Solver(
                 self._matrix.arrays if self._matrix else matrix,
@@ -154,7 +159,7 @@ class Solver(RealOperator):
         *,
         on_progress: Progress | None = None,
         **options: Unpack[SolveOptions],
-    ) -> Reals: ...
+    ) -> NDArray[Any]: ...
     @overload
     def solve(
         self,
@@ -172,7 +177,7 @@ class Solver(RealOperator):
         on_progress: Progress | None = None,
         **options: Unpack[SolveOptions],
     ) -> Any:
-        """Returns x in doubles, with the shape of `b` and as the same kind of array.
+        """Returns x in doubles, complex if A is, with the shape and the kind of `b`.
 
         `b` is a vector, or has a column for each right-hand side. `x0` is a starting guess.
         `on_progress` gets the iterations so far and the estimated residual, and may raise to stop.
@@ -182,7 +187,7 @@ class Solver(RealOperator):
         """
         self._of_thread.reports = ()
         given = self._vectors(b, "b")
-        rows = as_rows(given, "b")
+        rows = as_rows(given, "b", self._type)
         if x0 is None:
             x = _arrays.zeros_like(rows)
         else:
@@ -190,10 +195,11 @@ class Solver(RealOperator):
             _arrays.require_shape(guess, "x0", *given.shape)
             if type(guess) is not type(given):
                 raise InputError("x0 and b must be the same kind of array, in the same memory")
-            x = as_rows(guess, "x0", copy=True)
+            x = as_rows(guess, "x0", self._type, copy=True)
         with self._turns.take(), _arrays.on_device_of(x):
             try:
-                reports = self._core.solve(rows, x, on_progress, dict(options))
+                pairs = _arrays.as_pairs(rows), _arrays.as_pairs(x)
+                reports = self._core.solve(*pairs, on_progress, dict(options))
             finally:
                 self._take_setup()
         self._of_thread.reports = tuple(SolveReport(**fields) for fields in reports)
@@ -227,15 +233,19 @@ class Solver(RealOperator):
         self._separate = self._update(self._separate, values, update)
 
     def _update(self, old: Csr, values: Any, update: Callable[[Any], None]) -> Csr:
-        if is_sparse(values) or _arrays.checked(values, "values").ndim != 1:
+        if is_sparse(values) or _arrays.checked(values, "values", or_complex=True).ndim != 1:
             new = self._to_csr(values, copy=self._copies)
         elif old.in_given_order:
-            array = _arrays.checked(values, "values")
+            array = _arrays.checked(values, "values", or_complex=True)
             copy = self._copies and old.gpu is None
-            new = replace(old, values=_arrays.cast(array, "float64", copy=copy))
+            new = replace(old, values=_arrays.cast(array, double_type(array), copy=copy))
         else:
             cause = "had unsorted or repeated columns" if old.was_sorted else "was not CSR"
             raise InputError(f"A {cause}, so its values were reordered; give the whole matrix")
+        if _arrays.is_complex(old.values):
+            new = new.as_complex()
+        elif _arrays.is_complex(new.values):
+            raise InputError("the values must hold real numbers, as the first did; make a new Solver")
         if new.gpu != old.gpu or type(new.values) is not type(old.values):
             raise InputError("the new values must be the same kind of array, in the same memory")
         with self._turns.take(), _arrays.on_device_of(new.values):
@@ -243,7 +253,7 @@ class Solver(RealOperator):
                 raise InputError(
                     "the new matrix has other entries than the first; make a new Solver"
                 )
-            update(new.values)
+            update(_arrays.as_pairs(new.values))
             self._take_setup()
         return replace(old, values=new.values)
 
@@ -257,16 +267,18 @@ class Solver(RealOperator):
     _matvec = _matmat = matvec
 
     def _rmatvec(self, r: Any) -> Any:
-        """The transpose of `matvec`, as bicg and qmr need it."""
+        """The conjugate transpose of `matvec`, as bicg and qmr need it."""
+        if self._type == "complex128":
+            return self._precondition(r.conj(), transposed=True).conj()
         return self._precondition(r, transposed=True)
 
     def _precondition(self, r: Any, *, transposed: bool) -> Any:
         given = self._vectors(r, "r")
-        rows = as_rows(given, "r")
+        rows = as_rows(given, "r", self._type)
         z = _arrays.zeros_like(rows)
         with self._turns.take(), _arrays.on_device_of(z):
             for k in range(len(rows)):
-                self._core.precondition(rows[k], z[k], transposed)
+                self._core.precondition(_arrays.as_pairs(rows[k]), _arrays.as_pairs(z[k]), transposed)
             self._take_setup()
         return _arrays.same_kind(z[0] if given.ndim == 1 else z.T, r)
 
@@ -281,7 +293,7 @@ class Solver(RealOperator):
     def _vectors(self, value: Any, name: str) -> Any:
         if is_sparse(value) and not _arrays.is_tensor(value):
             value = value.toarray()
-        array = _arrays.checked(value, name)
+        array = _arrays.checked(value, name, or_complex=self._type == "complex128")
         rows = self.shape[0]
         if array.ndim not in (1, 2) or array.shape[0] != rows:
             raise InputError(
@@ -315,21 +327,21 @@ class SingleUseSolver(Solver):
         return to_csr(A, copy=copy)
 
 
-def as_rows(vectors: Any, name: str, *, copy: bool = False) -> Any:
+def as_rows(vectors: Any, name: str, dtype: str = "float64", *, copy: bool = False) -> Any:
     """A vector, or columns, as the contiguous rows of doubles that the library reads."""
     if vectors.ndim not in (1, 2):
         raise InputError(f"{name} has the shape {tuple(vectors.shape)}; give a vector or columns")
-    return _arrays.cast(vectors[None] if vectors.ndim == 1 else vectors.T, "float64", copy=copy)
+    return _arrays.cast(vectors[None] if vectors.ndim == 1 else vectors.T, dtype, copy=copy)
 
 
 @overload
-def solve(A: Any, b: NDArray[Any], x0: Any = None, **options: Unpack[SolverOptions]) -> Reals: ...
+def solve(A: Any, b: NDArray[Any], x0: Any = None, **options: Unpack[SolverOptions]) -> NDArray[Any]: ...
 @overload
 def solve(A: Any, b: Any, x0: Any = None, **options: Unpack[SolverOptions]) -> Any: ...
 def solve(A: Any, b: Any, x0: Any = None, **options: Unpack[SolverOptions]) -> Any:
     """Solves A x = b with a method that suits the matrix, and returns x.
 
-    `A` is a real, square matrix of SciPy, CuPy or PyTorch, or a LinearOperator. `b` is a vector,
+    `A` is a real or complex matrix of SciPy, CuPy or PyTorch, or a LinearOperator. `b` is a vector,
     or has a column for each right-hand side; x has its shape, and is the same kind of array. `x0`
     is a starting guess.
     None of them is changed. `Solver` describes the options, such as ``tolerance`` and ``device``.
@@ -339,4 +351,6 @@ def solve(A: Any, b: Any, x0: Any = None, **options: Unpack[SolverOptions]) -> A
     """
     if (gpu := _arrays.gpu_of(b)) and options.get("device") in (None, "auto", "cuda"):
         options["device"] = gpu
+    if _arrays.is_complex(b) and not is_operator(A) and not _arrays.is_complex(A):
+        A = (A if is_sparse(A) else _arrays.checked(A, "A")) * (1 + 0j)
     return SingleUseSolver(A, copy=False, **options).solve(b, x0)

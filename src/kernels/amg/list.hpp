@@ -4,7 +4,9 @@
 #include "kernels/amg/block_prolongator.hpp"
 #include "kernels/amg/cycle.hpp"
 #include "kernels/amg/galerkin.hpp"
+#include "kernels/amg/interpolation.hpp"
 #include "kernels/amg/prolongator.hpp"
+#include "kernels/amg/splitting.hpp"
 #include "kernels/amg/strength.hpp"
 #include "kernels/amg/support.hpp"
 #include "kernels/amg/transposed_product.hpp"
@@ -33,8 +35,15 @@ using AmgSetupKernels = decltype(
          SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport, LargestWeight,
          GalerkinProduct, DropGhostSources>{});
 
+using ClassicalKernels =
+    decltype(GhostKernels<WeightRows>{} +
+             List<FindDependencies, StartSplitting, CompareKeys, ElectCoarsePoints,
+                  SettleFinePoints, FlagCoarsePoints, NumberCoarsePoints, ListCoarseNeighbours,
+                  Interpolate, StoreOwnWeights>{});
+
 template <>
-struct KernelsOf<Module::amg> : decltype(AmgKernels{} + AmgBatchKernels{} + AmgSetupKernels{}) {};
+struct KernelsOf<Module::amg>
+    : decltype(AmgKernels{} + AmgBatchKernels{} + AmgSetupKernels{} + ClassicalKernels{}) {};
 
 template <InModule<Module::amg> Kernel>
 struct Identity<Kernel> : IdentityIn<Module::amg, Kernel> {};

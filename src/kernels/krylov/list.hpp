@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/krylov/bicgstab.hpp"
+#include "kernels/krylov/cocg.hpp"
 #include "kernels/krylov/gmres.hpp"
 #include "kernels/krylov/minres.hpp"
 #include "kernels/krylov/progress.hpp"
@@ -11,7 +12,8 @@ namespace wavelane::kernels {
 using KrylovKernels =
     List<GmresProject, GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients, GmresCombine,
          BicgstabDirection, BicgstabHalfStep, BicgstabDots, BicgstabUpdate, BicgstabAdvance,
-         MinresLanczos, MinresRotate, MinresUpdate, MinresAdvance>;
+         BilinearDot, CocgDirection, CocgUpdate, CocgAdvance, MinresLanczos, MinresRotate,
+         MinresUpdate, MinresAdvance>;
 
 template <>
 struct KernelsOf<Module::krylov> : KrylovKernels {};

@@ -32,6 +32,16 @@ struct Csr {
         return {columns + first, values + first, static_cast<Index>(ends[i] - first), scale};
     }
 
+    /// The stored value in a place, by bisection; zero if there is none.
+    [[nodiscard]] HOST_DEVICE double at(Index i, Index column) const {
+        Offset first = offsets[i];
+        Offset length = ends[i] - first;
+        for (; length > 1; length -= length / 2) {
+            first += columns[first + length / 2] <= column ? length / 2 : 0;
+        }
+        return length > 0 && columns[first] == column ? values[first] : 0;
+    }
+
     /// One pass over the rows, reading so many bytes of each entry.
     [[nodiscard]] Cost pass(double bytes = 12, double flops = 0) const {
         const auto entries = static_cast<double>(nonzeros);

@@ -32,6 +32,7 @@ struct BasicFindings {
     Count opposing_rows = 0;   ///< Rows with sizeable couplings of the diagonal's own sign.
     Count deficient_rows = 0;  ///< Rows whose sum has the sign opposite to their diagonal's.
     Count lone_rows = 0;       ///< Rows whose couplings are negligible beside their diagonal.
+    Count long_rows = 0;       ///< Rows of over ten times the mean length.
     Offset bandwidth = 0;      ///< The furthest that a row reaches to the right.
     double smallest_diagonal = HUGE_VAL;  ///< In magnitude, among those that are not zero.
     double largest_diagonal = 0;
@@ -64,6 +65,7 @@ HOST_DEVICE BasicFindings<Count> joined(const BasicFindings<Count>& a, const Fin
             a.opposing_rows + b.opposing_rows,
             a.deficient_rows + b.deficient_rows,
             a.lone_rows + b.lone_rows,
+            a.long_rows + b.long_rows,
             larger(a.bandwidth, b.bandwidth),
             smaller(a.smallest_diagonal, b.smallest_diagonal),
             larger(a.largest_diagonal, b.largest_diagonal),
@@ -165,6 +167,7 @@ struct Inspect : PlacedRows {
         const double diagonal = sums.diagonal;
         const double sum = sums.sum;
 
+        found.long_rows = (end - first) * matrix.rows > 10 * matrix.nonzeros ? 1 : 0;
         found.total = sum;
         found.couplings = sums.left + sums.right;
         found.largest_diagonal = std::fabs(diagonal);

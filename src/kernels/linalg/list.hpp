@@ -49,9 +49,10 @@ using GhostKernels = List<CountGhostEntries<Rows>, ListGhostEntries<Rows>>;
 
 using PreparationKernels =
     List<Inspect, ProbeAsymmetry, PermuteRows, GatherVector, ExtractDiagonal, FindMirrorEntries,
-         FindFixedRows, ScaleByPowers, CountAsymmetry, MeasureImbalance, EquilibrateRows,
-         ScaledDiagonalRange, FillScaled, PlantTrees, FindHooks, ChooseHooks, HookTrees,
-         ShortenTrees, FlagRoots, NumberByRoots, AnchorTrees, CountVanishedRows, PinRows>;
+         FindFixedRows, MeasureSkew, EqualizePairs, ScaleByPowers, CountAsymmetry, MeasureImbalance,
+         EquilibrateRows, ScaledDiagonalRange, FillScaled, PlantTrees, FindHooks, ChooseHooks,
+         HookTrees, ShortenTrees, FlagRoots, NumberByRoots, AnchorTrees, CountVanishedRows,
+         PinRows>;
 
 using LinalgSetupKernels = decltype(
     PreparationKernels{} + SlicingKernels<Csr>{} + GhostKernels<GlobalRows>{} +

@@ -46,18 +46,44 @@ struct FindMirrorEntries {
         for (Offset entry = matrix.offsets[i]; entry < matrix.ends[i]; ++entry) {
             const Index j = matrix.columns[entry];
             mirrors[entry] =
-                j < matrix.rows ? value_at(j, i) : ghost_mirrors[ghost_starts[i] + ghost++];
+                j < matrix.rows ? matrix.at(j, i) : ghost_mirrors[ghost_starts[i] + ghost++];
         }
-    }
-    [[nodiscard]] HOST_DEVICE double value_at(Index row, Index column) const {
-        Offset first = matrix.offsets[row];
-        Offset length = matrix.ends[row] - first;
-        for (; length > 1; length -= length / 2) {
-            first += matrix.columns[first + length / 2] <= column ? length / 2 : 0;
-        }
-        return length > 0 && matrix.columns[first] == column ? matrix.values[first] : 0;
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(32); }
+};
+
+/// Adds up, over a sample of rows, how far each one's couplings are from their mirrors: from 0 for
+/// a symmetric row to 1 for pure convection. Other ranks' columns are left out.
+struct MeasureSkew : Summing {
+    static constexpr const char* name = "measure-skew";
+    Csr matrix;
+    double* result;
+
+    HOST_DEVICE double operator()(Index sample) const {
+        const auto i = static_cast<Index>(scramble(sample + 1) % matrix.rows);
+        const Csr::Row row = matrix.row(i);
+        double differences = 0;
+        double magnitudes = 0;
+        for (Index k = 0; k < row.length && row.column(k) < matrix.rows; ++k) {
+            const double mirror = matrix.at(row.column(k), i);
+            differences += std::fabs(row.values[k] - mirror);
+            magnitudes += row.column(k) != i ? std::fabs(row.values[k]) + std::fabs(mirror) : 0;
+        }
+        return magnitudes > 0 ? differences / magnitudes : 0;
+    }
+    static Cost cost(Index n) { return per_item(n, 500); }
+};
+
+/// Gives both rows of each complex equation the first one's value.
+struct EqualizePairs {
+    static constexpr const char* name = "equalize-pairs";
+    static constexpr Shape shape = Shape::index;
+    double* values;
+
+    HOST_DEVICE void operator()(Index pair) const {
+        values[2 * Offset{pair} + 1] = values[2 * Offset{pair}];
+    }
+    static Cost cost(Index n) { return per_item(n, 16); }
 };
 
 /// A matrix beside its transpose and its diagonal.

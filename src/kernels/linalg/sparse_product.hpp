@@ -20,6 +20,7 @@ struct MultiplyRows {
     static constexpr Shape shape = Shape::index;
     Csr left;
     Csr right;
+    Index width;           ///< The columns of the right matrix.
     MergeCursor* cursors;  ///< One for each entry of the left matrix.
     Offset* offsets;
     Index* columns;

@@ -50,10 +50,14 @@ struct TransposeRows {
     double* values;
 
     HOST_DEVICE void operator()(Index i) const {
+        transpose_row(i, [](Offset* cursor) { return atomic_add(cursor, 1); });
+    }
+    template <class Advance>
+    HOST_DEVICE void transpose_row(Index i, Advance advance) const {
         const auto row = source.row(i);
         for (Index k = 0; k < row.length; ++k) {
             if (const double value = row.value(k); value != 0) {
-                const Offset place = atomic_add(cursors + row.column(k), 1);
+                const Offset place = advance(cursors + row.column(k));
                 if (columns != nullptr) {
                     columns[place] = i;
                     values[place] = value;

@@ -3,6 +3,7 @@
 #include "kernels/linalg/wide.hpp"
 #include "kernels/module.hpp"
 #include "kernels/precond/gauss_seidel.hpp"
+#include "kernels/precond/ilu.hpp"
 #include "kernels/precond/jacobi.hpp"
 #include "kernels/precond/lanczos.hpp"
 #include "kernels/precond/smooth.hpp"
@@ -10,7 +11,8 @@
 namespace wavelane::kernels {
 
 template <class T>
-using SmootherKernels = List<Smooth<T>, SmoothAndDot<T>, GaussSeidelSweep<T>>;
+using SmootherKernels = List<Smooth<T>, SmoothAndDot<T>, GaussSeidelSweep<T>, IluForward<T, false>,
+                             IluForward<T, true>, IluBackward<T, false>, IluBackward<T, true>>;
 
 using PrecondKernels = decltype(SmootherKernels<float>{} + SmootherKernels<double>{} +
                                 List<ScaleByDiagonal>{});
@@ -24,8 +26,13 @@ using PrecondBatchKernels = decltype(SmootherKernelsOfWidth<narrow_batch>{} +
 template <class T>
 using LanczosKernels = List<LanczosStart<T>, LanczosMultiply<T>, LanczosOrthogonalize<T>>;
 
-using PrecondSetupKernels = decltype(LanczosKernels<float>{} + LanczosKernels<double>{} +
-                                     List<DropSigns>{});
+template <class T>
+using IluSetupKernels = List<GatherBlocks<T>, IluEliminate<T, false>, IluEliminate<T, true>>;
+
+using PrecondSetupKernels =
+    decltype(IluSetupKernels<float>{} + IluSetupKernels<double>{} + LanczosKernels<float>{} +
+             LanczosKernels<double>{} +
+             List<DropSigns, ColourBorders, ColourNodes, FlagColour, PlaceColour, PlacesToNodes>{});
 
 template <>
 struct KernelsOf<Module::precond>

@@ -104,7 +104,10 @@ void add_variant(Plan& plan, const Generated& problem, const Variant& variant, b
 Variant papers_method(const Plan& plan) {
     return {{.method = Method::cg,
              .preconditioner = Preconditioner::amg,
-             .multigrid = {.degree = 1, .max_levels = 3, .precision = Precision::full}},
+             .multigrid = {.smoother = Smoother::chebyshev,
+                           .degree = 1,
+                           .max_levels = 3,
+                           .precision = Precision::full}},
             plan.options};
 }
 
@@ -160,7 +163,10 @@ void plan_multigrid(Plan& plan) {
     // The paper's problems are too small to fill a GPU.
     if (plan.size() == Size::full) {
         add_variant(plan, {"laplace3d:128", Timed::setup_and_solve},
-                    {{.method = Method::cg, .preconditioner = Preconditioner::amg}, plan.options});
+                    {{.method = Method::cg,
+                      .preconditioner = Preconditioner::amg,
+                      .multigrid = {.smoother = Smoother::chebyshev}},
+                     plan.options});
     }
 }
 

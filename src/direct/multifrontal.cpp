@@ -1,0 +1,148 @@
+#include "direct/multifrontal.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <thread>
+#include <utility>
+
+#include "device/capacity.hpp"
+#include "direct/mumps_instance.hpp"
+
+namespace wavelane::direct {
+namespace {
+
+/// Scotch takes about this long for each row.
+constexpr double dissection_seconds_per_row = 1e-5;
+constexpr double dissections_worth_of_factoring = 3;
+
+/// The places of nested dissection (George, 1973) on the pattern of A + Aᵀ, or none.
+std::vector<Index> dissect(const Triplets& matrix) {
+    if (2 * matrix.count() >= INT32_MAX) {
+        return {};
+    }
+    std::vector<Index> ends(Offset{matrix.size} + 1);
+    const auto for_each_edge = [&](const auto& visit) {
+        for (Offset k = 0; k < matrix.count(); ++k) {
+            if (matrix.rows[k] != matrix.columns[k]) {
+                visit(matrix.rows[k], matrix.columns[k]);
+                visit(matrix.columns[k], matrix.rows[k]);
+            }
+        }
+    };
+    for_each_edge([&](Index from, Index /*to*/) { ++ends[from]; });
+    std::vector<Index> neighbours(std::reduce(ends.begin(), ends.end()));
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0);
+    for_each_edge([&](Index from, Index to) { neighbours[ends[from]++] = to; });
+
+    std::vector<Index> offsets{1};
+    auto kept = neighbours.begin();
+    for (Index vertex = 1; vertex <= matrix.size; ++vertex) {
+        const auto first = neighbours.begin() + ends[vertex - 1];
+        const auto end = neighbours.begin() + ends[vertex];
+        std::sort(first, end);
+        std::for_each(first, std::unique(first, end), [&](Index to) { *kept++ = to; });
+        offsets.push_back(static_cast<Index>(kept - neighbours.begin()) + 1);
+    }
+    std::vector<Index> places(matrix.size);
+    return mumps_plugin().dissect(matrix.size, offsets.data(), neighbours.data(), places.data())
+               ? places
+               : std::vector<Index>();
+}
+
+class MultifrontalInverse final : public Operator {
+public:
+    MultifrontalInverse(const Context& context, Index size, std::shared_ptr<MumpsInstance> factors,
+                        bool transposed)
+        : Operator(context, size),
+          factors_(std::move(factors)),
+          transposed_(transposed),
+          on_host_(size) {}
+
+    void apply(const double* in, double* out) override {
+        device::Executor& device = context().device;
+        device.copy(on_host_.data(), in, on_host_.size());
+        conjugate_if_needed();
+        factors_->solve(on_host_, transposed_);
+        conjugate_if_needed();
+        device.copy(out, on_host_.data(), on_host_.size());
+    }
+
+    [[nodiscard]] bool recordable() const override { return false; }
+    [[nodiscard]] std::unique_ptr<Operator> transposed() const override {
+        return std::make_unique<MultifrontalInverse>(context(), size(), factors_, !transposed_);
+    }
+
+private:
+    /// The transpose of a real form is the real form of the conjugate transpose.
+    void conjugate_if_needed() {
+        for (Index i = 1; transposed_ && factors_->is_complex() && i < size(); i += 2) {
+            on_host_[i] = -on_host_[i];
+        }
+    }
+
+    std::shared_ptr<MumpsInstance> factors_;
+    bool transposed_;
+    std::vector<double> on_host_;
+};
+
+class MumpsAnalysis final : public Analysis {
+public:
+    MumpsAnalysis(const CsrView& matrix, int threads) : matrix_(matrix, 1), threads_(threads) {
+        analyse();
+    }
+
+    [[nodiscard]] FactorCost cost() const override { return instance_->cost(); }
+
+    std::unique_ptr<Operator> invert(const Context& context, const CsrView& matrix, double scale,
+                                     VanishingPivots vanishing) override {
+        // New values may lose their symmetry, or gain it.
+        Triplets values(matrix, scale);
+        const bool same = values.has_pattern_of(matrix_);
+        matrix_ = std::move(values);
+        if (!same) {
+            analyse();
+            improve();
+        }
+        return instance_->factor(matrix_, vanishing)
+                   ? std::make_unique<MultifrontalInverse>(context, matrix.rows(), instance_, false)
+                   : nullptr;
+    }
+
+    void improve() override {
+        if (cost().seconds <
+            dissections_worth_of_factoring * dissection_seconds_per_row * matrix_.size) {
+            return;
+        }
+        if (std::vector<Index> places = dissect(matrix_); !places.empty()) {
+            auto dissected = std::make_shared<MumpsInstance>(matrix_, places, threads_);
+            if (dissected->cost().seconds < cost().seconds) {
+                instance_ = std::move(dissected);
+            }
+        }
+    }
+
+private:
+    void analyse() {
+        instance_.reset();
+        instance_ = std::make_shared<MumpsInstance>(matrix_, std::span<Index>(), threads_);
+    }
+
+    Triplets matrix_;
+    int threads_;
+    std::shared_ptr<MumpsInstance> instance_;
+};
+
+}  // namespace
+
+std::unique_ptr<Analysis> analyse_with_mumps(const CsrView& matrix, int threads) {
+    return std::make_unique<MumpsAnalysis>(matrix, threads);
+}
+
+bool can_load_mumps() {
+    // OpenBLAS reserves 128 MiB for each core and for its caller, and never returns if it cannot.
+    constexpr double buffer_bytes = 0x1p27;
+    return device::free_address_space_bytes() >
+           buffer_bytes * (std::thread::hardware_concurrency() + 3);
+}
+
+}  // namespace wavelane::direct

@@ -1,0 +1,111 @@
+#include "direct/multifrontal.hpp"
+
+#include <thread>
+
+#include "direct/forecast.hpp"
+#include "direct/triplets.hpp"
+#include "solver/fixture.hpp"
+
+namespace wavelane::test {
+namespace {
+
+class Multifrontal : public SolverTest {
+protected:
+    static void expect_inverse(linalg::Operator& inverse, const Rows& rows) {
+        const Vector x = random_vector(std::ssize(rows), 1);
+        const device::Buffer<double> b(executor(), multiply(to_csr(rows), x));
+        const device::Buffer<double> out(executor(), b.size());
+        inverse.apply(b.data(), out.data());
+        EXPECT_LE(deviation(device::to_host(executor(), out.data(), out.size()), x), 1e-9);
+    }
+
+    /// The real form of the matrix, with an imaginary part on its diagonal.
+    static Rows real_form(const Rows& rows) {
+        Rows form(2 * rows.size());
+        for (Index i = 0; i < std::ssize(form); ++i) {
+            for (const auto& [j, value] : rows[i / 2]) {
+                form[i][2 * j + i % 2] = value;
+            }
+            form[i][i ^ 1] = i % 2 == 0 ? -0.3 : 0.3;
+        }
+        return form;
+    }
+};
+WAVELANE_TEST_ON_EVERY_DEVICE(Multifrontal);
+
+TEST_P(Multifrontal, InvertsEachKindOfMatrixAndItsTranspose) {
+    struct Case {
+        Rows rows;
+        bool symmetric;
+        bool complex;
+    };
+    for (const auto& [rows, symmetric, complex] :
+         {Case{flow_grid(20, 0), true, false}, Case{flow_grid(20, 9), false, false},
+          Case{shifted(flow_grid(20, 0), -1.1), true, false}, Case{saddle_point(20), true, false},
+          Case{real_form(flow_grid(20, 0)), true, true},
+          Case{real_form(flow_grid(20, 9)), false, true}}) {
+        const CsrMatrix matrix = to_csr(rows);
+        const direct::Triplets triplets(matrix.view(), 1);
+        EXPECT_EQ(triplets.symmetric, symmetric);
+        EXPECT_EQ(triplets.complex, complex);
+        const auto inverse =
+            direct::analyse_with_mumps(matrix.view(), 2)
+                ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
+        expect_inverse(*inverse, rows);
+        expect_inverse(*inverse->transposed(), transposed(rows));
+    }
+}
+
+TEST_P(Multifrontal, NewValuesMayLoseAndRegainTheirSymmetry) {
+    CsrMatrix matrix = to_csr(flow_grid(90, 0));
+    Solver solver(matrix.view(), {Method::direct}, device());
+    for (const double wind : {0.0, 1e-6, 4.0, 0.0}) {
+        const Rows rows = flow_grid(90, wind);
+        std::ranges::copy(to_csr(rows).values, matrix.values.begin());
+        solver.update_values(matrix.values);
+        EXPECT_EQ(expect_finds(solver, rows).iterations, 1) << wind;
+    }
+}
+
+TEST_P(Multifrontal, ASingularMatrixIsSolvedOrNamed) {
+    Rows rows = flow_grid(90, 2);
+    rows[41] = rows[40];
+    const CsrMatrix matrix = to_csr(rows);
+    Vector b = multiply(matrix, random_vector(matrix.rows(), 1));
+    const Solved consistent = solve(matrix, b, {Method::direct});
+    EXPECT_TRUE(!consistent.report.converged() ||
+                relative_residual(matrix, b, consistent.x) <= 1e-8);
+    EXPECT_THAT(consistent.report.note + consistent.report.diagnosis, HasSubstr("singular"));
+    b[41] += 1;
+    EXPECT_THAT(solve(matrix, b, {Method::direct}).report.diagnosis, HasSubstr("singular"));
+}
+
+TEST(MultifrontalOrder, DissectionBeatsMinimumDegreeOnACubeAndTheForecastIsNear) {
+    const CsrMatrix cube = load_problem("brick3d:34").matrix;
+    const auto analysis = direct::analyse_with_mumps(cube.view(), 1);
+    const double by_degree = analysis->cost().flops;
+    analysis->improve();
+    EXPECT_LT(analysis->cost().flops, 0.7 * by_degree);
+    const double ratio = direct::forecast(cube.view(), true).seconds / analysis->cost().seconds;
+    EXPECT_GT(ratio, 1.0 / 3);
+    EXPECT_LT(ratio, 3);
+}
+
+TEST(MultifrontalThreads, SolversOnSeveralThreadsRepeatTheirBits) {
+    const CsrMatrix matrix = to_csr(flow_grid(90, 3));
+    const Vector b = random_vector(matrix.rows(), 1);
+    std::vector<Vector> answers(3, Vector(b.size()));
+    std::vector<std::jthread> threads;
+    threads.reserve(answers.size());
+    for (Vector& x : answers) {
+        threads.emplace_back(
+            [&] { Solver(matrix.view(), {Method::direct}, Device::open("cpu")).solve(b, x); });
+    }
+    threads.clear();
+    EXPECT_LE(relative_residual(matrix, b, answers[0]), 1e-12);
+    EXPECT_EQ(answers[0], answers[1]);
+    EXPECT_EQ(answers[0], answers[2]);
+}
+
+}  // namespace
+}  // namespace wavelane::test
