@@ -1,7 +1,8 @@
 file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
 add_library(wavelane_cpu OBJECT ${cpu_sources})
 target_include_directories(wavelane_cpu PRIVATE .)
-target_link_libraries(wavelane_cpu PRIVATE wavelane_internal OpenMP::OpenMP_CXX hwy::hwy)
+target_link_libraries(wavelane_cpu PRIVATE wavelane_internal Eigen3::Eigen OpenMP::OpenMP_CXX hwy::hwy)
+target_compile_definitions(wavelane_cpu PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
 # Highway's files include themselves, so they cannot be joined with others.
 file(GLOB tuned_sources cpu/tuned/*.cpp)
 set_source_files_properties(${tuned_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -9,12 +9,12 @@ import statistics
 import subprocess
 
 PROBLEMS = [
-    "convection2d:400",
-    "convection3d:60",
-    "stretched2d:500",
-    "spline2d:300",
-    "helmholtz2d:300",
-    "helmholtz3d:40",
+    "convection2d:600",
+    "convection3d:45",
+    "stretched2d:350",
+    "spline2d:200",
+    "helmholtz2d:400",
+    "helmholtz3d:32",
 ]
 METHODS = [
     "--solver direct",
@@ -54,14 +54,16 @@ def main() -> None:
     print("|---|---|--:|---|--:|")
     ratios = []
     for problem in arguments.problems:
-        command = [arguments.program, "solve", problem, "--rhs", "random", *where]
+        command = [arguments.program, "solve", problem, "--rhs", "random", "--repeat", "3", *where]
         seconds, tree = solve(command, None)
-        limit = 2 + 2 * seconds if math.isfinite(seconds) else None
+        limit = 2 + 4 * seconds if math.isfinite(seconds) else None
         best, flags = min((solve(command + flags.split(), limit)[0], flags) for flags in METHODS)
         ratios.append(seconds / min(best, seconds))
         print(f"| `{problem}` | `{tree}` | {seconds:.2f} | `{flags}` | {best:.2f} |", flush=True)
     mean = statistics.geometric_mean(ratios)
-    print(f"\n`auto` takes {mean:.2f} times the best time in geometric mean, {max(ratios):.2f} at most.")
+    print(
+        f"\n`auto` takes {mean:.2f}× the best time in geometric mean, {max(ratios):.2f}× at most."
+    )
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ public:
     virtual ~Analysis() = default;
 
     [[nodiscard]] virtual FactorCost cost() const = 0;
-    /// Tries a costlier ordering, if that is likely to pay.
-    virtual void improve() {}
+    /// Tries a costlier ordering, if that is likely to pay and to end within so many seconds.
+    virtual void improve(double /*seconds*/) {}
 
     /// Factors scale × matrix, which ends the life of the operator that it gave before. Null if a
     /// pivot is zero, or if there is none to pin. Throws DeviceError if memory runs out.

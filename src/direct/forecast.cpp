@@ -17,6 +17,7 @@ constexpr double entries_per_squared_separator = 11;
 constexpr double factor_entries_per_row = 35;
 /// With longer rows, the levels of a search are thicker than a separator need be.
 constexpr double entries_in_thin_row = 9;
+constexpr double thinnest_share = 0.38;
 constexpr double bytes_per_factor_entry = 12;
 
 /// The most rows of one level of a breadth-first search that touch the next level. Such rows cut
@@ -58,8 +59,8 @@ Index widest_separator(const CsrView& pattern) {
 FactorCost forecast(const CsrView& pattern, bool symmetric) {
     const double rows = pattern.rows();
     const auto entries = static_cast<double>(pattern.nonzeros());
-    const double separator =
-        widest_separator(pattern) * std::min(1.0, entries_in_thin_row * rows / entries);
+    const double separator = widest_separator(pattern) *
+                             std::clamp(entries_in_thin_row * rows / entries, thinnest_share, 1.0);
     const double triangles = symmetric ? 1 : 2;
     const double flops = triangles * flops_per_cubed_separator * std::pow(separator, 3);
     const double factor_entries =

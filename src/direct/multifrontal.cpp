@@ -87,7 +87,8 @@ private:
 
 class MumpsAnalysis final : public Analysis {
 public:
-    MumpsAnalysis(const CsrView& matrix, int threads) : matrix_(matrix, 1), threads_(threads) {
+    MumpsAnalysis(const CsrView& matrix, double scale, int threads)
+        : matrix_(matrix, scale), definite_(matrix_.looks_definite()), threads_(threads) {
         analyse();
     }
 
@@ -99,22 +100,31 @@ public:
         Triplets values(matrix, scale);
         const bool same = values.has_pattern_of(matrix_);
         matrix_ = std::move(values);
-        if (!same) {
-            analyse();
-            improve();
+        if (!same ||
+            (definite_ && (vanishing == VanishingPivots::pinned || !matrix_.looks_definite()))) {
+            definite_ = vanishing == VanishingPivots::kept && matrix_.looks_definite();
+            analyse_again();
         }
-        return instance_->factor(matrix_, vanishing)
+        bool regular = instance_->factor(matrix_, vanishing);
+        if (instance_->needed_pivoting()) {
+            definite_ = false;
+            analyse_again();
+            regular = instance_->factor(matrix_, vanishing);
+        }
+        return regular
                    ? std::make_unique<MultifrontalInverse>(context, matrix.rows(), instance_, false)
                    : nullptr;
     }
 
-    void improve() override {
-        if (cost().seconds <
-            dissections_worth_of_factoring * dissection_seconds_per_row * matrix_.size) {
+    void improve(double seconds) override {
+        const double ordering = dissection_seconds_per_row * matrix_.size;
+        if (dissected_ || cost().seconds < dissections_worth_of_factoring * ordering ||
+            ordering > seconds / 2) {
             return;
         }
+        dissected_ = true;
         if (std::vector<Index> places = dissect(matrix_); !places.empty()) {
-            auto dissected = std::make_shared<MumpsInstance>(matrix_, places, threads_);
+            auto dissected = std::make_shared<MumpsInstance>(matrix_, places, definite_, threads_);
             if (dissected->cost().seconds < cost().seconds) {
                 instance_ = std::move(dissected);
             }
@@ -122,20 +132,29 @@ public:
     }
 
 private:
+    void analyse_again() {
+        analyse();
+        improve(HUGE_VAL);
+    }
+
     void analyse() {
         instance_.reset();
-        instance_ = std::make_shared<MumpsInstance>(matrix_, std::span<Index>(), threads_);
+        dissected_ = false;
+        instance_ =
+            std::make_shared<MumpsInstance>(matrix_, std::span<Index>(), definite_, threads_);
     }
 
     Triplets matrix_;
+    bool definite_;
     int threads_;
+    bool dissected_ = false;  ///< Whether that has been tried.
     std::shared_ptr<MumpsInstance> instance_;
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> analyse_with_mumps(const CsrView& matrix, int threads) {
-    return std::make_unique<MumpsAnalysis>(matrix, threads);
+std::unique_ptr<Analysis> analyse_with_mumps(const CsrView& matrix, double scale, int threads) {
+    return std::make_unique<MumpsAnalysis>(matrix, scale, threads);
 }
 
 bool can_load_mumps() {

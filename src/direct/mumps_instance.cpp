@@ -26,12 +26,16 @@ enum class Control : std::uint8_t {
     verbosity = 4,
     matching = 6,
     ordering = 7,
+    scaling = 8,
     transpose = 9,
     symmetric_strategy = 12,
     spare_percent = 14,
     null_pivots = 24,
 };
+constexpr int without_pivoting = 1;
+constexpr int with_pivoting = 2;
 constexpr int given_order = 1;
+constexpr int by_the_diagonal = 1;
 constexpr int minimum_degree_with_dense_rows = 6;
 constexpr int use_comm_world = -987654;
 
@@ -59,7 +63,7 @@ int run(Instance& instance, Job job, int threads) {
 }
 
 bool is_singular(int code) {
-    return code == -6 || code == -10;
+    return code == -6 || code == -10 || code == -40;
 }
 
 /// Pivots had to wait for later fronts, which outgrew the room that the analysis gave them.
@@ -83,6 +87,11 @@ void point_at(Instance& instance, Triplets& matrix) {
     instance.irn = matrix.rows.data();
     instance.jcn = matrix.columns.data();
     instance.a = reinterpret_cast<decltype(instance.a)>(matrix.values.data());
+}
+
+/// A count in INFO, which is in millions if it is negative.
+double count_of(MUMPS_INT info) {
+    return info < 0 ? -1e6 * info : info;
 }
 
 }  // namespace
@@ -109,14 +118,17 @@ double multifrontal_seconds(double rows, double entries, double factor_entries, 
     return 1.2e-6 * rows + 5e-8 * entries + 2.5e-8 * factor_entries + 2.2e-11 * flops;
 }
 
-MumpsInstance::MumpsInstance(Triplets& matrix, std::span<Index> places, int threads)
+MumpsInstance::MumpsInstance(Triplets& matrix, std::span<Index> places, bool definite, int threads)
     : threads_(threads) {
     if (matrix.complex) {
         instance_.emplace<ZMUMPS_STRUC_C>();
     }
     const auto analyse = [&](auto& instance) {
         instance.par = 1;
-        instance.sym = matrix.symmetric ? 2 : 0;
+        instance.sym = matrix.symmetric ? with_pivoting : 0;
+        if (definite) {
+            instance.sym = without_pivoting;
+        }
         instance.comm_fortran = use_comm_world;
         if (const int code = run(instance, Job::start, threads_); code < 0) {
             fail(code, instance.infog[1]);
@@ -124,6 +136,9 @@ MumpsInstance::MumpsInstance(Triplets& matrix, std::span<Index> places, int thre
         for (const Control silent : {Control::error_stream, Control::warning_stream,
                                      Control::report_stream, Control::verbosity}) {
             control(instance, silent) = 0;
+        }
+        if (definite) {
+            control(instance, Control::scaling) = by_the_diagonal;
         }
         instance.keep[0] = fewest_pivots_in_front;
         if (matrix.symmetric && matrix.has_full_diagonal()) {
@@ -141,9 +156,7 @@ MumpsInstance::MumpsInstance(Triplets& matrix, std::span<Index> places, int thre
             fail(code, instance.infog[1]);
         }
         analysed_ = code >= 0;
-        // A negative count is in millions.
-        const double counted = instance.infog[19];
-        const double reals = (counted < 0 ? -1e6 * counted : counted) * (matrix.complex ? 2 : 1);
+        const double reals = count_of(instance.infog[19]) * (matrix.complex ? 2 : 1);
         const double entries = static_cast<double>(matrix.count()) * (matrix.symmetric ? 2 : 1);
         const double flops = instance.rinfog[0] * (matrix.complex ? 4 : 1);
         cost_ = analysed_ ? FactorCost{flops, reals, megabyte * instance.infog[15],
@@ -182,6 +195,8 @@ bool MumpsInstance::factor(Triplets& matrix, VanishingPivots vanishing) {
         if (code < 0 && !is_singular(code)) {
             fail(code, instance.infog[1]);
         }
+        // INFOG(12) counts the negative pivots.
+        needed_pivoting_ = instance.sym == without_pivoting && (code < 0 || instance.infog[11] > 0);
         return code >= 0 && (!pins || instance.infog[27] > 0);
     };
     return analysed_ && std::visit(factor, instance_);

@@ -17,8 +17,8 @@ const device::MumpsPlugin& mumps_plugin();
 class MumpsInstance {
 public:
     /// Analyses the triplets, which must stay until the last `factor`. Without `places`, the
-    /// ordering is by minimum degree.
-    MumpsInstance(Triplets& matrix, std::span<Index> places, int threads);
+    /// ordering is by minimum degree. A `definite` matrix is factored without pivoting.
+    MumpsInstance(Triplets& matrix, std::span<Index> places, bool definite, int threads);
     MumpsInstance(const MumpsInstance&) = delete;
     MumpsInstance& operator=(const MumpsInstance&) = delete;
     ~MumpsInstance();
@@ -28,6 +28,8 @@ public:
 
     /// Takes triplets with the analysed pattern. Returns false as Analysis::invert returns null.
     bool factor(Triplets& matrix, VanishingPivots vanishing);
+    /// Whether the last factors show that the matrix was wrongly taken for definite.
+    [[nodiscard]] bool needed_pivoting() const { return needed_pivoting_; }
     /// Replaces b by x. The transpose of a complex matrix is not conjugated.
     void solve(std::span<double> vector, bool transposed);
 
@@ -37,6 +39,7 @@ private:
     std::variant<DMUMPS_STRUC_C, ZMUMPS_STRUC_C> instance_;
     int threads_;
     bool analysed_ = false;  ///< False for a pattern that makes every matrix singular.
+    bool needed_pivoting_ = false;
     FactorCost cost_;
 };
 

@@ -47,7 +47,7 @@ bool has_zero_diagonal(const CsrView& matrix) {
     return false;
 }
 
-std::unique_ptr<Analysis> analyse_with_best(const CsrView& matrix, int threads) {
+std::unique_ptr<Analysis> analyse_with_best(const CsrView& matrix, double scale, int threads) {
     if (!can_load_mumps()) {
         return analyse_with_klu(matrix);
     }
@@ -61,7 +61,7 @@ std::unique_ptr<Analysis> analyse_with_best(const CsrView& matrix, int threads) 
             return klu;
         }
     }
-    return analyse_with_mumps(matrix, threads);
+    return analyse_with_mumps(matrix, scale, threads);
 }
 
 comm::Ownership all_on_first(const comm::Communicator& comm, GlobalIndex rows) {
@@ -131,15 +131,15 @@ bool SparseLu::affords(double seconds) {
             analyse(*matrix);
         }
     }
-    if (known_ == Known::analysis && cost_.seconds <= gain_of_dissection * seconds &&
-        fits(cost_.bytes / gain_of_dissection)) {
-        learn(Known::best_order, [&] {
-            analysis_->improve();
+    if (known_ == Known::analysis && !has_factored_ &&
+        cost_.seconds <= gain_of_dissection * seconds && fits(cost_.bytes / gain_of_dissection)) {
+        learn(Known::analysis, [&] {
+            analysis_->improve(seconds);
             return analysis_->cost();
         });
     }
     // Earlier factors give their memory to the next.
-    return known_ == Known::best_order && cost_.seconds <= seconds &&
+    return known_ == Known::analysis && cost_.seconds <= seconds &&
            (has_factored_ || fits(cost_.bytes));
 }
 
@@ -160,15 +160,15 @@ void SparseLu::learn(Known known, const std::function<FactorCost()>& work) {
 
 void SparseLu::analyse(const GatheredMatrix& matrix) {
     learn(Known::analysis, [&] {
-        analysis_ =
-            analyse_with_best(matrix.view(), std::max(context_.device.traits().serial_workers, 1));
+        analysis_ = analyse_with_best(matrix.view(), matrix.scale(),
+                                      std::max(context_.device.traits().serial_workers, 1));
         return analysis_->cost();
     });
 }
 
 std::unique_ptr<Operator> SparseLu::invert(VanishingPivots vanishing) {
     const std::optional<GatheredMatrix> matrix = gather_();
-    if (matrix && known_ < Known::analysis) {
+    if (matrix && known_ != Known::analysis) {
         analyse(*matrix);
     }
     if (!matrix || !affords(HUGE_VAL)) {

@@ -34,7 +34,7 @@ public:
         VanishingPivots vanishing = VanishingPivots::kept);
 
 private:
-    enum class Known : std::uint8_t { nothing, forecast, analysis, best_order };
+    enum class Known : std::uint8_t { nothing, forecast, analysis };
 
     /// Runs the work on the first rank, and gives all ranks the cost that it returns.
     void learn(Known known, const std::function<FactorCost()>& work);

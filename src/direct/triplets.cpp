@@ -133,6 +133,21 @@ Triplets::Triplets(const CsrView& matrix, double scale) {
     }
 }
 
+bool Triplets::looks_definite() const {
+    if (complex || !symmetric) {
+        return false;
+    }
+    Index positive = 0;
+    double trace = 0;
+    double couplings = 0;
+    for (Offset k = 0; k < count(); ++k) {
+        (rows[k] == columns[k] ? trace : couplings) += values[k];
+        positive += rows[k] == columns[k] && values[k] > 0 ? 1 : 0;
+    }
+    constexpr double rounding = 1e-9;
+    return positive == size && trace + 2 * couplings > -rounding * trace;
+}
+
 bool Triplets::has_full_diagonal() const {
     Index found = 0;
     for (Offset k = 0; k < count(); ++k) {

@@ -24,6 +24,8 @@ struct Triplets {
         return complex == other.complex && symmetric == other.symmetric && rows == other.rows &&
                columns == other.columns;
     }
+    /// Whether it is real and symmetric, and neither its diagonal nor its sum shows it indefinite.
+    [[nodiscard]] bool looks_definite() const;
     /// Whether no entry of the diagonal is zero or missing.
     [[nodiscard]] bool has_full_diagonal() const;
 };

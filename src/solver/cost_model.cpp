@@ -92,7 +92,13 @@ Kind kind_of(const PreparedSystem& system) {
 }
 
 double iterative_seconds(const PreparedSystem& system, Kind kind) {
-    return least_seconds_of_solve + rate_of_solve(kind) * entries_for_a_core(system);
+    // Multigrid spends less on each entry of a longer row.
+    constexpr double longest_row = 25;
+    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
+    const double row =
+        static_cast<double>(matrix.total_nonzeros()) / static_cast<double>(matrix.total_rows());
+    const double share = kind == Kind::high_order ? std::min(1.0, longest_row / row) : 1;
+    return least_seconds_of_solve + share * rate_of_solve(kind) * entries_for_a_core(system);
 }
 
 double iteration_seconds(const PreparedSystem& system, const Spec& spec) {

@@ -71,8 +71,9 @@ Spec MultigridChoice::smoother() const {
     const bool replays = !options_.coarse_levels.empty() || follows_muelu();
     Spec spec{std::string(to_string(options_.smoother))};
     if (options_.smoother == Smoother::automatic) {
-        // On a GPU, ILU takes a launch for each colour, and a polynomial is quicker.
-        spec.kind = for_flow_ && !on_gpu_ && !replays ? "ilu" : "chebyshev";
+        // On a GPU, ILU takes a launch for each colour, and a polynomial is quicker. But it
+        // diverges where convection outweighs the diagonal, which upwinding never lets it do.
+        spec.kind = for_flow_ && !(on_gpu_ && is_upwind()) && !replays ? "ilu" : "chebyshev";
     }
     if (options_.degree > 0 || replays || has_hubs()) {
         spec.settings["degree"] = std::to_string(std::max(options_.degree, 1));

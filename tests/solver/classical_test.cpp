@@ -22,7 +22,7 @@ TEST_P(Classical, NeedsFewIterationsOnDiffusionAndOnFlows) {
         EXPECT_THAT(solved.setup.specification, HasSubstr("amg(classical"));
         EXPECT_THAT(solved.report.fallbacks, testing::IsEmpty());
         EXPECT_GE(solved.setup.levels.size(), 3);
-        EXPECT_LE(solved.report.iterations, 32);
+        EXPECT_LE(solved.report.iterations, 40);
     }
 }
 

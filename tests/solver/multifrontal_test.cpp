@@ -42,6 +42,7 @@ TEST_P(Multifrontal, InvertsEachKindOfMatrixAndItsTranspose) {
     for (const auto& [rows, symmetric, complex] :
          {Case{flow_grid(20, 0), true, false}, Case{flow_grid(20, 9), false, false},
           Case{shifted(flow_grid(20, 0), -1.1), true, false}, Case{saddle_point(20), true, false},
+          Case{shifted(flow_grid(20, 0), -0.15), true, false},
           Case{real_form(flow_grid(20, 0)), true, true},
           Case{real_form(flow_grid(20, 9)), false, true}}) {
         const CsrMatrix matrix = to_csr(rows);
@@ -49,7 +50,7 @@ TEST_P(Multifrontal, InvertsEachKindOfMatrixAndItsTranspose) {
         EXPECT_EQ(triplets.symmetric, symmetric);
         EXPECT_EQ(triplets.complex, complex);
         const auto inverse =
-            direct::analyse_with_mumps(matrix.view(), 2)
+            direct::analyse_with_mumps(matrix.view(), 1, 2)
                 ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
         expect_inverse(*inverse, rows);
         expect_inverse(*inverse->transposed(), transposed(rows));
@@ -82,9 +83,9 @@ TEST_P(Multifrontal, ASingularMatrixIsSolvedOrNamed) {
 
 TEST(MultifrontalOrder, DissectionBeatsMinimumDegreeOnACubeAndTheForecastIsNear) {
     const CsrMatrix cube = load_problem("brick3d:34").matrix;
-    const auto analysis = direct::analyse_with_mumps(cube.view(), 1);
+    const auto analysis = direct::analyse_with_mumps(cube.view(), 1, 1);
     const double by_degree = analysis->cost().flops;
-    analysis->improve();
+    analysis->improve(HUGE_VAL);
     EXPECT_LT(analysis->cost().flops, 0.7 * by_degree);
     const double ratio = direct::forecast(cube.view(), true).seconds / analysis->cost().seconds;
     EXPECT_GT(ratio, 1.0 / 3);

@@ -1,5 +1,5 @@
+#include "cpu/tuned/krylov.hpp"
 #include "cpu/module.hpp"
-#include "kernels/krylov/list.hpp"
 
 namespace wavelane::cpu {
 

@@ -1,5 +1,5 @@
+#include "cpu/tuned/refinement.hpp"
 #include "cpu/module.hpp"
-#include "kernels/refinement/list.hpp"
 
 namespace wavelane::cpu {
 

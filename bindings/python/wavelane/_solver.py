@@ -245,7 +245,9 @@ class Solver(RealOperator):
         if _arrays.is_complex(old.values):
             new = new.as_complex()
         elif _arrays.is_complex(new.values):
-            raise InputError("the values must hold real numbers, as the first did; make a new Solver")
+            raise InputError(
+                "the values must hold real numbers, as the first did; make a new Solver"
+            )
         if new.gpu != old.gpu or type(new.values) is not type(old.values):
             raise InputError("the new values must be the same kind of array, in the same memory")
         with self._turns.take(), _arrays.on_device_of(new.values):
@@ -278,7 +280,9 @@ class Solver(RealOperator):
         z = _arrays.zeros_like(rows)
         with self._turns.take(), _arrays.on_device_of(z):
             for k in range(len(rows)):
-                self._core.precondition(_arrays.as_pairs(rows[k]), _arrays.as_pairs(z[k]), transposed)
+                self._core.precondition(
+                    _arrays.as_pairs(rows[k]), _arrays.as_pairs(z[k]), transposed
+                )
             self._take_setup()
         return _arrays.same_kind(z[0] if given.ndim == 1 else z.T, r)
 
@@ -335,7 +339,9 @@ def as_rows(vectors: Any, name: str, dtype: str = "float64", *, copy: bool = Fal
 
 
 @overload
-def solve(A: Any, b: NDArray[Any], x0: Any = None, **options: Unpack[SolverOptions]) -> NDArray[Any]: ...
+def solve(
+    A: Any, b: NDArray[Any], x0: Any = None, **options: Unpack[SolverOptions]
+) -> NDArray[Any]: ...
 @overload
 def solve(A: Any, b: Any, x0: Any = None, **options: Unpack[SolverOptions]) -> Any: ...
 def solve(A: Any, b: Any, x0: Any = None, **options: Unpack[SolverOptions]) -> Any:
