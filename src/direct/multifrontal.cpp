@@ -98,6 +98,11 @@ public:
                                      VanishingPivots vanishing) override {
         // New values may lose their symmetry, or gain it.
         Triplets values(matrix, scale);
+        // MUMPS would put all such pivots off to one dense front.
+        if (vanishing == VanishingPivots::kept && !values.has_full_diagonal() &&
+            values.has_zero_line()) {
+            return nullptr;
+        }
         const bool same = values.has_pattern_of(matrix_);
         matrix_ = std::move(values);
         if (!same ||

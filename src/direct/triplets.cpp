@@ -148,13 +148,28 @@ bool Triplets::looks_definite() const {
     return positive == size && trace + 2 * couplings > -rounding * trace;
 }
 
+bool Triplets::is_zero(Offset entry) const {
+    return complex ? values[2 * entry] == 0 && values[2 * entry + 1] == 0 : values[entry] == 0;
+}
+
+bool Triplets::has_zero_line() const {
+    constexpr std::uint8_t as_row = 1;
+    constexpr std::uint8_t as_column = 2;
+    constexpr std::uint8_t as_both = as_row | as_column;
+    std::vector<std::uint8_t> used(size);
+    for (Offset k = 0; k < count(); ++k) {
+        if (!is_zero(k)) {
+            used[rows[k] - 1] |= symmetric ? as_both : as_row;
+            used[columns[k] - 1] |= symmetric ? as_both : as_column;
+        }
+    }
+    return std::ranges::count(used, as_both) < size;
+}
+
 bool Triplets::has_full_diagonal() const {
     Index found = 0;
     for (Offset k = 0; k < count(); ++k) {
-        if (rows[k] == columns[k]) {
-            found +=
-                (complex ? values[2 * k] != 0 || values[2 * k + 1] != 0 : values[k] != 0) ? 1 : 0;
-        }
+        found += rows[k] == columns[k] && !is_zero(k) ? 1 : 0;
     }
     return found == size;
 }

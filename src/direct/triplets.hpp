@@ -20,12 +20,15 @@ struct Triplets {
     std::vector<double> values;  ///< Two for each complex entry.
 
     [[nodiscard]] Offset count() const { return std::ssize(rows); }
+    [[nodiscard]] bool is_zero(Offset entry) const;
     [[nodiscard]] bool has_pattern_of(const Triplets& other) const {
         return complex == other.complex && symmetric == other.symmetric && rows == other.rows &&
                columns == other.columns;
     }
     /// Whether it is real and symmetric, and neither its diagonal nor its sum shows it indefinite.
     [[nodiscard]] bool looks_definite() const;
+    /// Whether a row or a column holds nothing but zeros.
+    [[nodiscard]] bool has_zero_line() const;
     /// Whether no entry of the diagonal is zero or missing.
     [[nodiscard]] bool has_full_diagonal() const;
 };

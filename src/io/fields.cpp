@@ -28,9 +28,8 @@ double component_of(const InputStream& input, Component component, double real, 
     if (component == Component::only_real && imaginary != 0) {
         input.fail(
             fmt::format("the values are complex, with an imaginary part of {} here", imaginary),
-            "give real ones; a solve takes a complex matrix and vectors, but only from files and "
-            "not "
-            "through a pipe");
+            "give real ones; complex ones are read only as a solve's matrix, right-hand side or "
+            "guess for a complex x, and not through a pipe");
     }
     return component == Component::imaginary ? imaginary : real;
 }

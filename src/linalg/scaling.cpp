@@ -98,6 +98,7 @@ public:
         if (options_.field == Field::complex_symmetric) {
             scaling_.weights = product({}, {});
             scaling_.flips_signs = false;
+            scaling_.beyond_symmetry = asymmetry(remains_).beyond_rounding > 0;
         } else if (!saddle && with_one_sign.beyond_rounding == 0) {
             take_symmetric(std::move(scaling_.weights), HUGE_VAL);
         } else if (saddle || !symmetrize()) {

@@ -68,9 +68,10 @@ void BuiltAttempt::take_new_function() {
 krylov::ErrorEstimator& BuiltAttempt::estimator(bool transposed) {
     const krylov::Equations& equations = system_.equations(transposed);
     if (transposed && !backward_) {
+        // Factors are taken as exact, so for them even a rounding's worth of asymmetry counts.
         const bool same = system_.symmetric() && system_.stored().symmetric_throughout() &&
                           system_.preconditioning_matrix().symmetric() &&
-                          !attempt_.spec.contains("given");
+                          !attempt_.spec.contains("given") && !attempt_.factors();
         std::shared_ptr<krylov::KrylovSolver> solver =
             same ? forward_.solver : forward_.solver->for_transpose();
         if (!solver) {

@@ -30,6 +30,19 @@ TEST_P(ComplexSystems, EachKindIsSolvedAndSoIsItsTranspose) {
     }
 }
 
+TEST_P(ComplexSystems, ATraceOfAnImaginaryPartCountsInTheTranspose) {
+    ComplexGrid grid(8, ComplexKind::symmetric);
+    const CsrMatrix floating = to_csr(neumann_grid(8));
+    grid.values.assign(floating.values.begin(), floating.values.end());
+    for (Complex& value : grid.values) {
+        value.imag(value.real() > 0 ? 1e-8 : 0);
+    }
+    for (const Method method : {Method::automatic, Method::direct}) {
+        Solver solver(grid.view(), {method}, device());
+        expect_exact(solver, grid, true);
+    }
+}
+
 TEST_P(ComplexSystems, NewValuesMayBeOfAnotherKind) {
     Solver solver(ComplexGrid(12, ComplexKind::symmetric).view(), {}, device());
     for (const ComplexKind kind : complex_kinds) {

@@ -81,6 +81,15 @@ TEST_P(Multifrontal, ASingularMatrixIsSolvedOrNamed) {
     EXPECT_THAT(solve(matrix, b, {Method::direct}).report.diagnosis, HasSubstr("singular"));
 }
 
+TEST_P(Multifrontal, RowsOfStoredZerosAreSingularAtOnce) {
+    // Factoring this would need a dense front of 45,000 rows.
+    CsrMatrix matrix = load_problem("laplace2d:300").matrix;
+    std::fill(matrix.values.begin() + matrix.row_offsets[45'000], matrix.values.end(), 0);
+    EXPECT_EQ(direct::analyse_with_mumps(matrix.view(), 1, 1)
+                  ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept),
+              nullptr);
+}
+
 TEST(MultifrontalOrder, DissectionBeatsMinimumDegreeOnACubeAndTheForecastIsNear) {
     const CsrMatrix cube = load_problem("brick3d:34").matrix;
     const auto analysis = direct::analyse_with_mumps(cube.view(), 1, 1);
