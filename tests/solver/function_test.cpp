@@ -110,7 +110,8 @@ TEST_P(Function, ColumnsInAnotherUnitAreNotTakenForSingularity) {
         box.conduct([seed](Index i, Index j) { return 1.0 + (i + 2 * j + seed) % 5; });
         box.hold_ends(0);
         box.scale(Vector(9, 1), tabulate(9, [seed](Index i) {
-                      return i > 2 + Index(seed % 3) ? std::pow(10.0, 1 + seed / 3) : 1;
+                      return i > 2 + static_cast<Index>(seed % 3) ? std::pow(10.0, 1 + seed / 3)
+                                                                  : 1;
                   }));
         const CsrMatrix matrix = to_csr(box.rows);
         Vector x(9);

@@ -40,7 +40,7 @@ struct IluFactors {
     }
 };
 
-/// Copies a node's blocks into the factors. Without `columns`, it only counts them. A coupling
+/// Copies a node's blocks into the factors. Until they have room, it only counts them. A coupling
 /// between two parts of one colour is left out, since neither comes first.
 template <class T>
 struct GatherBlocks : Nodes {
@@ -113,6 +113,34 @@ struct GatherBlocks : Nodes {
         }
     }
 
+    struct Filter {
+        double bar = 0;           ///< What a negative coupling must exceed.
+        double compensation = 0;  ///< The sum of the positive ones.
+    };
+    [[nodiscard]] HOST_DEVICE Filter filter_of(Index node) const {
+        Filter filter;
+        const Csr::Row row = least_coupling > 0 ? matrix.row(node) : Csr::Row{};
+        for (Index k = 0; k < row.length; ++k) {
+            const double coupling = row.column(k) != node ? row.value(k) : 0;
+            filter.bar = larger(filter.bar, -least_coupling * coupling);
+            filter.compensation += larger(0.0, coupling);
+        }
+        return filter;
+    }
+
+    /// Makes room for a column in a row that so far ends at `entry`. Returns its block.
+    HOST_DEVICE T* insert(const Triangle<T>& side, Index place, Offset entry, Index column) const {
+        const int area = block * block;
+        for (; entry > side.offsets[place] && side.columns[entry - 1] > column; --entry) {
+            side.columns[entry] = side.columns[entry - 1];
+            for (int k = 0; k < area; ++k) {
+                side.values[entry * area + k] = side.values[(entry - 1) * area + k];
+            }
+        }
+        side.columns[entry] = column;
+        return side.values + entry * area;
+    }
+
     HOST_DEVICE void operator()(Index node) const {
         const Index place = places != nullptr ? places[node] : node;
         const int area = block * block;
@@ -122,17 +150,10 @@ struct GatherBlocks : Nodes {
         for (int k = 0; !counts && k < area; ++k) {
             factors.inverse_pivots[Offset{place} * area + k] = 0;
         }
-        double bar = 0;
-        double compensation = 0;
-        const Csr::Row row = least_coupling > 0 ? matrix.row(node) : Csr::Row{};
-        for (Index k = 0; k < row.length; ++k) {
-            const double coupling = row.column(k) != node ? row.value(k) : 0;
-            bar = larger(bar, -least_coupling * coupling);
-            compensation += larger(0.0, coupling);
-        }
+        const Filter filter = filter_of(node);
         for_each_block(node, [&](Index other, const Offset* cursors) {
             if (least_coupling > 0 && other != node &&
-                -matrix.scale * matrix.values[*cursors] <= bar) {
+                -matrix.scale * matrix.values[*cursors] <= filter.bar) {
                 return;
             }
             const Index there = place_of(other, node);
@@ -143,24 +164,16 @@ struct GatherBlocks : Nodes {
                 return;
             }
             const Triangle<T>& side = there < place ? factors.lower : factors.upper;
-            Offset entry = there < place ? below++ : above++;
-            if (counts) {
-                return;
+            const Offset entry = there < place ? below++ : above++;
+            if (!counts) {
+                copy_block(node, other, cursors, insert(side, place, entry, there));
             }
-            for (; entry > side.offsets[place] && side.columns[entry - 1] > there; --entry) {
-                side.columns[entry] = side.columns[entry - 1];
-                for (int k = 0; k < area; ++k) {
-                    side.values[entry * area + k] = side.values[(entry - 1) * area + k];
-                }
-            }
-            side.columns[entry] = there;
-            copy_block(node, other, cursors, side.values + entry * area);
         });
         if (counts) {
             factors.lower.offsets[place] = below;
             factors.upper.offsets[place] = above;
         } else {
-            factors.inverse_pivots[Offset{place} * area] += static_cast<T>(compensation);
+            factors.inverse_pivots[Offset{place} * area] += static_cast<T>(filter.compensation);
         }
     }
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(20); }
