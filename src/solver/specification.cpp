@@ -10,7 +10,10 @@
 
 namespace wavelane::solver {
 
-bool Spec::operator==(const Spec& other) const = default;
+// Clang 14 crashes on a defaulted comparison that recurses.
+bool Spec::operator==(const Spec& other) const {
+    return kind == other.kind && parts == other.parts && settings == other.settings;
+}
 
 std::string Spec::line() const {
     std::vector<std::string> items;
