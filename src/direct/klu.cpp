@@ -79,6 +79,8 @@ public:
             throw std::bad_alloc();  // The pattern was checked, so nothing else can fail.
         }
     }
+    KluAnalysis(const KluAnalysis&) = delete;
+    KluAnalysis& operator=(const KluAnalysis&) = delete;
     ~KluAnalysis() override { klu_l_free_symbolic(&symbolic_, &common_); }
 
     [[nodiscard]] FactorCost cost() const override {

@@ -62,7 +62,7 @@ public:
             last = residual;
             return pass.observe(residual);
         };
-        const PassResult result = drive(watched, [&](int iteration) {
+        PassResult result = drive(watched, [&](int iteration) {
             looks_ahead_ &= iteration + 1 < pass.max_iterations;
             step_();
         });

@@ -20,6 +20,22 @@ constexpr double later_lanczos_reduction = 1e-4;
 constexpr double sampled_reduction = 1e-2;
 constexpr double margin_of_samples = 10;
 
+/// |A e| over |A||e|.
+double imbalance_of(const kernels::ProbeSums& sums) {
+    return sums.residual == 0 ? 0 : std::sqrt(sums.weighted / sums.weighted_terms);
+}
+
+Ending ending_of_failed_probe(std::optional<Ending> failure) {
+    return !failure || failure == Ending::stagnated ? Ending::unverified : *failure;
+}
+
+double reduction_of_probe_pass(const KrylovMethod& method, bool first) {
+    if (!method.is_lanczos()) {
+        return sampled_reduction;
+    }
+    return first ? first_lanczos_reduction : later_lanczos_reduction;
+}
+
 }  // namespace
 
 double ErrorEstimator::largest(kernels::AnyVector x, const double* weights) const {
@@ -81,7 +97,7 @@ std::optional<Ending> ErrorEstimator::probe(const MethodLimits& limits, int max_
         }
         const kernels::ProbeSums sums = equations_.probe_residual({weights.data(), e.data(), r});
         const double residual = std::sqrt(sums.residual);
-        const double imbalance = residual == 0 ? 0 : std::sqrt(sums.weighted / sums.weighted_terms);
+        const double imbalance = imbalance_of(sums);
         std::optional<Ending> failure;
         if (watch) {
             failure = watch->failure(
@@ -93,7 +109,7 @@ std::optional<Ending> ErrorEstimator::probe(const MethodLimits& limits, int max_
         }
         if (failure || iterations >= max_iterations || !std::isfinite(residual)) {
             singular_ = false;
-            return !failure || failure == Ending::stagnated ? Ending::unverified : failure;
+            return ending_of_failed_probe(failure);
         }
         last_error = error;
         last_residual = residual;
@@ -103,10 +119,7 @@ std::optional<Ending> ErrorEstimator::probe(const MethodLimits& limits, int max_
         // A direct method's step is this correction itself.
         const double correction =
             method.is_direct() ? 0 : largest(method.precondition(r), weights.data());
-        double reduction = sampled_reduction;
-        if (method.is_lanczos()) {
-            reduction = watch ? later_lanczos_reduction : first_lanczos_reduction;
-        }
+        const double reduction = reduction_of_probe_pass(method, !watch);
         if (!watch) {
             watch.emplace(limits, residual);
         } else if (pass.stop == kernels::Stop::reached) {

@@ -56,7 +56,7 @@ public:
 
         Pass cycle = whole_pass;
         cycle.max_iterations = std::min(cycle.max_iterations, gmres_restart);
-        const PassResult result = drive(cycle, [this](int step) { extend_basis(step); });
+        PassResult result = drive(cycle, [this](int step) { extend_basis(step); });
 
         device.launch(1, kernels::GmresCoefficients{scalars_.data(), result.iterations});
         if (flexible()) {

@@ -119,7 +119,7 @@ std::vector<std::string> steps_of_preparation(const PreparedSystem& system) {
 
 std::string choice_of(const Attempt& attempt, const PreparedSystem& system,
                       const SolverOptions& options) {
-    const std::string character = character_of(system);
+    std::string character = character_of(system);
     switch (attempt.reason) {
         case Reason::suits_the_matrix:
             break;

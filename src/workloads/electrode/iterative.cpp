@@ -72,7 +72,7 @@ public:
     }
     krylov::PassResult correct(const krylov::Pass& pass, Vector& residual) override {
         device_.copy(cg_->residual(), rows_.part_of(residual).data(), rows_.count());
-        const krylov::PassResult result = cg_->run(pass);
+        krylov::PassResult result = cg_->run(pass);
         device_.copy(residual.data(), rows_.gather(cg_->correction()), residual.size());
         return result;
     }
