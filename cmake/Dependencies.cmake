@@ -7,9 +7,10 @@ find_package(hwy REQUIRED)
 # SuiteSparse ships CMake packages only from version 6.
 find_path(KLU_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(KLU_LIBRARY klu REQUIRED)
+find_library(AMD_LIBRARY amd REQUIRED)
 add_library(wavelane_klu INTERFACE)
 target_include_directories(wavelane_klu SYSTEM INTERFACE ${KLU_INCLUDE_DIR})
-target_link_libraries(wavelane_klu INTERFACE ${KLU_LIBRARY})
+target_link_libraries(wavelane_klu INTERFACE ${KLU_LIBRARY} ${AMD_LIBRARY})
 
 find_path(MUMPS_INCLUDE_DIR dmumps_c.h REQUIRED)
 add_library(wavelane_mumps_headers INTERFACE)

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "linalg/operator.hpp"
 
@@ -24,7 +25,11 @@ struct FactorCost {
     double seconds = HUGE_VAL;  ///< By a model of one core, so that no choice depends on a clock.
 };
 
-/// A library's ordering of one whole matrix on the host, which also serves for new values.
+std::string describe_lack_of_memory(double bytes, double free_bytes);
+/// Throws DeviceError, with those words, unless the factorisation fits in the free memory.
+void require_room_for(const FactorCost& cost);
+
+/// An ordering of one whole matrix on the host, which also serves for new values.
 class Analysis {
 public:
     Analysis() = default;

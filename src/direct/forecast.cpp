@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "direct/klu.hpp"
-#include "direct/mumps_instance.hpp"
+#include "direct/multifrontal.hpp"
 
 namespace wavelane::direct {
 namespace {

@@ -1,172 +1,145 @@
 #include "direct/multifrontal.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <thread>
-#include <utility>
+#include <optional>
+#include <variant>
 
 #include "device/capacity.hpp"
-#include "direct/mumps_instance.hpp"
+#include "direct/fronts/plan.hpp"
+#include "direct/fronts/trial.hpp"
+#include "direct/host_inverse.hpp"
+#include "direct/klu.hpp"
+#include "direct/mumps.hpp"
 
 namespace wavelane::direct {
 namespace {
 
-/// Scotch takes about this long for each row.
-constexpr double dissection_seconds_per_row = 1e-5;
-constexpr double dissections_worth_of_factoring = 3;
+/// A constraint first waits for this share of its unknowns. That suits continuous pressures and
+/// ties, with little fill. Pressures on cells may need all.
+constexpr double usual_share_of_unknowns = 0.5;
 
-/// The places of nested dissection (George, 1973) on the pattern of A + Aᵀ, or none.
-std::vector<Index> dissect(const Triplets& matrix) {
-    if (2 * matrix.count() >= INT32_MAX) {
-        return {};
-    }
-    std::vector<Index> ends(Offset{matrix.size} + 1);
-    const auto for_each_edge = [&](const auto& visit) {
-        for (Offset k = 0; k < matrix.count(); ++k) {
-            if (matrix.rows[k] != matrix.columns[k]) {
-                visit(matrix.rows[k], matrix.columns[k]);
-                visit(matrix.columns[k], matrix.rows[k]);
-            }
-        }
-    };
-    for_each_edge([&](Index from, Index /*to*/) { ++ends[from]; });
-    std::vector<Index> neighbours(std::reduce(ends.begin(), ends.end()));
-    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0);
-    for_each_edge([&](Index from, Index to) { neighbours[ends[from]++] = to; });
-
-    std::vector<Index> offsets{1};
-    auto kept = neighbours.begin();
-    for (Index vertex = 1; vertex <= matrix.size; ++vertex) {
-        const auto first = neighbours.begin() + ends[vertex - 1];
-        const auto end = neighbours.begin() + ends[vertex];
-        std::sort(first, end);
-        std::for_each(first, std::unique(first, end), [&](Index to) { *kept++ = to; });
-        offsets.push_back(static_cast<Index>(kept - neighbours.begin()) + 1);
-    }
-    std::vector<Index> places(matrix.size);
-    return mumps_plugin().dissect(matrix.size, offsets.data(), neighbours.data(), places.data())
-               ? places
-               : std::vector<Index>();
-}
-
-class MultifrontalInverse final : public Operator {
+class MultifrontalAnalysis final : public Analysis {
 public:
-    MultifrontalInverse(const Context& context, Index size, std::shared_ptr<MumpsInstance> factors,
-                        bool transposed)
-        : Operator(context, size),
-          factors_(std::move(factors)),
-          transposed_(transposed),
-          on_host_(size) {}
+    MultifrontalAnalysis(const ScalarMatrix& matrix, int threads)
+        : threads_(threads), plan_(std::in_place, matrix, share_, threads) {}
 
-    void apply(const double* in, double* out) override {
-        device::Executor& device = context().device;
-        device.copy(on_host_.data(), in, on_host_.size());
-        conjugate_if_needed();
-        factors_->solve(on_host_, transposed_);
-        conjugate_if_needed();
-        device.copy(out, on_host_.data(), on_host_.size());
-    }
-
-    [[nodiscard]] bool recordable() const override { return false; }
-    [[nodiscard]] std::unique_ptr<Operator> transposed() const override {
-        return std::make_unique<MultifrontalInverse>(context(), size(), factors_, !transposed_);
-    }
-
-private:
-    /// The transpose of a real form is the real form of the conjugate transpose.
-    void conjugate_if_needed() {
-        for (Index i = 1; transposed_ && factors_->is_complex() && i < size(); i += 2) {
-            on_host_[i] = -on_host_[i];
-        }
-    }
-
-    std::shared_ptr<MumpsInstance> factors_;
-    bool transposed_;
-    std::vector<double> on_host_;
-};
-
-class MumpsAnalysis final : public Analysis {
-public:
-    MumpsAnalysis(const CsrView& matrix, double scale, int threads)
-        : matrix_(matrix, scale), definite_(matrix_.looks_definite()), threads_(threads) {
-        analyse();
-    }
-
-    [[nodiscard]] FactorCost cost() const override { return instance_->cost(); }
-
-    std::unique_ptr<Operator> invert(const Context& context, const CsrView& matrix, double scale,
-                                     VanishingPivots vanishing) override {
-        // New values may lose their symmetry, or gain it.
-        Triplets values(matrix, scale);
-        // MUMPS would put all such pivots off to one dense front.
-        if (vanishing == VanishingPivots::kept && !values.has_full_diagonal() &&
-            values.has_zero_line()) {
-            return nullptr;
-        }
-        const bool same = values.has_pattern_of(matrix_);
-        matrix_ = std::move(values);
-        if (!same ||
-            (definite_ && (vanishing == VanishingPivots::pinned || !matrix_.looks_definite()))) {
-            definite_ = vanishing == VanishingPivots::kept && matrix_.looks_definite();
-            analyse_again();
-        }
-        bool regular = instance_->factor(matrix_, vanishing);
-        if (instance_->needed_pivoting()) {
-            definite_ = false;
-            analyse_again();
-            regular = instance_->factor(matrix_, vanishing);
-        }
-        return regular
-                   ? std::make_unique<MultifrontalInverse>(context, matrix.rows(), instance_, false)
-                   : nullptr;
+    [[nodiscard]] FactorCost cost() const override {
+        return plan_ ? plan_->cost() : pivoting_->cost();
     }
 
     void improve(double seconds) override {
-        const double ordering = dissection_seconds_per_row * matrix_.size;
-        if (dissected_ || cost().seconds < dissections_worth_of_factoring * ordering ||
-            ordering > seconds / 2) {
-            return;
+        if (plan_ && factors_.index() == 0) {
+            plan_->improve(seconds);
         }
-        dissected_ = true;
-        if (std::vector<Index> places = dissect(matrix_); !places.empty()) {
-            auto dissected = std::make_shared<MumpsInstance>(matrix_, places, definite_, threads_);
-            if (dissected->cost().seconds < cost().seconds) {
-                instance_ = std::move(dissected);
+    }
+
+    std::unique_ptr<Operator> invert(const Context& context, const CsrView& view, double scale,
+                                     VanishingPivots vanishing) override {
+        const bool tries = plan_ && vanishing == VanishingPivots::kept;
+        if (tries || !pivoting_) {
+            const ScalarMatrix matrix(view);
+            if (HostSolve solve = tries ? factor(matrix, scale) : nullptr) {
+                return make_host_inverse(context, view.rows(), matrix.is_complex(),
+                                         std::move(solve));
+            }
+            factors_ = {};
+            start_pivoting(view, matrix, scale);
+            // Later values are likely to fail as these did.
+            if (tries) {
+                plan_.reset();
             }
         }
+        factors_ = {};
+        return pivoting_->invert(context, view, scale, vanishing);
     }
 
 private:
-    void analyse_again() {
-        analyse();
-        improve(HUGE_VAL);
+    template <class Scalar>
+    using Shared = std::shared_ptr<FrontalFactors<Scalar>>;
+
+    /// Null if the matrix needs pivoting.
+    HostSolve factor(const ScalarMatrix& matrix, double scale) {
+        pivoting_.reset();
+        const std::vector<double> sizes = pivot_sizes(matrix);
+        if (std::ranges::count(sizes, 0.0) > 0) {
+            return nullptr;
+        }
+        // New values may lose their symmetry, or gain it.
+        if (plan_->arithmetic() != Arithmetic{matrix.is_complex(), matrix.is_symmetric()}) {
+            plan_again(matrix);
+        }
+        const auto attempt = [&](const auto& rows) { return factor_rows(rows, scale, sizes); };
+        HostSolve solve = matrix.visit(attempt);
+        if (!solve && share_ < 1 && !matrix.has_full_diagonal()) {
+            share_ = 1;
+            plan_again(matrix);
+            solve = matrix.visit(attempt);
+        }
+        return solve;
     }
 
-    void analyse() {
-        instance_.reset();
-        dissected_ = false;
-        instance_ =
-            std::make_shared<MumpsInstance>(matrix_, std::span<Index>(), definite_, threads_);
+    template <class Scalar>
+    HostSolve factor_rows(const ScalarRows<Scalar>& rows, double scale,
+                          std::span<const double> sizes) {
+        if (factors_.index() == 0) {
+            if (planned_again_ && plan_->cost().bytes > device::free_host_memory_bytes()) {
+                return nullptr;
+            }
+            factors_ = std::make_shared<FrontalFactors<Scalar>>(plan_->structure());
+        }
+        const Shared<Scalar> factors = std::get<Shared<Scalar>>(factors_);
+        if (!factors->factor(rows, scale, sizes, plan_->schedule()) ||
+            !(factors->is_definite() || passes_trial(*factors, rows, scale, sizes))) {
+            return nullptr;
+        }
+        return [factors](std::span<double> vector, bool transposed) {
+            auto* numbers = reinterpret_cast<Scalar*>(vector.data());
+            factors->solve(numbers, numbers, transposed);
+        };
     }
 
-    Triplets matrix_;
-    bool definite_;
+    void plan_again(const ScalarMatrix& matrix) {
+        factors_ = {};
+        FrontalPlan plan(matrix, share_, threads_);
+        plan.improve(HUGE_VAL);
+        plan_ = std::move(plan);
+        planned_again_ = true;
+    }
+
+    void start_pivoting(const CsrView& view, const ScalarMatrix& matrix, double scale) {
+        std::unique_ptr<Analysis> analysis = analyse_with_pivoting(view, matrix, scale, threads_);
+        analysis->improve(HUGE_VAL);
+        require_room_for(analysis->cost());
+        pivoting_ = std::move(analysis);
+    }
+
     int threads_;
-    bool dissected_ = false;  ///< Whether that has been tried.
-    std::shared_ptr<MumpsInstance> instance_;
+    double share_ = usual_share_of_unknowns;
+    std::optional<FrontalPlan> plan_;  ///< None once it has failed.
+    /// The caller has made sure of the memory for the first plan alone.
+    bool planned_again_ = false;
+    std::variant<std::monostate, Shared<double>, Shared<Complex>> factors_;
+    std::unique_ptr<Analysis> pivoting_;
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> analyse_with_mumps(const CsrView& matrix, double scale, int threads) {
-    return std::make_unique<MumpsAnalysis>(matrix, scale, threads);
+bool suits_multifrontal(const ScalarMatrix& matrix) {
+    return matrix.size() > 0 && matrix.entries() <= most_entries_for_graph &&
+           (matrix.has_full_diagonal() || std::ranges::count(pivot_sizes(matrix), 0.0) == 0);
 }
 
-bool can_load_mumps() {
-    // OpenBLAS reserves 128 MiB for each core and for its caller, and never returns if it cannot.
-    constexpr double buffer_bytes = 0x1p27;
-    return device::free_address_space_bytes() >
-           buffer_bytes * (std::thread::hardware_concurrency() + 3);
+std::unique_ptr<Analysis> analyse_multifrontal(const ScalarMatrix& matrix, int threads) {
+    return std::make_unique<MultifrontalAnalysis>(matrix, threads);
+}
+
+std::unique_ptr<Analysis> analyse_with_pivoting(const CsrView& view, const ScalarMatrix& matrix,
+                                                double scale, int threads) {
+    return can_load_mumps() ? analyse_with_mumps(matrix, scale, threads) : analyse_with_klu(view);
+}
+
+double multifrontal_seconds(double rows, double entries, double factor_entries, double flops) {
+    return 4e-7 * rows + 3e-8 * entries + 8e-9 * factor_entries + 2e-11 * flops;
 }
 
 }  // namespace wavelane::direct

@@ -113,7 +113,7 @@ const device::MumpsPlugin& mumps_plugin() {
     return plugin;
 }
 
-double multifrontal_seconds(double rows, double entries, double factor_entries, double flops) {
+double mumps_seconds(double rows, double entries, double factor_entries, double flops) {
     // Fitted to meshes in 2D and 3D of 5e4 to 1e6 rows, with OpenBLAS on one Zen 3 core.
     return 1.2e-6 * rows + 5e-8 * entries + 2.5e-8 * factor_entries + 2.2e-11 * flops;
 }
@@ -141,7 +141,7 @@ MumpsInstance::MumpsInstance(Triplets& matrix, std::span<Index> places, bool def
             control(instance, Control::scaling) = by_the_diagonal;
         }
         instance.keep[0] = fewest_pivots_in_front;
-        if (matrix.symmetric && matrix.has_full_diagonal()) {
+        if (matrix.symmetric && matrix.full_diagonal) {
             control(instance, Control::matching) = 0;
             control(instance, Control::symmetric_strategy) = 1;
         }
@@ -160,7 +160,7 @@ MumpsInstance::MumpsInstance(Triplets& matrix, std::span<Index> places, bool def
         const double entries = static_cast<double>(matrix.count()) * (matrix.symmetric ? 2 : 1);
         const double flops = instance.rinfog[0] * (matrix.complex ? 4 : 1);
         cost_ = analysed_ ? FactorCost{flops, reals, megabyte * instance.infog[15],
-                                       multifrontal_seconds(matrix.size, entries, reals, flops)}
+                                       mumps_seconds(matrix.size, entries, reals, flops)}
                           : FactorCost{0, 0, 0, 0};
     };
     std::visit(analyse, instance_);

@@ -24,7 +24,6 @@ public:
     ~MumpsInstance();
 
     [[nodiscard]] const FactorCost& cost() const { return cost_; }
-    [[nodiscard]] bool is_complex() const { return instance_.index() == 1; }
 
     /// Takes triplets with the analysed pattern. Returns false as Analysis::invert returns null.
     bool factor(Triplets& matrix, VanishingPivots vanishing);
@@ -44,6 +43,6 @@ private:
 };
 
 /// The model behind FactorCost::seconds, for the analysis, the factors and a few solves.
-double multifrontal_seconds(double rows, double entries, double factor_entries, double flops);
+double mumps_seconds(double rows, double entries, double factor_entries, double flops);
 
 }  // namespace wavelane::direct

@@ -1,7 +1,5 @@
 #include "direct/sparse_lu.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -22,46 +20,47 @@ constexpr double entries_in_network_row = 4.5;
 /// Zeros on the diagonal force pivots that its estimate does not foresee. On saddle points they
 /// have cost a hundred times as much.
 constexpr double surprise_from_zero_diagonal = 100;
+/// KLU pivots, and its factors move to the device, which is worth this much.
+constexpr double seconds_in_favour_of_klu = 0.003;
 /// Loading MUMPS and starting an instance.
 constexpr double seconds_to_start_mumps = 0.01;
-/// A forecast may be this many times too high, and in memory, which is no matter of choice, that.
+/// A matrix is analysed if its forecast exceeds the time allowed by at most this factor.
 constexpr double error_of_forecast = 1.2;
+/// A forecast alone refuses a matrix for lack of memory only if it exceeds that by this factor.
 constexpr double worst_error_of_forecast = 10;
 /// Nested dissection saves up to this factor on a 3D mesh.
-constexpr double gain_of_dissection = 3;
+constexpr double gain_of_dissection = 4;
 
 bool may_suit_klu(const CsrView& matrix) {
     return matrix.rows() <= rows_that_suit_klu ||
            static_cast<double>(matrix.nonzeros()) <= entries_in_network_row * matrix.rows();
 }
 
-bool has_zero_diagonal(const CsrView& matrix) {
-    for (Index row = 0; row < matrix.rows(); ++row) {
-        const auto first = matrix.columns.begin() + matrix.row_offsets[row];
-        const auto end = matrix.columns.begin() + matrix.row_offsets[row + 1];
-        const auto found = std::find(first, end, row);
-        if (found == end || matrix.values[found - matrix.columns.begin()] == 0) {
-            return true;
-        }
+/// Whether KLU's factors, of this cost, are to be preferred to multifrontal ones.
+bool prefers_klu(const ScalarMatrix& matrix, const FactorCost& klu) {
+    const double rows = matrix.size();
+    const auto entries = static_cast<double>(matrix.entries());
+    if (!matrix.has_full_diagonal()) {
+        return surprise_from_zero_diagonal * klu.seconds <=
+               seconds_to_start_mumps + mumps_seconds(rows, entries, klu.entries, klu.flops);
     }
-    return false;
+    const double share = matrix.is_symmetric() ? 0.5 : 1;
+    return klu.seconds <=
+           seconds_in_favour_of_klu +
+               multifrontal_seconds(rows, entries, share * klu.entries, share * klu.flops);
 }
 
-std::unique_ptr<Analysis> analyse_with_best(const CsrView& matrix, double scale, int threads) {
-    if (!can_load_mumps()) {
-        return analyse_with_klu(matrix);
-    }
-    if (may_suit_klu(matrix)) {
-        std::unique_ptr<Analysis> klu = analyse_with_klu(matrix);
-        const FactorCost cost = klu->cost();
-        if (cost.seconds * (has_zero_diagonal(matrix) ? surprise_from_zero_diagonal : 1) <=
-            seconds_to_start_mumps + multifrontal_seconds(matrix.rows(),
-                                                          static_cast<double>(matrix.nonzeros()),
-                                                          cost.entries, cost.flops)) {
+std::unique_ptr<Analysis> analyse_with_best(const CsrView& view, double scale, int threads) {
+    const ScalarMatrix matrix(view);
+    // On a large matrix KLU wins only by its block triangular form, which a symmetric one lacks.
+    if (may_suit_klu(view) && (view.rows() <= rows_that_suit_klu || !matrix.is_symmetric())) {
+        std::unique_ptr<Analysis> klu = analyse_with_klu(view);
+        if (prefers_klu(matrix, klu->cost())) {
             return klu;
         }
     }
-    return analyse_with_mumps(matrix, scale, threads);
+    return suits_multifrontal(matrix) ? analyse_multifrontal(matrix, threads)
+                                      : analyse_with_pivoting(view, matrix, scale, threads);
 }
 
 comm::Ownership all_on_first(const comm::Communicator& comm, GlobalIndex rows) {
@@ -194,10 +193,7 @@ std::string SparseLu::lack_of_memory() const {
     if (known_ == Known::nothing) {
         return "the matrix is too large to factor in one process's memory; use an iterative solver";
     }
-    return fmt::format(
-        "the direct solver would need about {:.3g} GB of memory, and {:.3g} GB are free; use an "
-        "iterative solver",
-        1e-9 * cost_.bytes, 1e-9 * free_bytes_);
+    return describe_lack_of_memory(cost_.bytes, free_bytes_);
 }
 
 }  // namespace wavelane::direct

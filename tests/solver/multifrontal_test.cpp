@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "direct/forecast.hpp"
-#include "direct/triplets.hpp"
+#include "direct/mumps.hpp"
 #include "solver/fixture.hpp"
 
 namespace wavelane::test {
@@ -46,11 +46,11 @@ TEST_P(Multifrontal, InvertsEachKindOfMatrixAndItsTranspose) {
           Case{real_form(flow_grid(20, 0)), true, true},
           Case{real_form(flow_grid(20, 9)), false, true}}) {
         const CsrMatrix matrix = to_csr(rows);
-        const direct::Triplets triplets(matrix.view(), 1);
-        EXPECT_EQ(triplets.symmetric, symmetric);
-        EXPECT_EQ(triplets.complex, complex);
+        const direct::ScalarMatrix numbers(matrix.view());
+        EXPECT_EQ(numbers.is_symmetric(), symmetric);
+        EXPECT_EQ(numbers.is_complex(), complex);
         const auto inverse =
-            direct::analyse_with_mumps(matrix.view(), 1, 2)
+            direct::analyse_with_mumps(numbers, 1, 2)
                 ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
         expect_inverse(*inverse, rows);
         expect_inverse(*inverse->transposed(), transposed(rows));
@@ -85,14 +85,14 @@ TEST_P(Multifrontal, RowsOfStoredZerosAreSingularAtOnce) {
     // Factoring this would need a dense front of 45,000 rows.
     CsrMatrix matrix = load_problem("laplace2d:300").matrix;
     std::fill(matrix.values.begin() + matrix.row_offsets[45'000], matrix.values.end(), 0);
-    EXPECT_EQ(direct::analyse_with_mumps(matrix.view(), 1, 1)
+    EXPECT_EQ(direct::analyse_with_mumps(direct::ScalarMatrix(matrix.view()), 1, 1)
                   ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept),
               nullptr);
 }
 
 TEST(MultifrontalOrder, DissectionBeatsMinimumDegreeOnACubeAndTheForecastIsNear) {
     const CsrMatrix cube = load_problem("brick3d:34").matrix;
-    const auto analysis = direct::analyse_with_mumps(cube.view(), 1, 1);
+    const auto analysis = direct::analyse_with_mumps(direct::ScalarMatrix(cube.view()), 1, 1);
     const double by_degree = analysis->cost().flops;
     analysis->improve(HUGE_VAL);
     EXPECT_LT(analysis->cost().flops, 0.7 * by_degree);

@@ -1,0 +1,156 @@
+#include "direct/ordering/graph.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+namespace wavelane::direct {
+namespace {
+
+struct Pattern {
+    std::span<const Offset> offsets;
+    std::span<const Index> columns;
+};
+
+std::span<const Index> row_of(const Pattern& pattern, Index row) {
+    return pattern.columns.subspan(pattern.offsets[row],
+                                   pattern.offsets[row + 1] - pattern.offsets[row]);
+}
+
+Index rows_of(const Pattern& pattern) {
+    return static_cast<Index>(pattern.offsets.size()) - 1;
+}
+
+/// Going down the rows meets the entries of each column in the order of its mirror image. Columns
+/// that do not ascend only make the answer false.
+bool mirrors_itself(const Pattern& pattern) {
+    std::vector<Offset> next(pattern.offsets.begin(), pattern.offsets.end() - 1);
+    for (Index row = 0; row < rows_of(pattern); ++row) {
+        for (const Index column : row_of(pattern, row)) {
+            const Offset mirror = next[column]++;
+            if (mirror == pattern.offsets[column + 1] || pattern.columns[mirror] != row) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/// The pattern of A + Aᵀ, with ascending columns.
+class SymmetrizedPattern {
+public:
+    explicit SymmetrizedPattern(const Pattern& pattern) : offsets_(pattern.offsets.size()) {
+        const Index rows = rows_of(pattern);
+        std::vector<Offset> starts(pattern.offsets.size());
+        for (const Index column : pattern.columns) {
+            ++starts[column];
+        }
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        std::vector<Index> mirrored(pattern.columns.size());
+        for (Index row = rows - 1; row >= 0; --row) {
+            for (const Index column : row_of(pattern, row)) {
+                mirrored[--starts[column]] = row;
+            }
+        }
+        columns_.reserve(2 * mirrored.size());
+        std::vector<Index> own;
+        for (Index row = 0; row < rows; ++row) {
+            own.assign(row_of(pattern, row).begin(), row_of(pattern, row).end());
+            if (!std::ranges::is_sorted(own)) {
+                std::ranges::sort(own);
+            }
+            std::ranges::set_union(own, row_of({starts, mirrored}, row),
+                                   std::back_inserter(columns_));
+            offsets_[row + 1] = std::ssize(columns_);
+        }
+    }
+
+    [[nodiscard]] Pattern view() const { return {offsets_, columns_}; }
+
+private:
+    std::vector<Offset> offsets_;
+    std::vector<Index> columns_;
+};
+
+/// Gives each row its vertex, and returns the first row of each vertex.
+std::vector<Index> find_twins(const Pattern& pattern, std::span<const double> diagonal,
+                              std::vector<Index>& vertices) {
+    const Index rows = rows_of(pattern);
+    std::vector<std::uint32_t> checksums(rows);
+    for (Index row = 0; row < rows; ++row) {
+        const std::span<const Index> columns = row_of(pattern, row);
+        checksums[row] = std::accumulate(columns.begin(), columns.end(), std::uint32_t{0});
+    }
+    vertices.assign(rows, -1);
+    std::vector<Index> leaders;
+    leaders.reserve(rows);
+    for (Index row = 0; row < rows; ++row) {
+        if (vertices[row] >= 0) {
+            continue;
+        }
+        vertices[row] = static_cast<Index>(leaders.size());
+        leaders.push_back(row);
+        const std::span<const Index> columns = row_of(pattern, row);
+        for (const Index other : columns) {
+            // Both tests at once, as a branch on either alone is hard to predict.
+            const bool likely =
+                ((checksums[other] ^ checksums[row]) | (other == row ? 1U : 0U)) == 0;
+            if (likely && vertices[other] < 0 && diagonal[row] != 0 && diagonal[other] != 0 &&
+                std::ranges::equal(columns, row_of(pattern, other))) {
+                vertices[other] = vertices[row];
+            }
+        }
+    }
+    return leaders;
+}
+
+CompressedGraph compress_symmetric(const Pattern& pattern, std::span<const double> diagonal) {
+    CompressedGraph result;
+    Graph& graph = result.graph;
+    const std::vector<Index> leaders = find_twins(pattern, diagonal, result.vertices);
+    graph.weights.resize(leaders.size());
+    for (const Index vertex : result.vertices) {
+        ++graph.weights[vertex];
+    }
+    std::size_t most = 0;
+    for (const Index row : leaders) {
+        most += row_of(pattern, row).size();
+    }
+    graph.neighbours.resize(most);
+    graph.offsets.resize(leaders.size() + 1);
+    std::vector<Index> last_seen_from(leaders.size(), -1);
+    Index count = 0;
+    for (Index vertex = 0; vertex < graph.size(); ++vertex) {
+        last_seen_from[vertex] = vertex;
+        for (const Index column : row_of(pattern, leaders[vertex])) {
+            const Index other = result.vertices[column];
+            graph.neighbours[count] = other;
+            count += last_seen_from[other] != vertex ? 1 : 0;
+            last_seen_from[other] = vertex;
+        }
+        graph.offsets[vertex + 1] = count;
+    }
+    graph.neighbours.resize(count);
+    return result;
+}
+
+}  // namespace
+
+CompressedGraph compress(const ScalarMatrix& matrix) {
+    const Pattern pattern = matrix.visit([](const auto& rows) {
+        return Pattern{rows.offsets, rows.columns};
+    });
+    return matrix.is_symmetric() || mirrors_itself(pattern)
+               ? compress_symmetric(pattern, matrix.diagonal())
+               : compress_symmetric(SymmetrizedPattern(pattern).view(), matrix.diagonal());
+}
+
+std::vector<Index> places_in(std::span<const Index> order) {
+    std::vector<Index> places(order.size());
+    for (Index place = 0; place < std::ssize(order); ++place) {
+        places[order[place]] = place;
+    }
+    return places;
+}
+
+}  // namespace wavelane::direct
