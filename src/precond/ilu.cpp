@@ -64,7 +64,8 @@ public:
         inverse_pivots_ = {builder, Offset{nodes_} * block * block};
         gather();
         for (std::size_t colour = 0; colour < colouring_.colours.size(); ++colour) {
-            launch<kernels::IluEliminate>(builder, colour);
+            launch<kernels::IluEliminate<T, false>, kernels::IluEliminate<T, true>>(builder,
+                                                                                    colour);
         }
         for (OwnedTriangle<T>* side : {&lower_, &upper_}) {
             if (const Index* order = colouring_.order.data()) {
@@ -80,14 +81,17 @@ public:
         colouring_.colour_of = {};
     }
 
-    /// y = (L U)⁻¹r, which is also added to x unless that is null. y may be r.
-    void solve(const T* r, T* y, T* x) const {
+    /// y = (L D U)⁻¹r, which is also added to x unless that is null. y may be r.
+    template <class Real>
+    void solve(const Real* r, Real* y, Real* x = nullptr) const {
         const std::size_t colours = colouring_.colours.size();
         for (std::size_t colour = 0; colour < colours; ++colour) {
-            launch<kernels::IluForward>(device_, colour, r, y);
+            launch<kernels::IluForward<T, Real, false>, kernels::IluForward<T, Real, true>>(
+                device_, colour, r, y);
         }
         for (std::size_t colour = colours; colour > 0; --colour) {
-            launch<kernels::IluBackward>(device_, colour - 1, y, x);
+            launch<kernels::IluBackward<T, Real, false>, kernels::IluBackward<T, Real, true>>(
+                device_, colour - 1, y, x);
         }
     }
 
@@ -106,13 +110,13 @@ private:
                 static_cast<float>(lower_.columns.size()) / static_cast<float>(nodes_)};
     }
 
-    template <template <class, bool> class Kernel, class... Vectors>
+    template <class ForScalars, class ForBlocks, class... Vectors>
     void launch(device::Executor& device, std::size_t colour, Vectors... vectors) const {
         const Index items = colouring_.items(colour);
         if (block_ == 1) {
-            device.launch(items, Kernel<T, false>{{view(), colouring_.runs(colour)}, vectors...});
+            device.launch(items, ForScalars{{view(), colouring_.runs(colour)}, vectors...});
         } else {
-            device.launch(items, Kernel<T, true>{{view(), colouring_.runs(colour)}, vectors...});
+            device.launch(items, ForBlocks{{view(), colouring_.runs(colour)}, vectors...});
         }
     }
 
@@ -125,6 +129,8 @@ private:
     Buffer<T> inverse_pivots_;
 };
 
+/// Its vectors are in double whatever the factors are in, so it is linear enough for plain GMRES.
+template <class T>
 class Ilu final : public Operator {
 public:
     Ilu(const linalg::Operand& operand, const kernels::Csr& matrix, int block, bool of_transpose)
@@ -133,7 +139,7 @@ public:
           factors_(context().device, matrix, block),
           of_transpose_(of_transpose) {}
 
-    void apply(const double* in, double* out) override { factors_.solve(in, out, nullptr); }
+    void apply(const double* in, double* out) override { factors_.solve(in, out); }
 
     [[nodiscard]] std::unique_ptr<Operator> transposed() const override {
         if (of_transpose_) {
@@ -148,7 +154,7 @@ public:
 
 private:
     const linalg::Operand& operand_;
-    IncompleteFactors<double> factors_;
+    IncompleteFactors<T> factors_;
     bool of_transpose_;
 };
 
@@ -163,7 +169,7 @@ public:
           steps_(steps) {}
 
     void finish_from_zero(Iterate<T>& iterate) override {
-        factors_.solve(iterate.b, iterate.x, nullptr);
+        factors_.solve(iterate.b, iterate.x);
         take_steps(iterate, steps_ - 1);
     }
     bool smooth(Iterate<T>& iterate, double* /*dot*/) override {
@@ -194,7 +200,10 @@ private:
 }  // namespace
 
 std::unique_ptr<Operator> make_ilu(const linalg::Operand& operand, int block) {
-    return std::make_unique<Ilu>(operand, operand.rows().matrix, block, false);
+    if (operand.properties().suits_float) {
+        return std::make_unique<Ilu<float>>(operand, operand.rows().matrix, block, false);
+    }
+    return std::make_unique<Ilu<double>>(operand, operand.rows().matrix, block, false);
 }
 
 template <class T>

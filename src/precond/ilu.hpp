@@ -4,8 +4,8 @@
 
 namespace wavelane::precond {
 
-/// ILU(0) in blocks of so many rows. Each rank factors its own columns. The operand must outlive
-/// it.
+/// ILU(0) in blocks of so many rows. Each rank factors its own columns, in float if that suits the
+/// operand. The operand must outlive it.
 std::unique_ptr<Operator> make_ilu(const linalg::Operand& operand, int block);
 
 /// So many steps of x += (L U)⁻¹(b − A x).

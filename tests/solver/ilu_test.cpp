@@ -9,11 +9,12 @@ namespace {
 class Ilu : public SolverTest {
 protected:
     /// (L U)⁻¹r, or the same with the transpose.
-    static Vector apply(const Rows& rows, int block, const Vector& r, bool transposed = false) {
+    static Vector apply(const Rows& rows, int block, const Vector& r, bool transposed = false,
+                        bool in_float = false) {
         const CsrMatrix matrix = to_csr(rows);
         const auto csr = linalg::DeviceCsr::upload(executor().builder(), matrix.view());
         const linalg::IndexMap map(matrix.rows());
-        const linalg::Operand operand(context(), {csr.view(), map}, {});
+        const linalg::Operand operand(context(), {csr.view(), map}, {.suits_float = in_float});
         const auto ilu = precond::make_ilu(operand, block);
         const device::Buffer<double> in(executor(), r);
         const device::Buffer<double> out(executor(), matrix.rows());
@@ -75,6 +76,30 @@ TEST_P(Ilu, IsTheTextbooksAndSoIsItsTranspose) {
         const Vector s = random_vector(std::ssize(rows), 2);
         EXPECT_NEAR(dot(s, z), dot(apply(rows, 1, s, true), r),
                     1e-10 * std::sqrt(dot(z, z) * dot(s, s)));
+    }
+}
+
+TEST_P(Ilu, IsTheTextbooksAroundHubs) {
+    Rows rows = shifted(random_network(600, 5), 1);
+    for (const Index hub : {0, 7, 300}) {
+        for (Index i = hub + 1; i < std::ssize(rows); i += 1 + i % 3) {
+            connect(rows, hub, i, 0.5);
+        }
+    }
+    const Vector r = random_vector(std::ssize(rows), 1);
+    EXPECT_LE(deviation(apply(rows, 1, r), by_the_book(rows, r)), 1e-12);
+}
+
+TEST_P(Ilu, StaysLinearWithFactorsInFloat) {
+    const Rows rows = flow_grid(12, 3);
+    const Vector r = random_vector(std::ssize(rows), 1);
+    const Vector tripled = tabulate(std::ssize(rows), [&](Index i) { return 3 * r[i]; });
+    for (const int block : {1, 2, 3, 4}) {
+        const Vector z = apply(rows, block, r, false, true);
+        EXPECT_LE(deviation(z, apply(rows, block, r)), 1e-5);
+        EXPECT_LE(deviation(apply(rows, block, tripled, false, true),
+                            tabulate(std::ssize(rows), [&](Index i) { return 3 * z[i]; })),
+                  1e-14);
     }
 }
 

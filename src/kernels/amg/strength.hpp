@@ -7,11 +7,10 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kernels/linalg/block_size.hpp"
 #include "kernels/linalg/csr.hpp"
 
 namespace wavelane::kernels {
-
-inline constexpr int max_block_size = 12;
 
 enum class Link : std::uint8_t {
     weak,

@@ -3,7 +3,9 @@
 #include "kernels/linalg/wide.hpp"
 #include "kernels/module.hpp"
 #include "kernels/precond/gauss_seidel.hpp"
-#include "kernels/precond/ilu.hpp"
+#include "kernels/precond/ilu_eliminate.hpp"
+#include "kernels/precond/ilu_gather.hpp"
+#include "kernels/precond/ilu_sweeps.hpp"
 #include "kernels/precond/jacobi.hpp"
 #include "kernels/precond/lanczos.hpp"
 #include "kernels/precond/smooth.hpp"
@@ -11,11 +13,15 @@
 namespace wavelane::kernels {
 
 template <class T>
-using SmootherKernels = List<Smooth<T>, SmoothAndDot<T>, GaussSeidelSweep<T>, IluForward<T, false>,
-                             IluForward<T, true>, IluBackward<T, false>, IluBackward<T, true>>;
+using SmootherKernels = List<Smooth<T>, SmoothAndDot<T>, GaussSeidelSweep<T>>;
+
+template <class T, class Real>
+using IluSweeps = List<IluForward<T, Real, false>, IluForward<T, Real, true>,
+                       IluBackward<T, Real, false>, IluBackward<T, Real, true>>;
 
 using PrecondKernels = decltype(SmootherKernels<float>{} + SmootherKernels<double>{} +
-                                List<ScaleByDiagonal>{});
+                                IluSweeps<float, float>{} + IluSweeps<float, double>{} +
+                                IluSweeps<double, double>{} + List<ScaleByDiagonal>{});
 
 template <int Width>
 using SmootherKernelsOfWidth = List<Wide<Smooth<float, Width>>, Wide<SmoothAndDot<float, Width>>>;
@@ -29,10 +35,10 @@ using LanczosKernels = List<LanczosStart<T>, LanczosMultiply<T>, LanczosOrthogon
 template <class T>
 using IluSetupKernels = List<GatherBlocks<T>, IluEliminate<T, false>, IluEliminate<T, true>>;
 
-using PrecondSetupKernels =
-    decltype(IluSetupKernels<float>{} + IluSetupKernels<double>{} + LanczosKernels<float>{} +
-             LanczosKernels<double>{} +
-             List<DropSigns, ColourBorders, ColourNodes, FlagColour, PlaceColour, PlacesToNodes>{});
+using PrecondSetupKernels = decltype(IluSetupKernels<float>{} + IluSetupKernels<double>{} +
+                                     LanczosKernels<float>{} + LanczosKernels<double>{} +
+                                     List<DropSigns, ColourBorders, ColourNodes,
+                                          FlagColour, PlaceColour, PlacesToNodes>{});
 
 template <>
 struct KernelsOf<Module::precond>
