@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "kernels/precond/list.hpp"
+
 namespace wavelane::amg {
 namespace {
 
@@ -40,7 +42,8 @@ public:
         } while (context_.reduce(size(), kernels::SettleFinePoints{round, {}}) > 0);
 
         Buffer<GlobalIndex> numbers(device, Offset{size()} + 1);
-        device.launch(size(), kernels::FlagCoarsePoints{states_.data(), numbers.data()});
+        device.launch(size(),
+                      kernels::FlagColour{states_.data(), kernels::coarse_point, numbers.data()});
         auto coarse = comm::Ownership::gathered(context_.comm, device.scan(numbers.data(), size()));
         device.launch(
             size(), kernels::NumberCoarsePoints{states_.data(), coarse.first(context_.comm.rank()),

@@ -35,11 +35,10 @@ using AmgSetupKernels = decltype(
          SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport, LargestWeight,
          GalerkinProduct, DropGhostSources>{});
 
-using ClassicalKernels =
-    decltype(GhostKernels<WeightRows>{} +
-             List<FindDependencies, StartSplitting, CompareKeys, ElectCoarsePoints,
-                  SettleFinePoints, FlagCoarsePoints, NumberCoarsePoints, ListCoarseNeighbours,
-                  Interpolate, StoreOwnWeights>{});
+using ClassicalKernels = decltype(
+    GhostKernels<WeightRows>{} +
+    List<FindDependencies, StartSplitting, CompareKeys, ElectCoarsePoints, SettleFinePoints,
+         NumberCoarsePoints, ListCoarseNeighbours, Interpolate, StoreOwnWeights>{});
 
 template <>
 struct KernelsOf<Module::amg>

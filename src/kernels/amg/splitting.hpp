@@ -137,16 +137,6 @@ struct SettleFinePoints : SplittingRound, Summing {
     }
 };
 
-struct FlagCoarsePoints {
-    static constexpr const char* name = "flag-coarse-points";
-    static constexpr Shape shape = Shape::index;
-    const Index* states;
-    Offset* flags;
-
-    HOST_DEVICE void operator()(Index i) const { flags[i] = states[i] == coarse_point ? 1 : 0; }
-    static Cost cost(Index n) { return per_item(n, 12); }
-};
-
 /// Turns the scanned flags into global columns of the next level, and −1 for the fine points.
 struct NumberCoarsePoints {
     static constexpr const char* name = "number-coarse-points";
