@@ -98,18 +98,17 @@ private:
         preconditioner().apply(newest, z);
         double* w = residual();
         matrix().apply(z, w);
-        // Classical Gram-Schmidt, twice.
-        for (kernels::Projections& projections : scalars->projections) {
-            for (int first = 0; first < count; first += dots_per_pass) {
-                device.launch(size(), kernels::GmresProject{
-                                          vectors(first, std::min(dots_per_pass, count - first)), w,
-                                          &projections[first / dots_per_pass]});
-            }
-            context().sum(projections[0].data(), count);
+
+        Offset passes = 0;
+        for (int first = 0; first < count; first += dots_per_pass) {
             device.launch(size(),
-                          kernels::GmresSubtract{
-                              {}, vectors(0, count), &projections, w, w, &scalars->norm_squared});
+                          kernels::GmresDots{vectors(first, std::min(dots_per_pass, count - first)),
+                                             w, newest, &scalars->dots[passes++]});
         }
+        context().sum(scalars->dots[0].with_next.data(), passes * 2 * dots_per_pass);
+        device.launch(1, kernels::GmresProject{scalars, count});
+        device.launch(size(), kernels::GmresSubtract{
+                                  {}, vectors(0, count), scalars, w, &scalars->norm_squared});
         context().sum(&scalars->norm_squared);
         device.launch(1, kernels::GmresAdvance{progress(), scalars});
     }

@@ -131,23 +131,22 @@ TEST_P(VectorKernels, WorkOnAGmresBasis) {
         const auto stored = put(all);
         const Basis basis{stored.data(), n, 3};
         const auto out = put(w);
-        const Dots dots = executor().reduce(n, GmresProject{basis, out.data()});
+        const Dots dots = executor().reduce(n, GmresDots{basis, out.data(), stored.data()});
+        const auto vector = [&](int k) {
+            return tabulate(n, [&](Index i) { return k < 3 ? all[k * n + i] : 0; });
+        };
         for (int k = 0; k < dots_per_pass; ++k) {
-            EXPECT_NEAR(dots[k],
-                        k < 3 ? dot(w, tabulate(n, [&](Index i) { return all[k * n + i]; })) : 0,
-                        summed);
+            EXPECT_NEAR(dots.with_next[k], dot(w, vector(k)), summed);
+            EXPECT_NEAR(dots.with_newest[k], dot(vector(0), vector(k)), 100 * summed);
         }
 
-        GmresScalars host{.norm_squared = 16, .coefficients = {2, -3, 4}};
-        host.projections[0][0] = {2, -3, 4};
+        const GmresScalars host{
+            .projections = {2, -3, 4}, .norm_squared = 16, .coefficients = {2, -3, 4}};
         const auto scalars = put_one(host);
         const Vector combined =
             tabulate(n, [&](Index i) { return 2 * all[i] - 3 * all[n + i] + 4 * all[2 * n + i]; });
         const Vector rest = tabulate(n, [&](Index i) { return w[i] - combined[i]; });
-        EXPECT_NEAR(executor().reduce(
-                        n,
-                        GmresSubtract{
-                            {}, basis, scalars.data()->projections.data(), out.data(), out.data()}),
+        EXPECT_NEAR(executor().reduce(n, GmresSubtract{{}, basis, scalars.data(), out.data()}),
                     dot(rest, rest), 100 * summed);
         EXPECT_LE(deviation(get(out), rest), rounding);
         executor().launch(n, GmresCombine{basis, scalars.data(), out.data()});
@@ -157,11 +156,19 @@ TEST_P(VectorKernels, WorkOnAGmresBasis) {
     }
 }
 
+TEST_P(VectorKernels, ProjectAsModifiedGramSchmidtDoes) {
+    // The basis is (1, 0) and (0.6, 0.8). Once the first has left (5, 10), the second finds 8.
+    GmresScalars host;
+    host.dots[0] = {.with_next = {5, 11}, .with_newest = {0.6, 1}};
+    const auto scalars = put_one(host);
+    executor().launch(1, GmresProject{scalars.data(), 2});
+    EXPECT_NEAR(get_one(scalars).projections[0], 5, rounding);
+    EXPECT_NEAR(get_one(scalars).projections[1], 8, rounding);
+}
+
 TEST_P(VectorKernels, SolveGmresLeastSquares) {
     // The least of ‖(10, 0) − y (3, 4)‖ is 8, at y = 1.2.
-    GmresScalars host{.norm_squared = 16, .rotated_rhs = {10}};
-    host.projections[0][0][0] = 2.5;
-    host.projections[1][0][0] = 0.5;
+    const GmresScalars host{.projections = {3}, .norm_squared = 16, .rotated_rhs = {10}};
     const auto scalars = put_one(host);
     const auto progress = put_one(Progress{});
     executor().launch(1, GmresAdvance{progress.data(), scalars.data()});

@@ -1,7 +1,8 @@
 #pragma once
 
-// GMRES (Saad and Schultz, 1986), with classical Gram-Schmidt done twice (Giraud, Langou and
-// Rozložník, 2005) so that several dot products share a pass.
+// GMRES (Saad and Schultz, 1986), with modified Gram-Schmidt in its inverse compact WY form
+// (Świrydowicz, Langou, Ananthan, Yang and Thomas, 2021). That reads the basis only twice in a
+// step, as classical Gram-Schmidt does, and is as stable as the modified kind.
 
 #include <array>
 #include <cmath>
@@ -13,14 +14,20 @@ namespace wavelane::kernels {
 
 inline constexpr int gmres_restart = 32;
 inline constexpr int dots_per_pass = 8;
-using Dots = std::array<double, dots_per_pass>;
-/// The products of a new vector with the whole basis.
-using Projections = std::array<Dots, gmres_restart / dots_per_pass>;
+
+/// The products of some basis vectors with the next vector, and with the newest of the basis.
+struct Dots {
+    std::array<double, dots_per_pass> with_next{};
+    std::array<double, dots_per_pass> with_newest{};
+};
 
 struct GmresScalars {
     using Column = std::array<double, gmres_restart + 1>;
-    std::array<Projections, 2> projections{};  ///< Of the two Gram-Schmidt rounds.
-    double norm_squared = 0;                   ///< Of the newest basis vector.
+    std::array<Dots, gmres_restart / dots_per_pass> dots{};
+    /// Each basis vector's products with the earlier ones, which are zero but for rounding.
+    std::array<Column, gmres_restart> overlaps{};
+    Column projections{};     ///< Of the next vector on the basis.
+    double norm_squared = 0;  ///< Of what is left of that vector.
     std::array<Column, gmres_restart> triangle{};
     Column cosines{};
     Column sines{};
@@ -39,48 +46,76 @@ struct Basis {
     }
 };
 
-/// The products of w with up to dots_per_pass basis vectors.
-struct GmresProject {
-    static constexpr const char* name = "gmres-project";
+/// The products of w, and of the newest vector, with up to dots_per_pass basis vectors.
+struct GmresDots {
+    static constexpr const char* name = "gmres-dots";
     static constexpr Shape shape = Shape::reduction;
     using Value = Dots;
     Basis basis;
-    AnyVector w;
+    const double* w;
+    const double* newest;
     Dots* result;
 
     HOST_DEVICE static Dots join(Dots a, const Dots& b) {
         for (int k = 0; k < dots_per_pass; ++k) {
-            a[k] += b[k];
+            a.with_next[k] += b.with_next[k];
+            a.with_newest[k] += b.with_newest[k];
         }
         return a;
     }
     HOST_DEVICE Dots operator()(Index i) const {
         Dots products{};
         for (int k = 0; k < dots_per_pass; ++k) {
-            products[k] = k < basis.count ? basis.at(k, i) * w[i] : 0;
+            const double value = k < basis.count ? basis.at(k, i) : 0;
+            products.with_next[k] = value * w[i];
+            products.with_newest[k] = value * newest[i];
         }
         return products;
     }
     [[nodiscard]] Cost cost(Index n) const {
-        return per_item(n, 8.0 * (basis.count + 1), 2.0 * basis.count);
+        return per_item(n, 8.0 * (basis.count + 2), 4.0 * basis.count);
     }
 };
 
-/// next = w − basis × projections, and next·next.
+/// Turns the dots into the projections that modified Gram-Schmidt would find one after the other,
+/// by a forward substitution with the overlaps. Launched for one index.
+struct GmresProject {
+    static constexpr const char* name = "gmres-project";
+    static constexpr Shape shape = Shape::index;
+    GmresScalars* scalars;
+    int count;
+
+    HOST_DEVICE void operator()(Index /*i*/) const {
+        GmresScalars& s = *scalars;
+        for (int k = 0; k < count; ++k) {
+            const Dots& dots = s.dots[k / dots_per_pass];
+            s.overlaps[count - 1][k] = dots.with_newest[k % dots_per_pass];
+            double projection = dots.with_next[k % dots_per_pass];
+            for (int earlier = 0; earlier < k; ++earlier) {
+                projection -= s.overlaps[k][earlier] * s.projections[earlier];
+            }
+            s.projections[k] = projection;
+        }
+    }
+    [[nodiscard]] Cost cost(Index n) const {
+        return per_item(n, 4.0 * count * count, 1.0 * count * count);
+    }
+};
+
+/// w −= basis × projections, and w·w.
 struct GmresSubtract : Summing {
     static constexpr const char* name = "gmres-subtract";
     Basis basis;
-    const Projections* projections;
-    AnyVector w;
-    double* next;
+    const GmresScalars* scalars;
+    double* w;
     double* result;
 
     HOST_DEVICE double operator()(Index i) const {
         double value = w[i];
         for (int k = 0; k < basis.count; ++k) {
-            value -= (*projections)[k / dots_per_pass][k % dots_per_pass] * basis.at(k, i);
+            value -= scalars->projections[k] * basis.at(k, i);
         }
-        next[i] = value;
+        w[i] = value;
         return value * value;
     }
     [[nodiscard]] Cost cost(Index n) const {
@@ -120,9 +155,7 @@ struct GmresAdvance {
         GmresScalars::Column& column = s.triangle[step];
         double size = 0;
         for (int k = 0; k <= step; ++k) {
-            const int pass = k / dots_per_pass;
-            const int place = k % dots_per_pass;
-            column[k] = s.projections[0][pass][place] + s.projections[1][pass][place];
+            column[k] = s.projections[k];
             size += std::fabs(column[k]);
         }
         for (int k = 0; k < step; ++k) {

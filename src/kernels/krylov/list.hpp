@@ -10,10 +10,10 @@
 namespace wavelane::kernels {
 
 using KrylovKernels =
-    List<GmresProject, GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients, GmresCombine,
-         BicgstabDirection, BicgstabHalfStep, BicgstabDots, BicgstabUpdate, BicgstabAdvance,
-         BilinearDot, CocgDirection, CocgUpdate, CocgAdvance, MinresLanczos, MinresRotate,
-         MinresUpdate, MinresAdvance>;
+    List<GmresDots, GmresProject, GmresSubtract, GmresAdvance, GmresNormalize, GmresCoefficients,
+         GmresCombine, BicgstabDirection, BicgstabHalfStep, BicgstabDots, BicgstabUpdate,
+         BicgstabAdvance, BilinearDot, CocgDirection, CocgUpdate, CocgAdvance, MinresLanczos,
+         MinresRotate, MinresUpdate, MinresAdvance>;
 
 template <>
 struct KernelsOf<Module::krylov> : KrylovKernels {};
