@@ -211,5 +211,37 @@ TEST_P(SetupStages, CarryRigidBodyModesToTheCoarseLevel) {
     expect_galerkin(problem.matrix, step);
 }
 
+TEST_P(SetupStages, MultiplySparseRowsOfAnyLength) {
+    constexpr Index size = 333;
+    // Each mean length takes another number of a GPU's lanes. Some rows are empty, and one is full.
+    for (const Index length : {2, 5, 11, 40, 100}) {
+        const auto scattered = [length](unsigned seed) {
+            Rows rows(size);
+            for (Index i = 0; i < size; ++i) {
+                const Index count = i == 5 ? 4 * size : scramble(seed + i) % (2 * length);
+                for (Index k = 0; k < count; ++k) {
+                    rows[i][scramble(scramble(seed * i) + k) % size] = noise(i + size * k + 1);
+                }
+            }
+            return to_csr(rows);
+        };
+        const CsrMatrix left = scattered(1);
+        const CsrMatrix right = scattered(2);
+        const auto a = linalg::DeviceCsr::upload(executor(), left.view());
+        const auto b = linalg::DeviceCsr::upload(executor(), right.view());
+        const linalg::IndexMap map(size);
+        const auto product = [&] {
+            return linalg::download(
+                executor(),
+                linalg::multiply(executor(), {a.view(2), map}, {b.view(0.5), map}).matrix.view());
+        };
+        const CsrMatrix both = product();
+        const Vector x = random_vector(size, 1);
+        EXPECT_LE(deviation(multiply(both, x), multiply(left, multiply(right, x))), 1e-13);
+        EXPECT_EQ(both.columns, to_csr(to_rows(both)).columns);
+        EXPECT_EQ(both.values, product().values);
+    }
+}
+
 }  // namespace
 }  // namespace wavelane::test
