@@ -68,6 +68,29 @@ Buffer<double> find_mirrors(device::Executor& device, const kernels::Csr& matrix
     return mirrors;
 }
 
+/// Whether a sample shows a flow that the search would leave as it is: no row fixes a value, the
+/// rows have one sign and like sizes, and neither weights nor units would bring it nearer to
+/// symmetry.
+bool is_plain_flow(const Context& context, const SystemMatrix& matrix) {
+    constexpr Index most_samples = 500;
+    // Couplings that add up to more than this many diagonals may be in other units.
+    constexpr double widest_row = 4;
+    // The search equilibrates if that halves the lopsided pairs. A sample keeps clear of that.
+    constexpr double kept_lopsided = 0.7;
+    const kernels::WholeFindings& found = matrix.findings();
+    if (matrix.symmetric() || found.lone_rows > 0 ||
+        found.positive_diagonals < matrix.total_rows() || found.largest_ratio > widest_row ||
+        widest_row * found.largest_diagonal > harmless_range * found.smallest_diagonal) {
+        return false;
+    }
+    const Index samples = std::min(matrix.rows(), most_samples);
+    const kernels::FlowSample sample =
+        context.builder().reduce(samples, kernels::SampleFlow{matrix.for_setup()});
+    return sample.broken_cycles > 0 &&
+           sample.imbalance <= harmless_imbalance / 2 * context.comm.sum(samples) &&
+           sample.lopsided_if_scaled >= kept_lopsided * sample.lopsided;
+}
+
 class ScalingSearch {
 public:
     ScalingSearch(const Context& context, const SystemMatrix& matrix, const ScalingOptions& options)
@@ -264,6 +287,9 @@ bool may_need_scaling(const SystemMatrix& matrix) {
 
 Scaling choose_scaling(const Context& context, const SystemMatrix& matrix,
                        const ScalingOptions& options) {
+    if (options.field == Field::real && is_plain_flow(context, matrix)) {
+        return {.beyond_symmetry = true};
+    }
     return ScalingSearch(context, matrix, options).choose();
 }
 

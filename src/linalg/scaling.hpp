@@ -5,7 +5,8 @@
 namespace wavelane::linalg {
 
 /// What turns A into the prepared matrix diag(weights) × A × diag(units). Both vectors are on the
-/// builder, go on over the ghosts, and are zero for the rows that fix a value.
+/// builder, go on over the ghosts, and are zero for the rows that fix a value. They may be empty
+/// if nothing changes.
 struct Scaling {
     Buffer<double> weights;
     Buffer<double> units;

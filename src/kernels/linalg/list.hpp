@@ -8,6 +8,7 @@
 #include "kernels/linalg/csr.hpp"
 #include "kernels/linalg/diagonal.hpp"
 #include "kernels/linalg/floating.hpp"
+#include "kernels/linalg/flow_sample.hpp"
 #include "kernels/linalg/forest.hpp"
 #include "kernels/linalg/ghost_entries.hpp"
 #include "kernels/linalg/ghost_product.hpp"
@@ -51,8 +52,8 @@ using PreparationKernels =
     List<Inspect, ProbeAsymmetry, PermuteRows, GatherVector, ExtractDiagonal, FindMirrorEntries,
          FindFixedRows, MeasureSkew, EqualizePairs, ScaleByPowers, CountAsymmetry, MeasureImbalance,
          EquilibrateRows, ScaledDiagonalRange, FillScaled, PlantTrees, FindHooks, ChooseHooks,
-         HookTrees, ShortenTrees, FlagRoots, NumberByRoots, AnchorTrees, CountVanishedRows,
-         PinRows>;
+         HookTrees, ShortenTrees, FlagRoots, NumberByRoots, AnchorTrees, CountVanishedRows, PinRows,
+         SampleFlow>;
 
 using LinalgSetupKernels = decltype(
     PreparationKernels{} + SlicingKernels<Csr>{} + GhostKernels<GlobalRows>{} +

@@ -180,9 +180,10 @@ struct CountAsymmetry : MirroredCsr {
             const double back = weights[j] * mirrors[entry];
             const double gap = std::fabs(forth - back);
             const double low = smaller(std::fabs(forth), std::fabs(back));
-            const bool same =
-                gap <= rounding * low ||
-                (gap / own) * (gap / std::fabs(weights[j] * diagonal[j])) <= noise_pair;
+            const double other = std::fabs(weights[j] * diagonal[j]);
+            // The middle test spares most entries the divisions.
+            const bool same = gap <= rounding * low || (gap <= rounding * larger(own, other) &&
+                                                        (gap / own) * (gap / other) <= noise_pair);
             found.beyond_rounding += same ? 0 : 1;
             found.lopsided += !same && low > 0 && gap > lopsided_ratio * low ? 1 : 0;
         }
