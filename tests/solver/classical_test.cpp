@@ -26,6 +26,12 @@ TEST_P(Classical, NeedsFewIterationsOnDiffusionAndOnFlows) {
     }
 }
 
+TEST_P(Classical, AggregationKeepsUpOnStretchedElements) {
+    const Rows rows = generated("stretched2d:" + std::to_string(24 + seeds(72)));
+    const int by_classical = expect_finds(rows, classical()).report.iterations;
+    EXPECT_LE(expect_finds(rows, multigrid_cg).report.iterations, 4 * by_classical);
+}
+
 TEST_P(Classical, RepeatsItsBits) {
     const CsrMatrix matrix = load_problem("convection2d:" + std::to_string(20 + seeds(100))).matrix;
     const Vector b = random_vector(matrix.rows(), 1);

@@ -57,12 +57,14 @@ public:
 
 private:
     /// Returns the rows of the next level, and makes the prolongator if they are worth having.
-    GlobalIndex aggregate(const FineLevel& level,
-                          std::optional<SmoothedProlongator>& prolongator) const {
+    GlobalIndex aggregate(const FineLevel& level, std::optional<SmoothedProlongator>& prolongator) {
         device::Executor& builder = level.context.device.builder();
         const auto& [matrix, map] = level.rows;
         NodeGraph graph(builder, matrix, near_nullspace_.block,
-                        level.depth == 0 ? strong_on_finest : strong_on_coarse);
+                        level.depth == 0 ? strong_on_finest : strong_on_coarse, heeds_positive_);
+        if (level.depth == 0) {
+            heeds_positive_ = map.comm.largest(graph.has_heeded_positive());
+        }
         const Aggregates aggregates = graph.aggregate();
         const GlobalIndex coarse_rows =
             map.comm.sum(GlobalIndex{aggregates.count}) * near_nullspace_.modes;
@@ -79,6 +81,9 @@ private:
 
     device::Mirror<const double> finest_modes_;
     ProlongatorKind kind_;
+    /// The positive couplings of a coarse level tell of stretched elements only if the finest has
+    /// some too. A Galerkin product makes others of its own.
+    bool heeds_positive_ = true;
     NearNullspace near_nullspace_;
     Buffer<double> coarse_modes_;
 };

@@ -15,8 +15,13 @@ struct Aggregates {
 /// The strong couplings between the nodes of a matrix, which must outlive this.
 class NodeGraph {
 public:
-    /// A coupling is strong if it reaches `fraction` of the strongest in its row.
-    NodeGraph(device::Executor& device, const kernels::Csr& matrix, int block, double fraction);
+    /// A coupling is strong if it reaches `fraction` of the strongest in its row. With
+    /// `heeds_positive`, it must also stand out from the row's positive couplings.
+    NodeGraph(device::Executor& device, const kernels::Csr& matrix, int block, double fraction,
+              bool heeds_positive = false);
+
+    /// Whether that has made a difference.
+    [[nodiscard]] bool has_heeded_positive() const { return has_heeded_positive_; }
 
     [[nodiscard]] kernels::StrongGraph view() const { return {graph_, links_.data()}; }
 
@@ -33,6 +38,7 @@ private:
     Buffer<std::uint32_t> keys_;
     Buffer<std::uint32_t> nearby_keys_;
     Buffer<Index> owners_;
+    bool has_heeded_positive_ = false;
 };
 
 }  // namespace wavelane::amg

@@ -9,6 +9,7 @@
 
 #include "kernels/linalg/block_size.hpp"
 #include "kernels/linalg/csr.hpp"
+#include "kernels/linalg/vector.hpp"
 
 namespace wavelane::kernels {
 
@@ -103,25 +104,33 @@ struct FillNodeLinks {
 
 /// A row that its diagonal dominates needs only the smoother, and gets an infinite threshold. So
 /// does one whose negative couplings are negligible: it would spoil whichever aggregate they led
-/// to.
-struct StrengthThreshold {
+/// to. Counts the rows whose threshold a positive coupling has raised.
+struct StrengthThreshold : Summing {
     static constexpr const char* name = "strength-threshold";
-    static constexpr Shape shape = Shape::index;
     static constexpr double dominance = 0.2;
     static constexpr double negligible = 1e-3;
+    /// Across stretched elements, a positive coupling cancels the negative ones beside it, so those
+    /// are weak. On graded meshes and their coarse levels they reach twice its size, and a third of
+    /// the strongest.
+    static constexpr double cancelled_by_positive = 2;
+    static constexpr double most_cancelled = 0.35;
     Csr matrix;
     double fraction;
+    bool heeds_positive;
     double* thresholds;
+    double* result;
 
-    HOST_DEVICE void operator()(Index i) const {
+    HOST_DEVICE double operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
         double diagonal = 0;
         double strongest = 0;
+        double positive = 0;
         double magnitudes = 0;
         double sum = 0;
         for (Index k = 0; k < row.length; ++k) {
             const double value = row.value(k);
             diagonal = row.column(k) == i ? value : diagonal;
+            positive = larger(positive, row.column(k) == i ? 0 : value);
             strongest = larger(strongest, -value);
             magnitudes += std::fabs(value);
             sum += value;
@@ -129,7 +138,12 @@ struct StrengthThreshold {
         const double pulls = (magnitudes - sum) / 2;
         const bool coupled = diagonal > 0 && pulls > negligible * diagonal &&
                              magnitudes > (1 + dominance) * diagonal;
-        thresholds[i] = coupled ? fraction * strongest : HUGE_VAL;
+        const double usual = fraction * strongest;
+        const double raised =
+            heeds_positive ? smaller(cancelled_by_positive * positive, most_cancelled * strongest)
+                           : 0;
+        thresholds[i] = coupled ? larger(usual, raised) : HUGE_VAL;
+        return coupled && raised > usual ? 1 : 0;
     }
     [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 2) + per_item(n, 8); }
 };
