@@ -19,6 +19,8 @@ constexpr double first_lanczos_reduction = 1e-7;
 constexpr double later_lanczos_reduction = 1e-4;
 constexpr double sampled_reduction = 1e-2;
 constexpr double margin_of_samples = 10;
+/// The largest entry of an error falls by about so much less than the norm of its residual.
+constexpr double margin_of_reduction = 3;
 
 /// |A e| over |A||e|.
 double imbalance_of(const kernels::ProbeSums& sums) {
@@ -29,11 +31,16 @@ Ending ending_of_failed_probe(std::optional<Ending> failure) {
     return !failure || failure == Ending::stagnated ? Ending::unverified : *failure;
 }
 
-double reduction_of_probe_pass(const KrylovMethod& method, bool first) {
+/// A pass goes no deeper than its error must fall, with a margin. The error of a Lanczos process
+/// lags behind its residual by about the root of the gain.
+double reduction_of_probe_pass(const KrylovMethod& method, bool first, double fall_of_error,
+                               double gain) {
+    const double enough = fall_of_error / margin_of_reduction;
     if (!method.is_lanczos()) {
-        return sampled_reduction;
+        return std::max(sampled_reduction, enough);
     }
-    return first ? first_lanczos_reduction : later_lanczos_reduction;
+    return std::max(first ? first_lanczos_reduction : later_lanczos_reduction,
+                    enough / std::sqrt(gain));
 }
 
 }  // namespace
@@ -119,7 +126,7 @@ std::optional<Ending> ErrorEstimator::probe(const MethodLimits& limits, int max_
         // A direct method's step is this correction itself.
         const double correction =
             method.is_direct() ? 0 : largest(method.precondition(r), weights.data());
-        const double reduction = reduction_of_probe_pass(method, !watch);
+        const double reduction = reduction_of_probe_pass(method, !watch, goal / error, gain_);
         if (!watch) {
             watch.emplace(limits, residual);
         } else if (pass.stop == kernels::Stop::reached) {
