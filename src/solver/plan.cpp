@@ -125,9 +125,9 @@ private:
             {definite_ && multigrid, conservative(Method::cg)},
             {waves && is_complex_symmetric(), {{"cocg", {{"jacobi"}}}}},
             {flow && multigrid_.suits_aggregation_with_ilu(),
-             watched("bicgstab", multigrid_.aggregation_with_ilu())},
-            {flow || drift, watched("fgmres", multigrid_.usual())},
-            {flow || drift, watched("fgmres", multigrid_.other_classical())},
+             watched(multigrid_.aggregation_with_ilu())},
+            {flow || drift, watched(multigrid_.usual())},
+            {flow || drift, watched(multigrid_.other_classical())},
             {needs_gmres && !drift, {iterated(Method::gmres), for_gmres}},
             {(needs_gmres || flow) && multigrid, conservative(Method::gmres)},
             {free && !singular, {factored(), Reason::iteration_failed, last_resort_seconds}},
@@ -247,8 +247,8 @@ private:
     }
 
     /// A multigrid that gives way to the next attempt if it converges slowly.
-    static Attempt watched(const char* method, Spec multigrid) {
-        return {.spec = {method, {std::move(multigrid)}},
+    static Attempt watched(Spec multigrid) {
+        return {.spec = {"fgmres", {std::move(multigrid)}},
                 .most_iterations = most_multigrid_iterations};
     }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/precond/list.hpp"
+
 namespace wavelane::solver {
 namespace {
 
@@ -21,6 +23,12 @@ constexpr int iterations_to_see_gain = 8;
 /// In one material the slow modes spread over the whole mesh. They hold at most the mean of a
 /// residual, which after CG is rough, and has peaks of three to five times its mean.
 constexpr double share_of_spread_modes = 0.3;
+/// Convection outweighs diffusion by this much at a cell Péclet number of about 2,000.
+constexpr double weakest_link_of_flow = 2e-4;
+/// A flow's matrix is not normal, so its eigenvalues show less of the gain.
+constexpr double usual_gain_of_flow = 10;
+/// Over this, a proven gain costs more iterations than a probe, which may find a smaller one.
+constexpr double largest_proven_gain = 1e4;
 
 /// A pass can go this deep even with a cycle in float.
 constexpr double deepest_confirmation = 1e-8;
@@ -44,6 +52,50 @@ bool is_mostly_diffusion(const linalg::SystemMatrix& matrix) {
            4 * found.opposing_rows <= matrix.total_rows();
 }
 
+/// Whether enough rows are tied to a fixed value for a whole boundary.
+bool is_anchored(const linalg::SystemMatrix& matrix) {
+    const kernels::WholeFindings& found = matrix.findings();
+    return static_cast<double>(found.unbalanced_rows - found.lone_rows) >=
+           std::sqrt(matrix.total_rows());
+}
+
+/// Collective. Upwind transport without sources, sinks or barriers. The diagonal then dominates
+/// both rows and columns, so A + Aᵀ is diffusion with no weak link, and its smallest eigenvalue
+/// bounds the singular values of A from below (Bendixson, 1902). A flow that converges on a region
+/// would hide it, however strong its links.
+bool is_incompressible_flow(const linalg::Context& context, const linalg::SystemMatrix& matrix) {
+    // Entries that were assembled in float add up to zero only to about 1e-7.
+    constexpr double balanced_ratio = 1 + 1e-6;
+    const kernels::WholeFindings& found = matrix.findings();
+    if (matrix.diagonal_fault() != linalg::DiagonalFault::none || found.opposing_rows > 0 ||
+        found.largest_ratio > balanced_ratio || found.weakest_link < weakest_link_of_flow ||
+        !has_diagonal_within(matrix, plain_diagonal_range) || !is_anchored(matrix)) {
+        return false;
+    }
+    const linalg::Context builder = context.builder();
+    const linalg::DistributedCsr columns =
+        linalg::transpose(builder.device, {matrix.for_setup(), matrix.map()});
+    const linalg::Buffer<float> unused(builder.device, matrix.rows());
+    return builder.reduce(matrix.rows(),
+                          kernels::InvertDiagonal<float>{
+                              {}, columns.view().matrix, 0, unused.data()}) <= 1 + balanced_ratio;
+}
+
+/// Collective. Jacobi's gain for a complex symmetric matrix whose imaginary part is definite, as
+/// for waves that are damped everywhere. No eigenvalue lies nearer to the real axis than those of
+/// that part do (Bendixson, 1902). It is infinite for any other matrix.
+double gain_of_damped_waves(const PreparedSystem& system) {
+    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
+    if (system.stored().field() != linalg::Field::complex_symmetric ||
+        matrix.diagonal_fault() != linalg::DiagonalFault::none) {
+        return HUGE_VAL;
+    }
+    const kernels::Range damping = system.context().builder().reduce(
+        matrix.rows() / 2, kernels::RangeOfDamping{{}, matrix.for_setup()});
+    const double least = std::max(damping.low, -damping.high);
+    return least > 0 ? std::max(1.0, 1 / least) : HUGE_VAL;
+}
+
 }  // namespace
 
 bool suits_aggregation(const linalg::SystemMatrix& matrix) {
@@ -57,10 +109,8 @@ bool is_dominant(const linalg::SystemMatrix& matrix) {
 
 bool is_uniform(const linalg::SystemMatrix& matrix) {
     const kernels::WholeFindings& found = matrix.findings();
-    const auto anchors = static_cast<double>(found.unbalanced_rows - found.lone_rows);
     return is_diffusion(matrix) && found.weakest_link >= uniform_link &&
-           has_diagonal_within(matrix, uniform_diagonal_range) &&
-           anchors >= std::sqrt(matrix.total_rows());
+           has_diagonal_within(matrix, uniform_diagonal_range) && is_anchored(matrix);
 }
 
 namespace {
@@ -77,6 +127,16 @@ krylov::Trust trust_in_gain(const Spec& spec, const PreparedSystem& system, bool
     if (preconditioner.kind == "jacobi" && is_dominant(matrix) && (symmetric || !transposed)) {
         // This gain is proven (Varah, 1975).
         return {1 / (1 - found.largest_ratio), HUGE_VAL};
+    }
+    if (const double gain =
+            preconditioner.kind == "jacobi" ? gain_of_damped_waves(system) : HUGE_VAL;
+        gain <= largest_proven_gain) {
+        return {gain, HUGE_VAL};
+    }
+    if (spec.kind == "fgmres" && preconditioner.kind == "amg" &&
+        !preconditioner.contains("given") && !has_modes &&
+        is_incompressible_flow(system.context(), matrix)) {
+        return {usual_gain_of_flow, largest_multigrid_gain, iterations_to_see_gain};
     }
     const krylov::Trust none{.pointwise =
                                  preconditioner.kind != "amg" && preconditioner.kind != "lu"};

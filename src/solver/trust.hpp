@@ -16,7 +16,8 @@ bool suits_aggregation(const linalg::SystemMatrix& matrix);
 /// of the mesh makes it ill-conditioned, and no region can hide from Jacobi.
 bool is_uniform(const linalg::SystemMatrix& matrix);
 
-/// What inspection shows of a solver's preconditioner. Where it shows nothing, a probe decides.
+/// Collective. What inspection shows of a solver's preconditioner. Where it shows nothing, a probe
+/// decides.
 krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
                        bool transposed);
 

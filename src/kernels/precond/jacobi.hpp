@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kernels/linalg/csr.hpp"
+#include "kernels/linalg/diagonal.hpp"
 #include "kernels/linalg/vector.hpp"
 
 namespace wavelane::kernels {
@@ -30,6 +32,34 @@ struct DropSigns {
 
     HOST_DEVICE void operator()(Index i) const { values[i] = std::fabs(values[i]); }
     static Cost cost(Index n) { return per_item(n, 16); }
+};
+
+/// For the real form of a complex symmetric matrix B + iC, launched for its complex rows: the range
+/// of Gershgorin's discs of C, with each row over its diagonal in B. A row without couplings has an
+/// eigenvalue of its own, and is left out.
+struct RangeOfDamping : Ranging {
+    static constexpr const char* name = "range-of-damping";
+    Csr matrix;
+    Range* result;
+
+    HOST_DEVICE Range operator()(Index pair) const {
+        const Index i = 2 * pair;
+        const Csr::Row row = matrix.row(i);
+        double diagonal = 0;
+        double centre = 0;
+        double radius = 0;
+        bool coupled = false;
+        for (Index k = 0; k < row.length; ++k) {
+            const Index j = row.column(k);
+            diagonal = j == i ? std::fabs(row.values[k]) : diagonal;
+            centre = j == i + 1 ? row.values[k] : centre;
+            radius += j != i + 1 && j % 2 == 1 ? std::fabs(row.values[k]) : 0;
+            coupled |= j / 2 != pair && row.values[k] != 0;
+        }
+        return coupled ? Range{(centre - radius) / diagonal, (centre + radius) / diagonal}
+                       : Range{};
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(6, 1); }
 };
 
 }  // namespace wavelane::kernels

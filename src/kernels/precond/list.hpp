@@ -37,7 +37,7 @@ using IluSetupKernels = List<GatherBlocks<T>, IluEliminate<T, false>, IluElimina
 
 using PrecondSetupKernels = decltype(IluSetupKernels<float>{} + IluSetupKernels<double>{} +
                                      LanczosKernels<float>{} + LanczosKernels<double>{} +
-                                     List<DropSigns, ColourBorders, ColourNodes,
+                                     List<DropSigns, RangeOfDamping, ColourBorders, ColourNodes,
                                           FlagColour, PlaceColour, PlacesToNodes>{});
 
 template <>
