@@ -107,6 +107,10 @@ std::unique_ptr<krylov::KrylovSolver> Builder::solver(const Spec& spec,
         return nullptr;
     }
     if (!matrix && entry.needs != krylov::Needs::factors) {
+        // With no levels to share a copy in float, slices in double beat the caller's rows.
+        const bool in_double = operand_.context().device.traits().multiplies_in_place &&
+                               !operand_.properties().fits_float && !spec.contains("amg");
+        const auto shared = in_double ? operand_.matrix<double>() : nullptr;
         matrix = operand_.product();
     }
     const krylov::InnerStop usual;
