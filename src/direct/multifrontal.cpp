@@ -85,10 +85,11 @@ private:
             if (planned_again_ && plan_->cost().bytes > device::free_host_memory_bytes()) {
                 return nullptr;
             }
-            factors_ = std::make_shared<FrontalFactors<Scalar>>(plan_->structure());
+            factors_ =
+                std::make_shared<FrontalFactors<Scalar>>(plan_->structure(), plan_->schedule());
         }
         const Shared<Scalar> factors = std::get<Shared<Scalar>>(factors_);
-        if (!factors->factor(rows, scale, sizes, plan_->schedule()) ||
+        if (!factors->factor(rows, scale, sizes) ||
             !(factors->is_definite() || passes_trial(*factors, rows, scale, sizes))) {
             return nullptr;
         }

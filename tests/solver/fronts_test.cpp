@@ -85,10 +85,9 @@ Vector solve_by_fronts(const CsrMatrix& csr, Vector b, const FrontalRun& run = {
     };
     std::ranges::transform(b, b.begin(), [](double value) { return 2 * value; });
     return matrix.visit([&]<class Scalar>(const direct::ScalarRows<Scalar>& rows) {
-        direct::FrontalFactors<Scalar> factors(plan.structure(), run.vector_width);
+        direct::FrontalFactors<Scalar> factors(plan.structure(), plan.schedule(), run.vector_width);
         const std::vector<double> sizes = direct::pivot_sizes(matrix);
-        if (!factors.factor(rows, 2, sizes, plan.schedule()) ||
-            !direct::passes_trial(factors, rows, 2, sizes)) {
+        if (!factors.factor(rows, 2, sizes) || !direct::passes_trial(factors, rows, 2, sizes)) {
             return Vector();
         }
         auto* numbers = reinterpret_cast<Scalar*>(b.data());

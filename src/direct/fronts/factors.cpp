@@ -27,8 +27,7 @@ struct FrontalFactors<Scalar>::Job {
     std::array<ScalarRows<Scalar>, 2> sources;
     double scale;
     std::span<const double> sizes;
-    const Schedule& schedule;
-    Lines<Scalar> workspace;
+    LineArray<Scalar> workspace;
     std::atomic<bool> failed = false;
 };
 
@@ -40,6 +39,7 @@ public:
           structure_(factors.structure_),
           job_(job),
           local_rows_(structure_.order.size()),
+          listed_(structure_.most_strips * tile + 1),
           extend_add_(structure_.most_strips, factors.vector_width_) {}
 
     void run(std::span<const Index> fronts, int threads) {
@@ -59,13 +59,14 @@ private:
     [[nodiscard]] Front<Scalar> front_at(Index number) const {
         const Node& node = structure_.nodes[number];
         const int sides = structure_.arithmetic.sides();
-        Line<Scalar>* update = job_.workspace.data() + job_.schedule.update_starts[number];
-        return {node.shape,
-                sides,
-                {factors_.panel(node, 0), factors_.panel(node, sides - 1)},
-                {update, update + (sides - 1) * node.shape.update_lines()},
-                factors_.pivots_.data() + node.first_pivot,
-                factors_.reciprocals_.data() + node.first_pivot};
+        Line<Scalar>* update = job_.workspace.data() + factors_.schedule_.update_starts[number];
+        return {
+            node.shape,
+            sides,
+            {factors_.panels(0) + node.panel_start, factors_.panels(sides - 1) + node.panel_start},
+            {update, update + (sides - 1) * node.shape.update_lines()},
+            factors_.pivots_.data() + node.first_pivot,
+            factors_.reciprocals_.data() + node.first_pivot};
     }
 
     /// The children's share of the update matrix is added last, so that it need not be cleared.
@@ -119,12 +120,21 @@ private:
         for (Index j = 0; j < node.shape.pivots; ++j) {
             const Index place = node.first_pivot + j;
             const Index row = structure_.order[place];
-            for (Offset k = source.offsets[row]; k < source.offsets[row + 1]; ++k) {
-                if (const Index other = places[source.columns[k]]; other >= place) {
-                    const unsigned local = local_rows_[other];
-                    panel[node.shape.strip_start(local / tile) + j].rows[local % tile] +=
-                        scale * source.values[k];
-                }
+            prefetch_rows(structure_.order, place, source.offsets.data(), source.columns.data(),
+                          source.values);
+            // The entries on and below the diagonal are listed without a branch, which would be
+            // hard to predict.
+            const std::span<const Index> columns = source.columns_of(row);
+            Index count = 0;
+            for (Index k = 0; k < std::ssize(columns); ++k) {
+                listed_[count] = k;
+                count += places[columns[k]] >= place ? 1 : 0;
+            }
+            const Scalar* values = source.values + source.offsets[row];
+            for (const Index k : std::span(listed_).first(count)) {
+                const unsigned local = local_rows_[places[columns[k]]];
+                panel[node.shape.strip_start(local / tile) + j].rows[local % tile] +=
+                    scale * values[k];
             }
         }
     }
@@ -144,14 +154,17 @@ private:
     const FrontStructure& structure_;
     Job& job_;
     std::vector<Index> local_rows_;  ///< In the present front, by place.
+    std::vector<Index> listed_;
     ExtendAdd<Scalar> extend_add_;
 };
 
 template <class Scalar>
-FrontalFactors<Scalar>::FrontalFactors(FrontStructure structure, int vector_width)
+FrontalFactors<Scalar>::FrontalFactors(FrontStructure structure, Schedule schedule,
+                                       int vector_width)
     : structure_(std::move(structure)),
+      schedule_(std::move(schedule)),
       vector_width_(vector_width),
-      panels_(structure_.arithmetic.sides() * structure_.panel_lines),
+      panels_(structure_.arithmetic.sides() * structure_.panel_lines, schedule_.threads),
       pivots_(structure_.order.size()),
       reciprocals_(pivots_.size()),
       permuted_(pivots_.size() + tile_of<Scalar>),
@@ -159,19 +172,18 @@ FrontalFactors<Scalar>::FrontalFactors(FrontStructure structure, int vector_widt
 
 template <class Scalar>
 bool FrontalFactors<Scalar>::factor(const ScalarRows<Scalar>& matrix, double scale,
-                                    std::span<const double> sizes, const Schedule& schedule) {
+                                    std::span<const double> sizes) {
     const WithoutTraps quiet;
     const bool symmetric = structure_.arithmetic.symmetric;
     const OwnedRows<Scalar> transpose = symmetric ? OwnedRows<Scalar>() : transpose_of(matrix);
     Job job{{symmetric ? matrix : transpose.view(), matrix},
             scale,
             sizes,
-            schedule,
-            Lines<Scalar>(schedule.workspace_lines)};
-    std::vector<Worker> workers(schedule.threads, Worker(*this, job));
-    for_each_task(schedule.threads, schedule.threads,
-                  [&](Index thread) { workers[thread].run(schedule.lists[thread], 1); });
-    workers.front().run(schedule.lists.back(), schedule.threads);
+            LineArray<Scalar>(schedule_.workspace_lines, schedule_.threads)};
+    std::vector<Worker> workers(schedule_.threads, Worker(*this, job));
+    for_each_task(schedule_.threads, schedule_.threads,
+                  [&](Index thread) { workers[thread].run(schedule_.lists[thread], 1); });
+    workers.front().run(schedule_.lists.back(), schedule_.threads);
     return !job.failed;
 }
 
@@ -187,9 +199,8 @@ template <class Scalar>
 void FrontalFactors<Scalar>::solve(const Scalar* b, Scalar* x, bool transposed) {
     const WithoutTraps quiet;
     const auto triangle = [&](bool upper) {
-        const Offset side = upper ? structure_.arithmetic.sides() - 1 : 0;
-        return FrontalTriangle<Scalar>{structure_, panels_.data() + side * structure_.panel_lines,
-                                       vector_width_, scratch_.data()};
+        const int side = upper ? structure_.arithmetic.sides() - 1 : 0;
+        return FrontalTriangle<Scalar>{structure_, panels(side), vector_width_, scratch_.data()};
     };
     const auto spare = std::ranges::transform(structure_.order, permuted_.begin(), [&](Index row) {
                            return b[row];

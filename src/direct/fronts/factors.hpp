@@ -1,6 +1,6 @@
 #pragma once
 
-#include "direct/fronts/lines.hpp"
+#include "direct/fronts/line_array.hpp"
 #include "direct/fronts/schedule.hpp"
 #include "direct/fronts/structure.hpp"
 
@@ -10,12 +10,11 @@ namespace wavelane::direct {
 template <class Scalar>
 class FrontalFactors {
 public:
-    explicit FrontalFactors(FrontStructure structure, int vector_width = widest_vector());
+    FrontalFactors(FrontStructure structure, Schedule schedule, int vector_width = widest_vector());
 
     /// Factors scale × matrix. It gives up, and returns false, at a pivot that is lost in the
     /// rounding of its row's size, which `sizes` has without the scale.
-    bool factor(const ScalarRows<Scalar>& matrix, double scale, std::span<const double> sizes,
-                const Schedule& schedule);
+    bool factor(const ScalarRows<Scalar>& matrix, double scale, std::span<const double> sizes);
 
     /// Whether the matrix is real and symmetric, with pivots of one sign. Such factors are stable.
     [[nodiscard]] bool is_definite() const;
@@ -27,17 +26,18 @@ private:
     struct Job;
     class Worker;
 
-    [[nodiscard]] Line<Scalar>* panel(const FrontStructure::Node& node, int side) const {
-        return panels_.data() + side * structure_.panel_lines + node.panel_start;
+    [[nodiscard]] Line<Scalar>* panels(int side) const {
+        return panels_.data() + side * structure_.panel_lines;
     }
 
     FrontStructure structure_;
+    Schedule schedule_;
     int vector_width_;
-    Lines<Scalar> panels_;
+    LineArray<Scalar> panels_;
     std::vector<Scalar> pivots_;
     std::vector<Scalar> reciprocals_;
     std::vector<Scalar> permuted_;
-    Lines<Scalar> scratch_;
+    LineArray<Scalar> scratch_;
 };
 
 }  // namespace wavelane::direct

@@ -21,7 +21,7 @@ private:
 /// Calls `work(task)`, which must not throw, for each task in any order.
 template <class Work>
 void for_each_task(Index tasks, int threads, const Work& work) {
-    if (threads == 1 || tasks == 1) {
+    if (threads == 1 || tasks <= 1) {
         for (Index task = 0; task < tasks; ++task) {
             work(task);
         }

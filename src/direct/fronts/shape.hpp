@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "wavelane/matrix.hpp"
 
@@ -18,12 +19,12 @@ struct FrontShape {
         : pivots(pivot_count),
           border(border_count),
           tile(tile_size),
-          pivot_strips((pivots + tile - 1) / tile),
-          border_strips((border + tile - 1) / tile) {}
+          pivot_strips((pivots + tile - 1) >> std::countr_zero<unsigned>(tile)),
+          border_strips((border + tile - 1) >> std::countr_zero<unsigned>(tile)) {}
 
     Index pivots;
     Index border;
-    Index tile;  ///< The rows in a line.
+    Index tile;  ///< The rows in a line, which are a power of two.
     Index pivot_strips;
     Index border_strips;
 

@@ -12,7 +12,9 @@ void fill_borders(const Graph& graph, const AssemblyTree& tree, FrontStructure& 
     std::ranges::transform(structure.nodes, ends.begin(), &FrontStructure::Node::first_border_row);
     std::vector<Index> last_rows(tree.size(), -1);
     Index row = 0;
-    for (const Index vertex : tree.vertices) {
+    for (Index place = 0; place < graph.size(); ++place) {
+        prefetch_rows(tree.vertices, place, graph.offsets.data(), graph.neighbours.data());
+        const Index vertex = tree.vertices[place];
         const Index own = tree.fronts[vertex];
         const Index weight = graph.weights[vertex];
         for (const Index neighbour : graph.around(vertex)) {

@@ -19,6 +19,21 @@ struct Graph {
     }
 };
 
+/// Call it at each place of a walk through compressed rows in a scattered order. It fetches what
+/// later places will read, which the CPU cannot foresee.
+template <class Position, class... Items>
+[[gnu::always_inline]] inline void prefetch_rows(std::span<const Index> order, Index place,
+                                                 const Position* offsets, const Items*... arrays) {
+    constexpr Index ahead = 6;
+    if (place + 2 * ahead < std::ssize(order)) {
+        __builtin_prefetch(offsets + order[place + 2 * ahead]);
+        const Position* row = offsets + order[place + ahead];
+        (__builtin_prefetch(arrays + row[0]), ...);
+        (__builtin_prefetch(arrays + row[0] + (row[1] - row[0]) / 2), ...);
+        (__builtin_prefetch(arrays + row[1]), ...);
+    }
+}
+
 /// The most entries of a matrix whose graph, and an ordering's work on it, an Index can count.
 constexpr Offset most_entries_for_graph = 600'000'000;
 
