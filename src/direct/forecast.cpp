@@ -6,50 +6,53 @@
 
 #include "direct/klu.hpp"
 #include "direct/multifrontal.hpp"
+#include "direct/ordering/graph.hpp"
 
 namespace wavelane::direct {
 namespace {
 
-// Nested dissection of a mesh with a largest separator of s rows takes about 10 s³ operations in
-// LDLᵀ (George, 1973). The entries were fitted to meshes in 2D and 3D.
-constexpr double flops_per_cubed_separator = 10;
-constexpr double entries_per_squared_separator = 11;
-constexpr double factor_entries_per_row = 35;
+// Nested dissection of a mesh with a largest separator of s rows takes a multiple of s³ operations
+// in LDLᵀ (George, 1973). The multiples were fitted to the generators' meshes in 2D and 3D.
+constexpr double flops_per_cubed_separator = 5.5;
+constexpr double entries_per_squared_separator = 7;
+constexpr double factor_entries_per_row = 42;
 /// With longer rows, the levels of a search are thicker than a separator need be.
 constexpr double entries_in_thin_row = 9;
 constexpr double thinnest_share = 0.38;
-constexpr double bytes_per_factor_entry = 12;
+constexpr double bytes_per_factor_entry = 11;
 
 /// The most rows of one level of a breadth-first search that touch the next level. Such rows cut
 /// the graph in two (George and Liu, 1981). Dense rows are left out, as an ordering puts them last.
 Index widest_separator(const CsrView& pattern) {
     const Index rows = pattern.rows();
     const auto longest = static_cast<Offset>(10 * std::sqrt(rows));
-    std::vector<Index> levels(rows, -1);
-    std::vector<Index> queue;
-    queue.reserve(rows);
+    constexpr Index unreached = INT32_MAX;
+    std::vector<Index> levels(rows, unreached);
+    std::vector<Index> queue(rows);
     std::vector<Index> separators;
-    for (Index next = 0, start = 0; next < rows; ++next) {
-        for (; next == std::ssize(queue); ++start) {
-            if (levels[start] < 0) {
+    for (Index next = 0, end = 0, start = 0; next < rows; ++next) {
+        for (; next == end; ++start) {
+            if (levels[start] == unreached) {
                 levels[start] = static_cast<Index>(separators.size());
-                queue.push_back(start);
+                queue[end++] = start;
             }
         }
+        prefetch_rows(std::span(queue).first(end), next, pattern.row_offsets.data(),
+                      pattern.columns.data());
         const Index row = queue[next];
         const Index level = levels[row];
         separators.resize(level + 1);
         const Offset first = pattern.row_offsets[row];
         const Offset length = pattern.row_offsets[row + 1] - first;
-        bool touches = false;
+        Index farthest = 0;
         for (const Index column : pattern.columns.subspan(first, length <= longest ? length : 0)) {
-            if (levels[column] < 0) {
+            if (levels[column] == unreached) {
                 levels[column] = level + 1;
-                queue.push_back(column);
+                queue[end++] = column;
             }
-            touches |= levels[column] > level;
+            farthest = std::max(farthest, levels[column]);
         }
-        separators[level] += touches ? 1 : 0;
+        separators[level] += farthest > level ? 1 : 0;
     }
     return separators.empty() ? 0 : std::ranges::max(separators);
 }
@@ -71,7 +74,8 @@ FactorCost forecast(const CsrView& pattern, bool symmetric) {
 }
 
 double least_factor_seconds(double rows, double entries) {
-    return klu_seconds(rows, entries, 0);
+    return std::min(klu_seconds(rows, entries, 0),
+                    multifrontal_seconds(rows, entries, entries / 2, 0));
 }
 
 }  // namespace wavelane::direct

@@ -42,6 +42,10 @@ public:
                 return make_host_inverse(context, view.rows(), matrix.is_complex(),
                                          std::move(solve));
             }
+            // No pivoting helps a line of zeros, and ordering for it might take long.
+            if (tries && matrix.has_zero_line()) {
+                return nullptr;
+            }
             factors_ = {};
             start_pivoting(view, matrix, scale);
             // Later values are likely to fail as these did.
@@ -140,7 +144,8 @@ std::unique_ptr<Analysis> analyse_with_pivoting(const CsrView& view, const Scala
 }
 
 double multifrontal_seconds(double rows, double entries, double factor_entries, double flops) {
-    return 4e-7 * rows + 3e-8 * entries + 8e-9 * factor_entries + 2e-11 * flops;
+    // FrontWork::seconds for fronts of the usual size, and the time of minimum degree.
+    return 5e-7 * rows + 2e-8 * entries + 8e-9 * factor_entries + 1.5e-11 * flops;
 }
 
 }  // namespace wavelane::direct

@@ -70,29 +70,50 @@ std::vector<double> diagonal_magnitudes(const ScalarRows<Scalar>& matrix) {
 }
 
 /// Going down the rows meets each row's entries right of the diagonal in their order. Columns that
-/// do not ascend only make the answer false.
+/// do not ascend can only make it miss a symmetry.
 template <class Scalar>
-bool equals_its_transpose(const ScalarRows<Scalar>& matrix, std::span<const double> diagonal) {
+Symmetry find_symmetry(const ScalarRows<Scalar>& matrix, std::span<const double> diagonal) {
     const Index* columns = matrix.columns.data();
     std::vector<Offset> next(matrix.size());
     std::vector<double> roots(matrix.size());
-    for (Index i = 0; i < matrix.size(); ++i) {
+    std::ranges::transform(diagonal, roots.begin(),
+                           [](double size) { return std::sqrt(size) / 10; });
+    Symmetry found = Symmetry::entries;
+    const auto compare = [&](Index row, Offset entry, const Scalar& mirror) {
+        const Scalar& value = matrix.values[entry];
+        if (magnitude(value - mirror) >
+            rounding_of_mirrors * std::max(magnitude(value), roots[row] * roots[columns[entry]])) {
+            found = Symmetry::none;
+        }
+    };
+    const auto compare_with_zero = [&](Index row, Offset entry) {
+        found = std::min(found, Symmetry::values);
+        compare(row, entry, 0);
+    };
+    // Returns whether the row has that column, as its next.
+    const auto advance_to = [&](Index row, Index column) {
+        const Offset end = matrix.offsets[row + 1];
+        for (; next[row] < end && columns[next[row]] < column; ++next[row]) {
+            compare_with_zero(row, next[row]);
+        }
+        return next[row] < end && columns[next[row]] == column;
+    };
+    for (Index i = 0; i < matrix.size() && found != Symmetry::none; ++i) {
         const Offset end = matrix.offsets[i + 1];
-        roots[i] = std::sqrt(diagonal[i]) / 10;
         Offset k = matrix.offsets[i];
         for (; k < end && columns[k] < i; ++k) {
-            const Index j = columns[k];
-            const Offset mirror = next[j]++;
-            if (mirror == matrix.offsets[j + 1] || columns[mirror] != i ||
-                magnitude(matrix.values[k] - matrix.values[mirror]) >
-                    rounding_of_mirrors *
-                        std::max(magnitude(matrix.values[k]), roots[i] * roots[j])) {
-                return false;
+            if (advance_to(columns[k], i)) {
+                compare(i, k, matrix.values[next[columns[k]]++]);
+            } else {
+                compare_with_zero(i, k);
             }
         }
         next[i] = k + (k < end && columns[k] == i ? 1 : 0);
     }
-    return std::ranges::equal(next, matrix.offsets.subspan(1));
+    for (Index i = 0; i < matrix.size() && found != Symmetry::none; ++i) {
+        advance_to(i, matrix.size());
+    }
+    return found;
 }
 
 }  // namespace
@@ -122,7 +143,7 @@ ScalarMatrix::ScalarMatrix(const CsrView& matrix)
     : real_{matrix.row_offsets, matrix.columns, matrix.values.data()},
       complex_(as_complex(matrix)),
       diagonal_(visit([](const auto& rows) { return diagonal_magnitudes(rows); })),
-      symmetric_(visit([&](const auto& rows) { return equals_its_transpose(rows, diagonal_); })) {}
+      symmetry_(visit([&](const auto& rows) { return find_symmetry(rows, diagonal_); })) {}
 
 bool ScalarMatrix::has_full_diagonal() const {
     return std::ranges::count(diagonal_, 0.0) == 0;

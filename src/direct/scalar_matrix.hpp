@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -43,6 +44,10 @@ struct OwnedRows {
 template <class Scalar>
 OwnedRows<Scalar> transpose_of(const ScalarRows<Scalar>& matrix);
 
+/// Mirrored `values` agree to rounding, where one that is not stored is zero. Assembly may keep the
+/// rounding of a sum on one side and drop its zero on the other. With `entries`, both are stored.
+enum class Symmetry : std::uint8_t { none, values, entries };
+
 /// A matrix in the numbers that it is factored in. One that is made of blocks [a −b; b a] becomes
 /// the matrix of the numbers a + ib. Any other is not copied, and must outlive this.
 class ScalarMatrix {
@@ -50,8 +55,8 @@ public:
     explicit ScalarMatrix(const CsrView& matrix);
 
     [[nodiscard]] bool is_complex() const { return !complex_.offsets.empty(); }
-    /// To rounding in every entry. The columns of such a matrix ascend.
-    [[nodiscard]] bool is_symmetric() const { return symmetric_; }
+    [[nodiscard]] Symmetry symmetry() const { return symmetry_; }
+    [[nodiscard]] bool is_symmetric() const { return symmetry_ != Symmetry::none; }
 
     /// Calls `work` with the ScalarRows.
     template <class Work>
@@ -76,7 +81,7 @@ private:
     ScalarRows<double> real_;
     OwnedRows<Complex> complex_;
     std::vector<double> diagonal_;
-    bool symmetric_;
+    Symmetry symmetry_;
 };
 
 }  // namespace wavelane::direct

@@ -142,6 +142,18 @@ TEST(Fronts, ColumnsNeedNotAscend) {
     EXPECT_LE(deviation(solve_by_fronts(matrix, b), exact), 1e-12);
 }
 
+TEST(Fronts, RoundingWithoutAMirrorLeavesAMatrixSymmetric) {
+    for (const auto& [row, column] : {std::pair(3, 70), std::pair(70, 3), std::pair(0, 99)}) {
+        for (const double value : {1e-17, 1e-9}) {
+            Rows rows = flow_grid(10, 0);
+            rows[row][column] = value;
+            EXPECT_EQ(direct::ScalarMatrix(to_csr(rows).view()).symmetry(),
+                      value < 1e-16 ? direct::Symmetry::values : direct::Symmetry::none);
+            expect_agrees_with_dense_lu(rows, {});
+        }
+    }
+}
+
 TEST(Fronts, ConstraintsWaitForTheirUnknowns) {
     for (const double share : {0.5, 1.0}) {
         expect_agrees_with_dense_lu(saddle_point(15), {.share = share});

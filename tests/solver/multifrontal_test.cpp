@@ -9,6 +9,8 @@
 namespace wavelane::test {
 namespace {
 
+constexpr auto kept = direct::VanishingPivots::kept;
+
 class Multifrontal : public SolverTest {
 protected:
     static void expect_inverse(linalg::Operator& inverse, const Rows& rows) {
@@ -49,12 +51,55 @@ TEST_P(Multifrontal, InvertsEachKindOfMatrixAndItsTranspose) {
         const direct::ScalarMatrix numbers(matrix.view());
         EXPECT_EQ(numbers.is_symmetric(), symmetric);
         EXPECT_EQ(numbers.is_complex(), complex);
-        const auto inverse =
-            direct::analyse_with_mumps(numbers, 1, 2)
-                ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept);
-        expect_inverse(*inverse, rows);
-        expect_inverse(*inverse->transposed(), transposed(rows));
+        for (const auto& analysis : {direct::analyse_with_mumps(numbers, 1, 2),
+                                     direct::analyse_multifrontal(numbers, 2)}) {
+            const auto inverse = analysis->invert(context(), matrix.view(), 1, kept);
+            expect_inverse(*inverse, rows);
+            expect_inverse(*inverse->transposed(), transposed(rows));
+        }
     }
+}
+
+TEST_P(Multifrontal, ValuesThatNeedPivotingArePassedOn) {
+    for (const double diagonal : {0.0, 1e-14, 1e-10}) {
+        SCOPED_TRACE(diagonal);
+        Rows rows = flow_grid(20, 0);
+        const auto analysis =
+            direct::analyse_multifrontal(direct::ScalarMatrix(to_csr(rows).view()), 1);
+        expect_inverse(*analysis->invert(context(), to_csr(rows).view(), 1, kept), rows);
+        for (Index i = 0; i < std::ssize(rows); ++i) {
+            for (auto& [j, value] : rows[i]) {
+                value = i == j ? diagonal : (j == (i ^ 1) ? 5 : std::sin(i + 2 * j));
+            }
+        }
+        for (int again = 0; again < 2; ++again) {
+            expect_inverse(*analysis->invert(context(), to_csr(rows).view(), 1, kept), rows);
+        }
+    }
+}
+
+TEST_P(Multifrontal, InvertsAFlowWithItsPressuresOnCells) {
+    // Any group of cells whose outer faces come later leaves its mean pressure free.
+    constexpr Index side = 24;
+    Rows rows(side * side);
+    const auto add_face = [&](Index from, Index to) {
+        const auto face = static_cast<Index>(rows.size());
+        rows.push_back({{from, 1}, {face, 2 + std::sin(face)}});
+        rows[from][face] = 1;
+        if (to < side * side) {
+            rows[face][to] = rows[to][face] = -1;
+        }
+    };
+    for (Index cell = 0; cell < side * side; ++cell) {
+        add_face(cell, cell + side);
+        if (cell % side > 0) {
+            add_face(cell, cell - 1);
+        }
+    }
+    const CsrMatrix matrix = to_csr(rows);
+    expect_inverse(*direct::analyse_multifrontal(direct::ScalarMatrix(matrix.view()), 1)
+                        ->invert(context(), matrix.view(), 1, kept),
+                   rows);
 }
 
 TEST_P(Multifrontal, NewValuesMayLoseAndRegainTheirSymmetry) {
@@ -85,18 +130,24 @@ TEST_P(Multifrontal, RowsOfStoredZerosAreSingularAtOnce) {
     // Factoring this would need a dense front of 45,000 rows.
     CsrMatrix matrix = load_problem("laplace2d:300").matrix;
     std::fill(matrix.values.begin() + matrix.row_offsets[45'000], matrix.values.end(), 0);
-    EXPECT_EQ(direct::analyse_with_mumps(direct::ScalarMatrix(matrix.view()), 1, 1)
-                  ->invert(context(), matrix.view(), 1, direct::VanishingPivots::kept),
-              nullptr);
+    const direct::ScalarMatrix numbers(matrix.view());
+    for (const auto& analysis :
+         {direct::analyse_with_mumps(numbers, 1, 1), direct::analyse_multifrontal(numbers, 1)}) {
+        EXPECT_EQ(analysis->invert(context(), matrix.view(), 1, kept), nullptr);
+    }
 }
 
 TEST(MultifrontalOrder, DissectionBeatsMinimumDegreeOnACubeAndTheForecastIsNear) {
     const CsrMatrix cube = load_problem("brick3d:34").matrix;
-    const auto analysis = direct::analyse_with_mumps(direct::ScalarMatrix(cube.view()), 1, 1);
-    const double by_degree = analysis->cost().flops;
-    analysis->improve(HUGE_VAL);
-    EXPECT_LT(analysis->cost().flops, 0.7 * by_degree);
-    const double ratio = direct::forecast(cube.view(), true).seconds / analysis->cost().seconds;
+    const direct::ScalarMatrix numbers(cube.view());
+    const auto ours = direct::analyse_multifrontal(numbers, 1);
+    const auto mumps = direct::analyse_with_mumps(numbers, 1, 1);
+    for (direct::Analysis* analysis : {ours.get(), mumps.get()}) {
+        const double by_degree = analysis->cost().flops;
+        analysis->improve(HUGE_VAL);
+        EXPECT_LT(analysis->cost().flops, 0.7 * by_degree);
+    }
+    const double ratio = direct::forecast(cube.view(), true).seconds / ours->cost().seconds;
     EXPECT_GT(ratio, 1.0 / 3);
     EXPECT_LT(ratio, 3);
 }

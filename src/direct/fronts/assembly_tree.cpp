@@ -7,10 +7,12 @@
 namespace wavelane::direct {
 namespace {
 
-constexpr double seconds_per_front = 8e-7;
-constexpr double seconds_per_flop = 2e-11;
-constexpr double seconds_per_panel_line = 4e-8;
-constexpr double seconds_per_update_line = 5e-9;
+// Fitted to the generators' meshes in 2D and 3D of 1e4 to 8e5 rows, with AVX-512. The times were
+// converted to a Zen 3 core by those of MUMPS on the same meshes.
+constexpr double seconds_per_front = 1.5e-6;
+constexpr double seconds_per_flop = 1.5e-11;
+constexpr double seconds_per_panel_line = 6e-8;
+constexpr double seconds_per_update_line = 3e-9;
 
 /// For each node of the tree, the pivots of the front that ends with it, or 0 if it has joined its
 /// parent's front.

@@ -19,6 +19,14 @@ constexpr double least_pivot_share = 1e-13;
 /// A front of fewer strips is done before other threads have started.
 constexpr Index least_strips_to_share = 24;
 
+Offset longest_row(std::span<const Offset> offsets) {
+    Offset longest = 0;
+    for (std::size_t row = 1; row < offsets.size(); ++row) {
+        longest = std::max(longest, offsets[row] - offsets[row - 1]);
+    }
+    return longest;
+}
+
 }  // namespace
 
 template <class Scalar>
@@ -39,7 +47,8 @@ public:
           structure_(factors.structure_),
           job_(job),
           local_rows_(structure_.order.size()),
-          listed_(structure_.most_strips * tile + 1),
+          listed_(
+              std::max(longest_row(job.sources[0].offsets), longest_row(job.sources[1].offsets))),
           extend_add_(structure_.most_strips, factors.vector_width_) {}
 
     void run(std::span<const Index> fronts, int threads) {

@@ -9,9 +9,10 @@
 namespace wavelane::direct {
 namespace {
 
-constexpr double seconds_per_matrix_entry = 1.5e-8;
-constexpr double dissection_seconds_per_vertex = 6e-7;
-constexpr double dissection_seconds_per_edge = 5e-8;
+// These were fitted with FrontWork::seconds.
+constexpr double seconds_per_matrix_entry = 1e-8;
+constexpr double dissection_seconds_per_vertex = 7e-7;
+constexpr double dissection_seconds_per_edge = 7e-8;
 /// Typical shares of what minimum degree needs, on meshes in 2D and 3D.
 constexpr double flops_saved_by_dissection = 0.45;
 constexpr double lines_saved_by_dissection = 0.2;

@@ -140,7 +140,7 @@ CompressedGraph compress(const ScalarMatrix& matrix) {
     const Pattern pattern = matrix.visit([](const auto& rows) {
         return Pattern{rows.offsets, rows.columns};
     });
-    return matrix.is_symmetric() || mirrors_itself(pattern)
+    return matrix.symmetry() == Symmetry::entries || mirrors_itself(pattern)
                ? compress_symmetric(pattern, matrix.diagonal())
                : compress_symmetric(SymmetrizedPattern(pattern).view(), matrix.diagonal());
 }
