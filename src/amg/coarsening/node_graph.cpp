@@ -42,9 +42,9 @@ NodeGraph::NodeGraph(device::Executor& device, const kernels::Csr& matrix, int b
         device.reduce(graph_.rows,
                       kernels::StrengthThreshold{
                           {}, graph_, fraction, heeds_positive, thresholds.data()}) > 0;
-    device.launch(graph_.rows,
-                  kernels::MarkStrongLinks{graph_, thresholds.data(), links_.data(), keys_.data(),
-                                           nearby_keys_.data(), owners_.data()});
+    device.launch(graph_.rows, kernels::MarkStrongLinks{
+                                   graph_, thresholds.data(), has_heeded_positive_, links_.data(),
+                                   keys_.data(), nearby_keys_.data(), owners_.data()});
 }
 
 void NodeGraph::elect_roots() {

@@ -154,6 +154,7 @@ struct MarkStrongLinks {
     static constexpr Shape shape = Shape::index;
     Csr matrix;
     const double* thresholds;
+    bool heeds_positive;
     Link* links;
     std::uint32_t* keys;
     std::uint32_t* nearby_keys;
@@ -172,10 +173,26 @@ struct MarkStrongLinks {
             marks[k] = static_cast<Link>(strong + mutual);
             mutual_links += mutual;
         }
+        if (heeds_positive && mutual_links > 0) {
+            drop_cancelled_links(i, row, marks);
+        }
         const std::uint32_t priority = (scramble(scramble(i)) >> 1U) + 1;
         keys[i] = mutual_links > 0 ? priority : not_candidate;
         nearby_keys[i] = keys[i];
         owners[i] = std::isinf(own) ? left_out : unowned;
+    }
+
+    /// A row on a free edge of stretched elements has only half its couplings along the edge, so
+    /// those across look strong, though only from this side.
+    HOST_DEVICE void drop_cancelled_links(Index i, const Csr::Row& row, Link* marks) const {
+        double positive = 0;
+        for (Index k = 0; k < row.length; ++k) {
+            positive = larger(positive, row.column(k) == i ? 0 : row.value(k));
+        }
+        for (Index k = 0; positive > thresholds[i] && k < row.length; ++k) {
+            const bool within_rank = row.column(k) < matrix.rows;
+            marks[k] = marks[k] == Link::one_way && within_rank ? Link::weak : marks[k];
+        }
     }
     [[nodiscard]] Cost cost(Index n) const { return matrix.pass(13) + per_item(n, 20); }
 };
