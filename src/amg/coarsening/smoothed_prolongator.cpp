@@ -13,6 +13,7 @@ SmoothedProlongator::SmoothedProlongator(device::Executor& device, const kernels
       nodes_(matrix.rows / fine.block),
       own_aggregates_(aggregates.count),
       ghost_aggregates_(device, map, fine.block, aggregates.count, aggregates.of_node.data()),
+      is_smoothed_(omega != 0),
       sources_(device, matrix.width() / fine.block),
       weights_(device, sources_.size() * kernels::prolongator_width) {
     device.launch(nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(), omega,
@@ -126,6 +127,8 @@ linalg::DistributedCsr SmoothedProlongator::coarsen(const kernels::Csr& matrix) 
     const Offset row_length =
         std::max<Offset>(Offset{36} * modes_, 5 * matrix.nonzeros / 2 / matrix.rows);
     Offset capacity = std::min(rows * std::min<Offset>(row_length, rows), 2 * matrix.nonzeros);
+    // Plain aggregates keep most links of a graph with hubs, and add none.
+    capacity = is_smoothed_ ? capacity : std::max(capacity, matrix.nonzeros);
 
     for (;;) {
         const auto used = Buffer<Offset>::zeros(device_, 1);

@@ -60,6 +60,7 @@ private:
     Index nodes_;
     Index own_aggregates_;
     GhostAggregates ghost_aggregates_;
+    bool is_smoothed_;
     int block_ = 1;
     int modes_ = 1;
     Buffer<kernels::Sources> sources_;
