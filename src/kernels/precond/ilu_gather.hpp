@@ -3,6 +3,7 @@
 // The first step of ILU's set-up: a matrix's entries go to their places in the factors.
 
 #include <array>
+#include <cmath>
 
 #include "kernels/precond/ilu_factors.hpp"
 
@@ -89,9 +90,10 @@ struct GatherBlocks : Nodes {
         Filter filter;
         const Csr::Row row = least_coupling > 0 ? matrix.row(node) : Csr::Row{};
         for (Index k = 0; k < row.length; ++k) {
-            const double coupling = row.column(k) != node ? row.value(k) : 0;
+            // Arithmetic in place of choices, whose branches would be mispredicted.
+            const double coupling = row.value(k) * static_cast<double>(row.column(k) != node);
             filter.bar = larger(filter.bar, -least_coupling * coupling);
-            filter.compensation += larger(0.0, coupling);
+            filter.compensation += (coupling + std::fabs(coupling)) / 2;
         }
         return filter;
     }
@@ -109,7 +111,45 @@ struct GatherBlocks : Nodes {
         return side.values + entry * area;
     }
 
+    /// Scalars in their natural order need no sorting. An entry that is left out is overwritten by
+    /// the next, which spares a branch that cannot be predicted.
+    HOST_DEVICE void gather_in_order(Index i) const {
+        const bool counts = factors.inverse_pivots == nullptr;
+        const Csr::Row row = matrix.row(i);
+        const Filter filter = filter_of(i);
+        const double bar = least_coupling > 0 ? filter.bar : -HUGE_VAL;
+        Index k = 0;
+        const auto copy_up_to = [&](Index column, const Triangle<T>& side) {
+            Offset entry = counts ? 0 : side.offsets[i];
+            const Offset end = counts ? 0 : side.offsets[i + 1];
+            for (; k < row.length && row.column(k) < column; ++k) {
+                if (entry < end) {
+                    side.columns[entry] = row.column(k);
+                    side.values[entry] = static_cast<T>(row.value(k));
+                }
+                entry += -row.value(k) > bar ? 1 : 0;
+            }
+            if (counts) {
+                side.offsets[i] = entry;
+            }
+        };
+        copy_up_to(i, factors.lower);
+        const double diagonal = k < row.length && row.column(k) == i ? row.value(k++) : 0;
+        copy_up_to(matrix.rows, factors.upper);
+        if (!counts) {
+            factors.inverse_pivots[i] = static_cast<T>(diagonal + filter.compensation);
+        }
+    }
+
     HOST_DEVICE void operator()(Index node) const {
+        if (block == 1 && places == nullptr) {
+            gather_in_order(node);
+        } else {
+            gather_by_places(node);
+        }
+    }
+
+    HOST_DEVICE void gather_by_places(Index node) const {
         const Index place = places != nullptr ? places[node] : node;
         const int area = block * block;
         const bool counts = factors.inverse_pivots == nullptr;
