@@ -21,6 +21,8 @@ struct Trust {
     /// Where units may differ widely, no gain carries over from one residual to another. Unless the
     /// preconditioner is believed, an x must then stand one more pass of this depth.
     double confirming_reduction = 1;
+    /// Up to this gain, the matrix itself is well-conditioned.
+    double harmless_gain = 0;
 
     /// The same with no belief in the preconditioner.
     [[nodiscard]] Trust withdrawn() const { return {.confirming_reduction = confirming_reduction}; }
@@ -45,8 +47,12 @@ public:
     [[nodiscard]] double gain() const { return std::max(trust_.slow_share * gain_, 1.0); }
     /// Whether the gain can be relied on.
     [[nodiscard]] bool vouches() const;
-    /// Whether inspection left the matrix in doubt, so that it may be very ill-conditioned.
+    /// Whether inspection left the matrix in doubt.
     [[nodiscard]] bool relies_on_probe() const { return gain_ > trust_.most_gain; }
+    /// Whether, by all that is known so far, it may be very ill-conditioned.
+    [[nodiscard]] bool fears_rounding() const {
+        return relies_on_probe() && gain_ > trust_.harmless_gain;
+    }
     /// Whether the probe ended in a vector that the matrix annihilates to rounding. The gain then
     /// holds for the rest of the error.
     [[nodiscard]] bool found_singular() const { return singular_; }

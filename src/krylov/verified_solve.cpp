@@ -119,7 +119,7 @@ Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_
     loaded_ = nullptr;
     // An x can fit the rounding of plain sums, which hides its error if the matrix is
     // ill-conditioned.
-    compensate_ |= estimator.relies_on_probe();
+    compensate_ |= estimator.fears_rounding();
     Run run{method, estimator, method_limits, {method_limits, norms().reducible}};
     run_ = &run;
     const Ending ending = refine();
@@ -190,6 +190,12 @@ std::optional<Ending> VerifiedSolve::judge_error() {
         if (const std::optional<Ending> ending = estimator.probe(run.limits, allowed)) {
             return ending;
         }
+        if (estimator.fears_rounding() && !std::exchange(compensate_, true)) {
+            // The probe has found a large gain after all, so x is judged again with better sums.
+            state_.correction.reset();
+            load_residual(run.method.residual());
+            return judge();
+        }
     }
     const double error = state_.error(estimator.gain());
     // A singular matrix leaves the size of x free, and the rounding with it.
@@ -259,6 +265,7 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
         if (correction > 0) {
             estimator.observe_step(estimator.largest_step() / correction);
         }
+        compensate_ |= estimator.fears_rounding();
         double shown = HUGE_VAL;
         // The step from a residual with rounding in it may be small by chance.
         if (settled && norms().compensated && equations_.compensates() && method.is_lanczos() &&

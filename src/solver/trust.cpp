@@ -29,6 +29,8 @@ constexpr double weakest_link_of_flow = 2e-4;
 constexpr double usual_gain_of_flow = 10;
 /// Over this, a proven gain costs more iterations than a probe, which may find a smaller one.
 constexpr double largest_proven_gain = 1e4;
+/// Jacobi's gain is about the condition number, and one this small leaves rounding harmless.
+constexpr double harmless_gain_of_jacobi = 100;
 
 /// A pass can go this deep even with a cycle in float.
 constexpr double deepest_confirmation = 1e-8;
@@ -81,21 +83,6 @@ bool is_incompressible_flow(const linalg::Context& context, const linalg::System
                               {}, columns.view().matrix, 0, unused.data()}) <= 1 + balanced_ratio;
 }
 
-/// Collective. Jacobi's gain for a complex symmetric matrix whose imaginary part is definite, as
-/// for waves that are damped everywhere. No eigenvalue lies nearer to the real axis than those of
-/// that part do (Bendixson, 1902). It is infinite for any other matrix.
-double gain_of_damped_waves(const PreparedSystem& system) {
-    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
-    if (system.stored().field() != linalg::Field::complex_symmetric ||
-        matrix.diagonal_fault() != linalg::DiagonalFault::none) {
-        return HUGE_VAL;
-    }
-    const kernels::Range damping = system.context().builder().reduce(
-        matrix.rows() / 2, kernels::RangeOfDamping{{}, matrix.for_setup()});
-    const double least = std::max(damping.low, -damping.high);
-    return least > 0 ? std::max(1.0, 1 / least) : HUGE_VAL;
-}
-
 }  // namespace
 
 bool suits_aggregation(const linalg::SystemMatrix& matrix) {
@@ -105,6 +92,18 @@ bool suits_aggregation(const linalg::SystemMatrix& matrix) {
 
 bool is_dominant(const linalg::SystemMatrix& matrix) {
     return matrix.findings().largest_ratio <= dominant_ratio;
+}
+
+double gain_of_damped_waves(const PreparedSystem& system) {
+    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
+    if (system.stored().field() != linalg::Field::complex_symmetric ||
+        matrix.diagonal_fault() != linalg::DiagonalFault::none) {
+        return HUGE_VAL;
+    }
+    const kernels::Range damping = system.context().builder().reduce(
+        matrix.rows() / 2, kernels::RangeOfDamping{{}, matrix.for_setup()});
+    const double least = std::max(damping.low, -damping.high);
+    return least * largest_proven_gain > 1 ? std::max(1.0, 1 / least) : HUGE_VAL;
 }
 
 bool is_uniform(const linalg::SystemMatrix& matrix) {
@@ -130,7 +129,7 @@ krylov::Trust trust_in_gain(const Spec& spec, const PreparedSystem& system, bool
     }
     if (const double gain =
             preconditioner.kind == "jacobi" ? gain_of_damped_waves(system) : HUGE_VAL;
-        gain <= largest_proven_gain) {
+        std::isfinite(gain)) {
         return {gain, HUGE_VAL};
     }
     if (spec.kind == "fgmres" && preconditioner.kind == "amg" &&
@@ -180,6 +179,8 @@ krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_
         // A gain that is known in the prepared units says little in the caller's.
         trust = rescaled && preconditioner != "amg" ? krylov::Trust{.pointwise = true} : trust;
         trust.confirming_reduction = std::max(deepest_confirmation, 1 / range);
+    } else if (preconditioner == "jacobi" && system.preconditions_itself()) {
+        trust.harmless_gain = harmless_gain_of_jacobi;
     }
     return trust;
 }

@@ -16,6 +16,12 @@ bool suits_aggregation(const linalg::SystemMatrix& matrix);
 /// of the mesh makes it ill-conditioned, and no region can hide from Jacobi.
 bool is_uniform(const linalg::SystemMatrix& matrix);
 
+/// Collective. Jacobi's gain for a complex symmetric matrix whose imaginary part is definite, as
+/// for waves that are damped everywhere. No eigenvalue lies nearer to the real axis than those of
+/// that part do (Bendixson, 1902). It is infinite for any other matrix, and where it is too large
+/// to be of use.
+double gain_of_damped_waves(const PreparedSystem& system);
+
 /// Collective. What inspection shows of a solver's preconditioner. Where it shows nothing, a probe
 /// decides.
 krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,

@@ -103,6 +103,20 @@ TEST_P(TrustedSolvers, NoEddyHidesAnError) {
     }
 }
 
+TEST_P(TrustedSolvers, AMassMatrixIsStillProbed) {
+    // The last block is nearly singular, and b does not show it.
+    Rows rows(200);
+    for (Index i = 0; i < 200; i += 2) {
+        rows[i][i] = rows[i + 1][i + 1] = 1;
+        rows[i][i + 1] = rows[i + 1][i] = i < 198 ? 0.5 + 0.002 * i : 1 - 1e-9;
+    }
+    const CsrMatrix matrix = to_csr(rows);
+    const Vector exact = random_vector(matrix.rows(), 1);
+    const Solved solved =
+        solve(matrix, multiply(matrix, exact), {Method::cg, Preconditioner::jacobi});
+    expect_honest(exact, 1e-9, solved.report, solved.x);
+}
+
 TEST_P(TrustedSolvers, DampingBoundsTheGainOfWaves) {
     // The real part is singular, so the damping alone sets the smallest eigenvalue.
     constexpr Index points = 15;

@@ -22,14 +22,13 @@ struct StartProbe {
 
     HOST_DEVICE void operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
-        double diagonal = 0;
-        double magnitudes = 0;
-        for (Index k = 0; k < row.length; ++k) {
-            diagonal = row.column(k) == i ? std::fabs(row.value(k)) : diagonal;
-            magnitudes += std::fabs(row.value(k));
+        const double diagonal = std::fabs(row.scale * matrix.at(i, i));
+        double size = diagonal;
+        for (Index k = 0; diagonal == 0 && k < row.length; ++k) {
+            size += std::fabs(row.value(k));
         }
-        weights[i] = std::sqrt(diagonal > 0 ? diagonal : magnitudes);
-        e[i] = magnitudes > 0 ? noise(scramble(seed + i + 1)) / weights[i] : 0;
+        weights[i] = std::sqrt(size);
+        e[i] = size > 0 ? noise(scramble(seed + i + 1)) / weights[i] : 0;
     }
     [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 1) + per_item(n, 16, 2); }
 };
