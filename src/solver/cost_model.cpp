@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/multigrid_choice.hpp"
 #include "solver/trust.hpp"
 
 namespace wavelane::solver {
 namespace {
 
-// The constants were fitted to finite elements, finite volumes and waves of 5e4 to 1e6 rows, on one
-// Zen 3 core. docs/performance.md has the model's score on other systems.
+// The constants were fitted to finite elements, finite volumes and waves of 4e3 to 1e6 rows, on one
+// Zen 5 core, and scaled as the direct solver's model is to its times there. docs/performance.md
+// has the model's score on other systems.
 
 /// Over this skew, which is a cell Péclet number of about 0.2, Chebyshev smoothing begins to fail.
 constexpr double skew_of_flow = 0.08;
@@ -23,40 +25,64 @@ constexpr double least_seconds_of_gpu_iteration = 1e-4;
 constexpr double scaling_of_cores = 0.8;
 
 /// Seconds for each entry of the matrix.
-double rate_of_solve(Kind kind) {
+double rate_of_solve(Kind kind, const linalg::SystemMatrix& matrix) {
+    // Multigrid spends less on each entry of a longer row.
+    constexpr double longest_row = 25;
+    const double row =
+        static_cast<double>(matrix.total_nonzeros()) / static_cast<double>(matrix.total_rows());
     switch (kind) {
         case Kind::waves:
             return 2e-6;
         case Kind::flow:
-            return 1.4e-6;
+            return is_upwind_in_3d(matrix) ? 4.5e-7 : 1e-6;
         case Kind::drift:
-            return 4.5e-7;
+            return 2e-7;
         case Kind::diffusion:
             return 1.5e-7;
         case Kind::stiff:
-            return 8e-7;
+            return 3.5e-7;
         case Kind::high_order:
             break;
     }
-    return 2.5e-7;
+    return 1.9e-7 * std::min(1.0, longest_row / row);
 }
 
 double rate_of_iteration(const Spec& spec) {
-    constexpr double product = 2e-9;
-    constexpr double aggregation = 1.3e-9;
-    constexpr double classical = 1e-8;
-    constexpr double ilu = 3e-9;
-    constexpr double ilu_smoother = 8e-9;
-    constexpr double orthogonalization = 4e-9;
-    const bool multigrid = spec.contains("amg");
+    constexpr double product = 1e-9;
+    constexpr double aggregation = 1.5e-9;
+    constexpr double classical = 4e-9;
+    constexpr double ilu = 2e-9;
+    constexpr double ilu_in_aggregation = 5e-9;
+    constexpr double ilu_in_classical = 1.7e-8;
+    constexpr double orthogonalization = 3e-9;
+    const bool has_ilu = spec.contains("ilu");
     double rate = product + (spec.kind.ends_with("gmres") ? orthogonalization : 0);
-    if (multigrid) {
-        rate += spec.contains("classical") ? classical : aggregation;
-    }
-    if (spec.contains("ilu")) {
-        rate += multigrid ? ilu_smoother : ilu;
+    if (spec.contains("classical")) {
+        rate += classical + (has_ilu ? ilu_in_classical : 0);
+    } else if (spec.contains("amg")) {
+        rate += aggregation + (has_ilu ? ilu_in_aggregation : 0);
+    } else if (has_ilu) {
+        rate += ilu;
     }
     return spec.kind == "bicgstab" ? 2 * rate : rate;
+}
+
+/// The same as `rate_of_solve` for COCG on waves that are damped everywhere, and else infinite. A
+/// wave goes on until it has died away, or has crossed the mesh a few times.
+double rate_of_damped_waves(const PreparedSystem& system) {
+    constexpr double iterations_per_gain = 6;
+    constexpr double iterations_per_step = 10;
+    const double gain = gain_of_damped_waves(system);
+    if (std::isinf(gain)) {
+        return gain;
+    }
+    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
+    const auto rows = static_cast<double>(matrix.total_rows());
+    const double steps_across =
+        std::max(std::cbrt(rows / 2),
+                 rows / std::max(static_cast<double>(matrix.findings().bandwidth), 1.0));
+    return std::min(iterations_per_gain * gain, iterations_per_step * steps_across) *
+           rate_of_iteration({"cocg", {{"jacobi"}}});
 }
 
 /// The matrix's entries, over the speed of all devices in cores.
@@ -92,13 +118,9 @@ Kind kind_of(const PreparedSystem& system) {
 }
 
 double iterative_seconds(const PreparedSystem& system, Kind kind) {
-    // Multigrid spends less on each entry of a longer row.
-    constexpr double longest_row = 25;
-    const linalg::SystemMatrix& matrix = system.preconditioning_matrix();
-    const double row =
-        static_cast<double>(matrix.total_nonzeros()) / static_cast<double>(matrix.total_rows());
-    const double share = kind == Kind::high_order ? std::min(1.0, longest_row / row) : 1;
-    return least_seconds_of_solve + share * rate_of_solve(kind) * entries_for_a_core(system);
+    const double rate = std::min(rate_of_solve(kind, system.preconditioning_matrix()),
+                                 kind == Kind::waves ? rate_of_damped_waves(system) : HUGE_VAL);
+    return least_seconds_of_solve + rate * entries_for_a_core(system);
 }
 
 double iteration_seconds(const PreparedSystem& system, const Spec& spec) {

@@ -28,7 +28,18 @@ Spec plain_aggregation() {
     return {"aggregation", {}, {{"prolongator", "plain"}}};
 }
 
+bool is_upwind(const linalg::SystemMatrix& matrix) {
+    return static_cast<double>(matrix.findings().opposing_rows) <=
+           opposing_share_of_upwind * static_cast<double>(matrix.total_rows());
+}
+
 }  // namespace
+
+bool is_upwind_in_3d(const linalg::SystemMatrix& matrix) {
+    return is_upwind(matrix) &&
+           static_cast<double>(matrix.total_nonzeros()) >
+               entries_in_row_of_3d_flow * static_cast<double>(matrix.total_rows());
+}
 
 bool MultigridChoice::is_tuned() const {
     return options_.degree > 0 || options_.max_levels > 0 ||
@@ -42,18 +53,12 @@ bool MultigridChoice::follows_muelu() const {
     return !options_.largest_eigenvalues.empty() || options_.eigenvalue_ratio > 0;
 }
 
-bool MultigridChoice::is_upwind() const {
-    return static_cast<double>(matrix_.findings().opposing_rows) <=
-           opposing_share_of_upwind * rows();
-}
-
 bool MultigridChoice::has_hubs() const {
     return static_cast<double>(matrix_.findings().long_rows) > 1 + share_of_hubs * rows();
 }
 
 bool MultigridChoice::suits_aggregation_with_ilu() const {
-    return !on_gpu_ && is_upwind() &&
-           static_cast<double>(matrix_.total_nonzeros()) > entries_in_row_of_3d_flow * rows();
+    return !on_gpu_ && is_upwind_in_3d(matrix_);
 }
 
 Spec MultigridChoice::coarsening() const {
@@ -62,7 +67,7 @@ Spec MultigridChoice::coarsening() const {
     }
     if (options_.coarsening == Coarsening::classical ||
         (options_.coarsening == Coarsening::automatic && for_flow_ && !has_modes_)) {
-        return classical(for_flow_ && !is_upwind());
+        return classical(for_flow_ && !is_upwind(matrix_));
     }
     return has_hubs() ? plain_aggregation() : Spec{"aggregation"};
 }
@@ -73,7 +78,7 @@ Spec MultigridChoice::smoother() const {
     if (options_.smoother == Smoother::automatic) {
         // On a GPU, ILU takes a launch for each colour, and a polynomial is quicker. But it
         // diverges where convection outweighs the diagonal, which upwinding never lets it do.
-        spec.kind = for_flow_ && !(on_gpu_ && is_upwind()) && !replays ? "ilu" : "chebyshev";
+        spec.kind = for_flow_ && !(on_gpu_ && is_upwind(matrix_)) && !replays ? "ilu" : "chebyshev";
     }
     if (options_.degree > 0 || replays || has_hubs()) {
         spec.settings["degree"] = std::to_string(std::max(options_.degree, 1));
@@ -120,7 +125,7 @@ Spec MultigridChoice::aggregation_with_ilu() const {
 }
 
 Spec MultigridChoice::other_classical() const {
-    return with_parts(classical(for_flow_ == is_upwind()), {"ilu"});
+    return with_parts(classical(for_flow_ == is_upwind(matrix_)), {"ilu"});
 }
 
 }  // namespace wavelane::solver

@@ -5,6 +5,9 @@
 
 namespace wavelane::solver {
 
+/// Whether a flow has upwind differences, and rows as long as in 3D.
+bool is_upwind_in_3d(const linalg::SystemMatrix& matrix);
+
 /// Specifications of multigrid for a matrix, within what the options leave open.
 class MultigridChoice {
 public:
@@ -33,7 +36,6 @@ public:
 private:
     [[nodiscard]] double rows() const { return static_cast<double>(matrix_.total_rows()); }
     [[nodiscard]] bool follows_muelu() const;
-    [[nodiscard]] bool is_upwind() const;
     [[nodiscard]] bool has_hubs() const;
     [[nodiscard]] Spec coarsening() const;
     [[nodiscard]] Spec smoother() const;

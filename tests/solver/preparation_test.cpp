@@ -48,6 +48,24 @@ TEST_P(Preparation, BoundaryRowsAndUnitsDoNotKeepAProblemFromCg) {
     }
 }
 
+TEST_P(Preparation, OnlyAFlowWithoutCirculationIsMadeSymmetric) {
+    const auto is_symmetrized = [](const Rows& rows) {
+        const CsrMatrix matrix = to_csr(rows);
+        return solver::PreparedSystem(context(), {solver::PlacedMatrix{matrix.view()}}, {}, {})
+            .symmetric();
+    };
+    constexpr Index side = 30;
+    Rows even_wind = flow_grid(side, 0);
+    for (Index i = 0; i < side * side; ++i) {
+        even_wind[i][i] += 0.1;
+        if (i % side > 0) {
+            even_wind[i][i - 1] -= 0.1;
+        }
+    }
+    EXPECT_TRUE(is_symmetrized(even_wind));
+    EXPECT_FALSE(is_symmetrized(flow_grid(side, 1)));
+}
+
 TEST_P(Preparation, NothingIsCopiedWhereNothingIsNeeded) {
     for (const char* source : {"laplace2d:20", "checker3d:14", "elasticity3d:3"}) {
         const CsrMatrix matrix = load_problem(source).matrix;
