@@ -72,49 +72,68 @@ std::vector<double> diagonal_magnitudes(const ScalarRows<Scalar>& matrix) {
 /// Going down the rows meets each row's entries right of the diagonal in their order. Columns that
 /// do not ascend can only make it miss a symmetry.
 template <class Scalar>
-Symmetry find_symmetry(const ScalarRows<Scalar>& matrix, std::span<const double> diagonal) {
-    const Index* columns = matrix.columns.data();
-    std::vector<Offset> next(matrix.size());
-    std::vector<double> roots(matrix.size());
-    std::ranges::transform(diagonal, roots.begin(),
-                           [](double size) { return std::sqrt(size) / 10; });
-    Symmetry found = Symmetry::entries;
-    const auto compare = [&](Index row, Offset entry, const Scalar& mirror) {
-        const Scalar& value = matrix.values[entry];
-        if (magnitude(value - mirror) >
-            rounding_of_mirrors * std::max(magnitude(value), roots[row] * roots[columns[entry]])) {
-            found = Symmetry::none;
-        }
-    };
-    const auto compare_with_zero = [&](Index row, Offset entry) {
-        found = std::min(found, Symmetry::values);
-        compare(row, entry, 0);
-    };
-    // Returns whether the row has that column, as its next.
-    const auto advance_to = [&](Index row, Index column) {
-        const Offset end = matrix.offsets[row + 1];
-        for (; next[row] < end && columns[next[row]] < column; ++next[row]) {
-            compare_with_zero(row, next[row]);
-        }
-        return next[row] < end && columns[next[row]] == column;
-    };
-    for (Index i = 0; i < matrix.size() && found != Symmetry::none; ++i) {
-        const Offset end = matrix.offsets[i + 1];
-        Offset k = matrix.offsets[i];
-        for (; k < end && columns[k] < i; ++k) {
-            if (advance_to(columns[k], i)) {
-                compare(i, k, matrix.values[next[columns[k]]++]);
-            } else {
-                compare_with_zero(i, k);
+class SymmetryTest {
+public:
+    SymmetryTest(const ScalarRows<Scalar>& matrix, std::span<const double> diagonal)
+        : columns_(matrix.columns.data()), values_(matrix.values), diagonal_(diagonal) {
+        std::vector<Unmatched> unmatched;
+        unmatched.reserve(matrix.size());
+        for (Index i = 0; i < matrix.size() && found_ != Symmetry::none; ++i) {
+            const Offset end = matrix.offsets[i + 1];
+            Offset k = matrix.offsets[i];
+            for (; k < end && columns_[k] < i; ++k) {
+                Unmatched& above = unmatched[columns_[k]];
+                if (!advance(columns_[k], above, i)) {
+                    compare_with_zero(i, k);
+                } else {
+                    compare(i, k, values_[above.next++]);
+                }
             }
+            unmatched.push_back({k + (k < end && columns_[k] == i ? 1 : 0), end});
         }
-        next[i] = k + (k < end && columns[k] == i ? 1 : 0);
+        for (Index i = 0; i < matrix.size() && found_ != Symmetry::none; ++i) {
+            advance(i, unmatched[i], matrix.size());
+        }
     }
-    for (Index i = 0; i < matrix.size() && found != Symmetry::none; ++i) {
-        advance_to(i, matrix.size());
+
+    [[nodiscard]] Symmetry found() const { return found_; }
+
+private:
+    struct Unmatched {
+        Offset next;
+        Offset end;
+    };
+
+    /// Returns whether the row has that column, which is then its next.
+    bool advance(Index row, Unmatched& entries, Index column) {
+        for (; entries.next < entries.end; ++entries.next) {
+            if (columns_[entries.next] >= column) {
+                return columns_[entries.next] == column;
+            }
+            compare_with_zero(row, entries.next);
+        }
+        return false;
     }
-    return found;
-}
+
+    void compare(Index row, Offset entry, const Scalar& mirror) {
+        const double difference = magnitude(values_[entry] - mirror);
+        if (difference > rounding_of_mirrors * magnitude(values_[entry]) &&
+            difference > rounding_of_mirrors / 100 * std::sqrt(diagonal_[row]) *
+                             std::sqrt(diagonal_[columns_[entry]])) {
+            found_ = Symmetry::none;
+        }
+    }
+
+    void compare_with_zero(Index row, Offset entry) {
+        found_ = std::min(found_, Symmetry::values);
+        compare(row, entry, 0);
+    }
+
+    const Index* columns_;
+    const Scalar* values_;
+    std::span<const double> diagonal_;
+    Symmetry found_ = Symmetry::entries;
+};
 
 }  // namespace
 
@@ -143,7 +162,7 @@ ScalarMatrix::ScalarMatrix(const CsrView& matrix)
     : real_{matrix.row_offsets, matrix.columns, matrix.values.data()},
       complex_(as_complex(matrix)),
       diagonal_(visit([](const auto& rows) { return diagonal_magnitudes(rows); })),
-      symmetry_(visit([&](const auto& rows) { return find_symmetry(rows, diagonal_); })) {}
+      symmetry_(visit([&](const auto& rows) { return SymmetryTest(rows, diagonal_).found(); })) {}
 
 bool ScalarMatrix::has_full_diagonal() const {
     return std::ranges::count(diagonal_, 0.0) == 0;

@@ -8,7 +8,8 @@
 namespace wavelane::direct {
 namespace {
 
-// The weights from which a subgraph repays a third search, and refinement, on meshes in 2D and 3D.
+// The weights from which a subgraph repays more searches, and refinement, on meshes in 2D and 3D.
+constexpr Index weight_for_second_search = 500;
 constexpr Index weight_for_third_search = 2000;
 constexpr Index weight_for_refinement = 300;
 /// Coarsening repays a subgraph whose separator's weight, cubed, is so many times its edges.
@@ -20,9 +21,12 @@ constexpr int starts_on_coarsest = 6;
 
 Bisection::Bisection(Index most_vertices) : search_(most_vertices), refinement_(most_vertices) {}
 
-Cut Bisection::bisect(const Subgraph& graph, std::span<Part> parts) {
-    Cut cut = cut_by_levels(graph, graph.size() / 3, graph.weight < weight_for_third_search ? 2 : 3,
-                            parts);
+Cut Bisection::bisect(const Subgraph& graph, Index corner, std::span<Part> parts) {
+    // A search from within ends at a face, which is a better start than a corner.
+    Cut cut = graph.weight < weight_for_second_search
+                  ? cut_by_levels(graph, corner, 1, parts)
+                  : cut_by_levels(graph, graph.size() / 3,
+                                  graph.weight < weight_for_third_search ? 2 : 3, parts);
     if (graph.weight < weight_for_refinement || cut.weights[separator] == 0) {
         return cut;
     }

@@ -10,8 +10,9 @@ class Bisection {
 public:
     explicit Bisection(Index most_vertices);
 
-    /// Gives each vertex its part. The cost of the cut is infinite if there is none.
-    Cut bisect(const Subgraph& graph, std::span<Part> parts);
+    /// Gives each vertex its part, searching first from `corner`, which should lie far out. The
+    /// cost of the cut is infinite if there is none.
+    Cut bisect(const Subgraph& graph, Index corner, std::span<Part> parts);
     /// All vertices of the last subgraph, with neighbours near to each other.
     [[nodiscard]] std::span<const Index> sequence() const { return search_.order(); }
 

@@ -43,9 +43,9 @@ public:
     std::vector<Index> take_order() { return std::move(order_); }
 
 private:
-    void dissect(const Subgraph& graph, int depth) {
+    void dissect(const Subgraph& graph, Index corner, int depth) {
         if (graph.weight > heaviest_leaf && depth < deepest &&
-            bisection_.bisect(graph, parts_).cost() < HUGE_VAL) {
+            bisection_.bisect(graph, corner, parts_).cost() < HUGE_VAL) {
             split(graph, bisection_.sequence(), depth);
             return;
         }
@@ -88,9 +88,11 @@ private:
         for (Index place = starts[separator]; place < first + graph.size(); ++place) {
             order_[place] = vertices[place].original;
         }
+        // The search that numbered the vertices swept along the separator, from one corner to
+        // another.
         for (const Part side : {near_side, far_side}) {
             dissect({std::span(vertices + starts[side], counts[side]), neighbours, weights[side]},
-                    depth + 1);
+                    side == near_side ? counts[side] - 1 : 0, depth + 1);
         }
     }
 
