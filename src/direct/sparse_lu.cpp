@@ -17,6 +17,8 @@ namespace {
 /// KLU can win only on a matrix that is this small, or as sparse as a network.
 constexpr Index rows_that_suit_klu = 5000;
 constexpr double entries_in_network_row = 4.5;
+/// Beyond this it wins only by its block triangular form, which a symmetric matrix lacks.
+constexpr Offset symmetric_entries_that_suit_klu = 30'000;
 /// Zeros on the diagonal force pivots that its estimate does not foresee. On saddle points they
 /// have cost a hundred times as much.
 constexpr double surprise_from_zero_diagonal = 100;
@@ -52,8 +54,8 @@ bool prefers_klu(const ScalarMatrix& matrix, const FactorCost& klu) {
 
 std::unique_ptr<Analysis> analyse_with_best(const CsrView& view, double scale, int threads) {
     const ScalarMatrix matrix(view);
-    // On a large matrix KLU wins only by its block triangular form, which a symmetric one lacks.
-    if (may_suit_klu(view) && (view.rows() <= rows_that_suit_klu || !matrix.is_symmetric())) {
+    if (may_suit_klu(view) &&
+        (!matrix.is_symmetric() || view.nonzeros() <= symmetric_entries_that_suit_klu)) {
         std::unique_ptr<Analysis> klu = analyse_with_klu(view);
         if (prefers_klu(matrix, klu->cost())) {
             return klu;

@@ -118,7 +118,7 @@ TEST(Fronts, AgreeWithDenseEliminationForEveryKindAndVectorWidth) {
 }
 
 TEST(Fronts, LargeOnesHaveTheSameBitsOnAnyNumberOfThreads) {
-    for (const char* source : {"brick3d:22", "convection3d:26"}) {
+    for (const char* source : {"brick3d:22", "convection3d:22"}) {
         const CsrMatrix matrix = load_problem(source).matrix;
         const Vector exact = random_vector(matrix.rows(), 1);
         const Vector b = multiply(matrix, exact);
@@ -126,7 +126,16 @@ TEST(Fronts, LargeOnesHaveTheSameBitsOnAnyNumberOfThreads) {
         ASSERT_EQ(x.size(), b.size());
         EXPECT_LE(deviation(x, exact), 1e-10);
         EXPECT_EQ(solve_by_fronts(matrix, b, {.threads = 3}), x);
-        EXPECT_LE(deviation(solve_by_fronts(matrix, b, {.vector_width = 2}), exact), 1e-10);
+    }
+}
+
+TEST(Fronts, NarrowVectorsFactorSeveralBlocksOfPivots) {
+    const CsrMatrix matrix = load_problem("brick3d:12").matrix;
+    const Vector exact = random_vector(matrix.rows(), 1);
+    for (int width = 2; width < direct::widest_vector(); width *= 2) {
+        const Vector x = solve_by_fronts(matrix, multiply(matrix, exact), {.vector_width = width});
+        ASSERT_EQ(x.size(), exact.size());
+        EXPECT_LE(deviation(x, exact), 1e-11);
     }
 }
 
@@ -158,6 +167,17 @@ TEST(Fronts, ConstraintsWaitForTheirUnknowns) {
     for (const double share : {0.5, 1.0}) {
         expect_agrees_with_dense_lu(saddle_point(15), {.share = share});
     }
+}
+
+TEST(Fronts, AConstraintMayFixTheMeanOfAFloatingGrid) {
+    Rows rows = flow_grid(15, 0);
+    const auto multiplier = static_cast<Index>(rows.size());
+    rows.emplace_back();
+    for (Index i = 0; i < multiplier; ++i) {
+        rows[i][i] = static_cast<double>(rows[i].size()) - 1;
+        rows[i][multiplier] = rows[multiplier][i] = 1;
+    }
+    expect_agrees_with_dense_lu(rows, {});
 }
 
 TEST(Fronts, ZeroPivotsAndGrowthAreRefused) {
@@ -203,6 +223,22 @@ TEST(Orderings, ArePermutationsWhoseFillIsCountedExactly) {
             const direct::EliminationTree tree(graph, order);
             EXPECT_EQ(tree.borders, borders_by_elimination(graph, tree.vertices));
         }
+    }
+}
+
+TEST(Orderings, DissectionCopesWithGraphsThatAreNoMeshes) {
+    for (unsigned seed = 1; seed <= 12; ++seed) {
+        std::mt19937 random(seed);
+        Rows rows(300 * seed);
+        for (std::size_t links = (1 + seed % 4) * rows.size() * 2 / 3; links > 0; --links) {
+            // Few hubs take one end of all links, for some seeds.
+            const auto hub = static_cast<Index>(random() % (seed % 3 == 0 ? 40 : rows.size()));
+            rows[random() % rows.size()][hub] = 1;
+        }
+        const CsrMatrix matrix = to_csr(shifted(rows, 9));
+        const direct::Graph graph = direct::compress(direct::ScalarMatrix(matrix.view())).graph;
+        const std::vector<Index> order = direct::order_by_dissection(graph);
+        EXPECT_EQ(std::ssize(std::set(order.begin(), order.end())), graph.size()) << seed;
     }
 }
 

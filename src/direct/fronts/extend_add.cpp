@@ -51,7 +51,7 @@ template <class Scalar>
 void ExtendAdd<Scalar>::aim(const FrontShape& parent, std::span<const Index> border,
                             const Index* local_rows) {
     constexpr unsigned tile = tile_of<Scalar>;
-    constexpr unsigned doubles = sizeof(Scalar) / sizeof(double);
+    constexpr unsigned doubles = tile_of<double> / tile;
     Index run = -1;
     Index pivot_rows = 0;
     unsigned last_strip = -1;

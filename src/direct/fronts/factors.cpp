@@ -140,7 +140,7 @@ private:
                 count += places[columns[k]] >= place ? 1 : 0;
             }
             const Scalar* values = source.values + source.offsets[row];
-            for (const Index k : std::span(listed_).first(count)) {
+            for (const Index k : std::span(listed_.data(), count)) {
                 const unsigned local = local_rows_[places[columns[k]]];
                 panel[node.shape.strip_start(local / tile) + j].rows[local % tile] +=
                     scale * values[k];

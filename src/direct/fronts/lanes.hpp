@@ -135,7 +135,7 @@ private:
     static Result in_pairs(const Vector& vector) {
         return [&]<int... Lane>(std::integer_sequence<int, Lane...>)->Result {
             return {__builtin_shufflevector(vector, vector,
-                                            (Lane / 2 * 2 + (Lane % 2 == 0 ? Even : Odd))...)};
+                                            (Lane / 2 * 2 + Even + Lane % 2 * (Odd - Even))...)};
         }
         (Each());
     }

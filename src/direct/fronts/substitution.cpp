@@ -10,9 +10,10 @@ namespace {
 
 /// Subtracts the first columns of a strip, each times its x, in several independent sums.
 template <class Scalar, int Width>
-Lanes<Scalar, Width> subtract_columns(Lanes<Scalar, Width> sum, const Line<Scalar>* lines,
+Lanes<Scalar, Width> subtract_columns(const Lanes<Scalar, Width>& start, const Line<Scalar>* lines,
                                       const Scalar* x, Index count) {
     using Vector = Lanes<Scalar, Width>;
+    Vector sum = start;
     Vector odd;
     Index j = 0;
     for (; j + 1 < count; j += 2) {
@@ -112,8 +113,8 @@ void FrontalTriangle<Scalar>::solve(Scalar* x) const {
 template <class Scalar>
 void FrontalTriangle<Scalar>::solve_transposed(Scalar* x) const {
     with_vectors(vector_width, [&](auto width) {
-        for (auto node = structure.nodes.rbegin(); node != structure.nodes.rend(); ++node) {
-            substitute_backward<Scalar, width>(*this, *node, x);
+        for (Offset front = std::ssize(structure.nodes) - 1; front >= 0; --front) {
+            substitute_backward<Scalar, width>(*this, structure.nodes[front], x);
         }
     });
 }

@@ -50,7 +50,15 @@ std::vector<Index> Constraints::postponed(std::vector<Index> order, double share
     if (empty()) {
         return order;
     }
-    std::vector<Index> places = places_in(order);
+    // A constraint may fix the mean of unknowns whose own matrix is singular, and must then come
+    // before the last of them.
+    const auto last_unknown = std::find_if(order.rbegin(), order.rend(), [&](Index vertex) {
+        return !std::ranges::binary_search(vertices_, vertex);
+    });
+    if (last_unknown != order.rend()) {
+        std::rotate(last_unknown.base() - 1, last_unknown.base(), order.end());
+    }
+    const std::vector<Index> places = places_in(order);
     // The place that a constraint is to follow, and its vertex.
     std::vector<std::pair<Index, Index>> moves;
     std::vector<std::pair<Index, double>> later;

@@ -29,7 +29,7 @@ private:
         double weight;
     };
 
-    std::vector<Index> vertices_;
+    std::vector<Index> vertices_;  ///< They ascend.
     std::vector<Offset> offsets_{0};
     std::vector<Coupling> couplings_;
 };

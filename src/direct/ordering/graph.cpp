@@ -78,8 +78,11 @@ std::vector<Index> find_twins(const Pattern& pattern, std::span<const double> di
     const Index rows = rows_of(pattern);
     std::vector<std::uint32_t> checksums(rows);
     for (Index row = 0; row < rows; ++row) {
-        const std::span<const Index> columns = row_of(pattern, row);
-        checksums[row] = std::accumulate(columns.begin(), columns.end(), std::uint32_t{0});
+        std::uint32_t sum = 0;
+        for (const Index column : row_of(pattern, row)) {
+            sum += column;
+        }
+        checksums[row] = sum;
     }
     vertices.assign(rows, -1);
     std::vector<Index> leaders;
