@@ -1,5 +1,6 @@
 #include "amg/coarsening/aggregation.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "amg/coarsening/smoothed_prolongator.hpp"
@@ -16,6 +17,23 @@ constexpr double slowest_coarsening = 0.8;
 /// Over the largest eigenvalue, this is the weight that Vaněk, Mandel and Brezina derive.
 constexpr double prolongator_damping = 4.0 / 3;
 
+/// On an even mesh, up to these shares of the rows look stretched: hardly any in 2D, where rows are
+/// short, and more among tetrahedra.
+constexpr double entries_in_short_row = 12;
+constexpr double chance_share_of_short_rows = 0.01;
+constexpr double chance_share_of_long_rows = 0.12;
+
+bool has_stretched_elements(const FineLevel& level) {
+    constexpr Index most_samples = 2000;
+    const auto& [matrix, map] = level.rows;
+    const Index samples = std::min(matrix.rows, most_samples);
+    const bool short_rows = map.comm.sum(static_cast<double>(matrix.nonzeros)) <=
+                            entries_in_short_row * static_cast<double>(map.ownership.total());
+    return level.context.builder().reduce(samples, kernels::CountStretchedRows{{}, matrix}) >
+           (short_rows ? chance_share_of_short_rows : chance_share_of_long_rows) *
+               map.comm.sum(samples);
+}
+
 class Aggregation final : public Coarsening {
 public:
     Aggregation(device::Executor& builder, const HostModes& modes, ProlongatorKind kind)
@@ -26,6 +44,9 @@ public:
     }
 
     Coarsened coarsen(const FineLevel& level) override {
+        if (level.depth == 0) {
+            stretched_ = near_nullspace_.block == 1 && has_stretched_elements(level);
+        }
         std::optional<SmoothedProlongator> prolongator;
         if (const GlobalIndex coarse_rows = aggregate(level, prolongator); !prolongator) {
             return {.smoothing_suffices = coarse_rows == 0};
@@ -57,14 +78,12 @@ public:
 
 private:
     /// Returns the rows of the next level, and makes the prolongator if they are worth having.
-    GlobalIndex aggregate(const FineLevel& level, std::optional<SmoothedProlongator>& prolongator) {
+    GlobalIndex aggregate(const FineLevel& level,
+                          std::optional<SmoothedProlongator>& prolongator) const {
         device::Executor& builder = level.context.device.builder();
         const auto& [matrix, map] = level.rows;
         NodeGraph graph(builder, matrix, near_nullspace_.block,
-                        level.depth == 0 ? strong_on_finest : strong_on_coarse, heeds_positive_);
-        if (level.depth == 0) {
-            heeds_positive_ = map.comm.largest(graph.has_heeded_positive());
-        }
+                        level.depth == 0 ? strong_on_finest : strong_on_coarse, stretched_);
         const Aggregates aggregates = graph.aggregate();
         const GlobalIndex coarse_rows =
             map.comm.sum(GlobalIndex{aggregates.count}) * near_nullspace_.modes;
@@ -81,9 +100,8 @@ private:
 
     device::Mirror<const double> finest_modes_;
     ProlongatorKind kind_;
-    /// The positive couplings of a coarse level tell of stretched elements only if the finest has
-    /// some too. A Galerkin product makes others of its own.
-    bool heeds_positive_ = true;
+    /// As the finest level shows. A Galerkin product makes positive couplings of its own.
+    bool stretched_ = false;
     NearNullspace near_nullspace_;
     Buffer<double> coarse_modes_;
 };

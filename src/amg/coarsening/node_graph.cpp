@@ -28,7 +28,7 @@ Buffer<T> with_ghosts(device::Executor& device, const kernels::Csr& graph, T val
 }  // namespace
 
 NodeGraph::NodeGraph(device::Executor& device, const kernels::Csr& matrix, int block,
-                     double fraction, bool heeds_positive)
+                     double fraction, bool stretched)
     : device_(device),
       condensed_(block > 1 ? condense(device, matrix, block) : linalg::DeviceCsr{}),
       graph_(block > 1 ? condensed_.view() : matrix),
@@ -38,13 +38,11 @@ NodeGraph::NodeGraph(device::Executor& device, const kernels::Csr& matrix, int b
       owners_(with_ghosts(device, graph_, kernels::left_out)) {
     // No link to a ghost is mutual, so aggregates stay within a rank (Tuminaro and Tong, 2000).
     const Buffer<double> thresholds = with_ghosts(device, graph_, HUGE_VAL);
-    has_heeded_positive_ =
-        device.reduce(graph_.rows,
-                      kernels::StrengthThreshold{
-                          {}, graph_, fraction, heeds_positive, thresholds.data()}) > 0;
-    device.launch(graph_.rows, kernels::MarkStrongLinks{
-                                   graph_, thresholds.data(), has_heeded_positive_, links_.data(),
-                                   keys_.data(), nearby_keys_.data(), owners_.data()});
+    device.launch(graph_.rows,
+                  kernels::StrengthThreshold{graph_, fraction, stretched, thresholds.data()});
+    device.launch(graph_.rows,
+                  kernels::MarkStrongLinks{graph_, thresholds.data(), stretched, links_.data(),
+                                           keys_.data(), nearby_keys_.data(), owners_.data()});
 }
 
 void NodeGraph::elect_roots() {

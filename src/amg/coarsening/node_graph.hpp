@@ -15,13 +15,10 @@ struct Aggregates {
 /// The strong couplings between the nodes of a matrix, which must outlive this.
 class NodeGraph {
 public:
-    /// A coupling is strong if it reaches `fraction` of the strongest in its row. With
-    /// `heeds_positive`, it must also stand out from the row's positive couplings.
+    /// A coupling is strong if it reaches `fraction` of the strongest in its row. Among
+    /// `stretched` elements, it must also stand out from the row's positive couplings.
     NodeGraph(device::Executor& device, const kernels::Csr& matrix, int block, double fraction,
-              bool heeds_positive = false);
-
-    /// Whether that has made a difference.
-    [[nodiscard]] bool has_heeded_positive() const { return has_heeded_positive_; }
+              bool stretched = false);
 
     [[nodiscard]] kernels::StrongGraph view() const { return {graph_, links_.data()}; }
 
@@ -38,7 +35,6 @@ private:
     Buffer<std::uint32_t> keys_;
     Buffer<std::uint32_t> nearby_keys_;
     Buffer<Index> owners_;
-    bool has_heeded_positive_ = false;
 };
 
 }  // namespace wavelane::amg

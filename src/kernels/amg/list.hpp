@@ -30,10 +30,10 @@ using AmgBatchKernels = decltype(CycleKernelsOfWidth<narrow_batch>{} +
 
 using AmgSetupKernels = decltype(
     SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} + GhostKernels<Prolongator>{} +
-    List<CountNodeLinks, FillNodeLinks, StrengthThreshold, MarkStrongLinks, GreedyRoots,
-         SpreadPriority, ElectRoots, JoinAggregates, SmoothProlongator, OrthonormalizeModes,
-         SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport, LargestWeight,
-         GalerkinProduct, DropGhostSources>{});
+    List<CountNodeLinks, FillNodeLinks, CountStretchedRows, StrengthThreshold, MarkStrongLinks,
+         GreedyRoots, SpreadPriority, ElectRoots, JoinAggregates, SmoothProlongator,
+         OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
+         LargestWeight, GalerkinProduct, DropGhostSources>{});
 
 using ClassicalKernels = decltype(
     GhostKernels<WeightRows>{} +

@@ -102,11 +102,34 @@ struct FillNodeLinks {
     [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 1); }
 };
 
+/// Counts, in a sample of rows, those of stretched elements. Bilinear ones that are three times as
+/// long as high have a positive coupling of 0.4 of the strongest, and flatter ones of up to half.
+struct CountStretchedRows : Summing {
+    static constexpr const char* name = "count-stretched-rows";
+    static constexpr double least_positive = 0.4;
+    Csr matrix;
+    double* result;
+
+    HOST_DEVICE double operator()(Index sample) const {
+        const auto i = static_cast<Index>(scramble(sample + 1) % matrix.rows);
+        const Csr::Row row = matrix.row(i);
+        double strongest = 0;
+        double positive = 0;
+        for (Index k = 0; k < row.length; ++k) {
+            strongest = larger(strongest, -row.value(k));
+            positive = larger(positive, row.column(k) == i ? 0 : row.value(k));
+        }
+        return positive > least_positive * strongest ? 1 : 0;
+    }
+    static Cost cost(Index n) { return per_item(n, 200); }
+};
+
 /// A row that its diagonal dominates needs only the smoother, and gets an infinite threshold. So
 /// does one whose negative couplings are negligible: it would spoil whichever aggregate they led
-/// to. Counts the rows whose threshold a positive coupling has raised.
-struct StrengthThreshold : Summing {
+/// to.
+struct StrengthThreshold {
     static constexpr const char* name = "strength-threshold";
+    static constexpr Shape shape = Shape::index;
     static constexpr double dominance = 0.2;
     static constexpr double negligible = 1e-3;
     /// Across stretched elements, a positive coupling cancels the negative ones beside it, so those
@@ -116,11 +139,10 @@ struct StrengthThreshold : Summing {
     static constexpr double most_cancelled = 0.35;
     Csr matrix;
     double fraction;
-    bool heeds_positive;
+    bool stretched;
     double* thresholds;
-    double* result;
 
-    HOST_DEVICE double operator()(Index i) const {
+    HOST_DEVICE void operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
         double diagonal = 0;
         double strongest = 0;
@@ -138,12 +160,9 @@ struct StrengthThreshold : Summing {
         const double pulls = (magnitudes - sum) / 2;
         const bool coupled = diagonal > 0 && pulls > negligible * diagonal &&
                              magnitudes > (1 + dominance) * diagonal;
-        const double usual = fraction * strongest;
         const double raised =
-            heeds_positive ? smaller(cancelled_by_positive * positive, most_cancelled * strongest)
-                           : 0;
-        thresholds[i] = coupled ? larger(usual, raised) : HUGE_VAL;
-        return coupled && raised > usual ? 1 : 0;
+            stretched ? smaller(cancelled_by_positive * positive, most_cancelled * strongest) : 0;
+        thresholds[i] = coupled ? larger(fraction * strongest, raised) : HUGE_VAL;
     }
     [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 2) + per_item(n, 8); }
 };
@@ -154,7 +173,7 @@ struct MarkStrongLinks {
     static constexpr Shape shape = Shape::index;
     Csr matrix;
     const double* thresholds;
-    bool heeds_positive;
+    bool stretched;
     Link* links;
     std::uint32_t* keys;
     std::uint32_t* nearby_keys;
@@ -173,7 +192,7 @@ struct MarkStrongLinks {
             marks[k] = static_cast<Link>(strong + mutual);
             mutual_links += mutual;
         }
-        if (heeds_positive && mutual_links > 0) {
+        if (stretched && mutual_links > 0) {
             drop_cancelled_links(i, row, marks);
         }
         const std::uint32_t priority = (scramble(scramble(i)) >> 1U) + 1;
