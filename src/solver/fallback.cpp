@@ -290,7 +290,8 @@ krylov::MethodLimits FallbackSolver::method_limits(const Request& request) {
             const Attempt& attempt = plan_[place_];
             const bool probes = built_->estimator(false).relies_on_probe();
             const double seconds = (probes ? iterations_with_probe : 1) * iterations *
-                                   iteration_seconds(system_, attempt.spec);
+                                   iteration_seconds(system_, attempt.spec) /
+                                   attempt.least_gain_to_leave;
             quicker_ = next_factorisation(std::min(seconds, deadline.seconds_left()));
             if (quicker_ == plan_.size() && attempt.most_iterations > 0 &&
                 iterations > attempt.most_iterations) {

@@ -17,6 +17,8 @@ namespace {
 constexpr double last_resort_seconds = 3600;
 /// A multigrid that would need more iterations gives way to another.
 constexpr int most_multigrid_iterations = 60;
+/// One that the options describe is kept unless it is hopeless.
+constexpr double gain_to_leave_named_multigrid = 10;
 /// A definite matrix is factored first only if it is this small, and about as sparse as a network
 /// or a frame, and if its factors then cost no more than a few iterations.
 constexpr double rows_to_factor_first = 20'000;
@@ -87,7 +89,12 @@ public:
         if (options_.method != Method::automatic) {
             return for_named_method();
         }
-        return system_.preconditions_itself() ? for_one_matrix() : for_two_matrices();
+        std::vector<Attempt> plan =
+            system_.preconditions_itself() ? for_one_matrix() : for_two_matrices();
+        if (multigrid_.is_tuned()) {
+            plan.front().least_gain_to_leave = gain_to_leave_named_multigrid;
+        }
+        return plan;
     }
 
 private:

@@ -34,6 +34,8 @@ struct Attempt {
     int trial_iterations = 0;
     /// It gives way if its rate of convergence says that it needs so many more; 0 for no limit.
     int most_iterations = 0;
+    /// It gives way to factors only if those would be so many times quicker.
+    double least_gain_to_leave = 1;
 
     bool operator==(const Attempt&) const = default;
     [[nodiscard]] bool factors() const { return spec.contains("lu"); }
