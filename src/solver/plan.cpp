@@ -19,6 +19,8 @@ constexpr double last_resort_seconds = 3600;
 constexpr int most_multigrid_iterations = 60;
 /// One that the options describe is kept unless it is hopeless.
 constexpr double gain_to_leave_named_multigrid = 10;
+/// On diffusion CG speeds up as it goes, so its early rate overstates what is left by this much.
+constexpr double gain_to_leave_for_diffusion = 2.5;
 /// A definite matrix is factored first only if it is this small, and about as sparse as a network
 /// or a frame, and if its factors then cost no more than a few iterations.
 constexpr double rows_to_factor_first = 20'000;
@@ -93,6 +95,8 @@ public:
             system_.preconditions_itself() ? for_one_matrix() : for_two_matrices();
         if (multigrid_.is_tuned()) {
             plan.front().least_gain_to_leave = gain_to_leave_named_multigrid;
+        } else if (kind_ == Kind::diffusion) {
+            plan.front().least_gain_to_leave = gain_to_leave_for_diffusion;
         }
         return plan;
     }
