@@ -9,12 +9,12 @@ import statistics
 import subprocess
 
 PROBLEMS = [
-    "convection2d:600",
-    "convection3d:45",
-    "stretched2d:350",
-    "spline2d:200",
-    "helmholtz2d:400",
-    "helmholtz3d:32",
+    "convection2d:520",
+    "convection3d:38",
+    "stretched2d:450",
+    "spline2d:220",
+    "helmholtz2d:330",
+    "helmholtz3d:36",
 ]
 METHODS = [
     "--solver direct",
@@ -25,6 +25,7 @@ METHODS = [
     "--solver bicgstab --precond ilu",
     "--solver bicgstab --coarsening aggregation",
     "--solver bicgstab --coarsening classical",
+    "--solver gmres --coarsening aggregation",
     "--solver gmres --coarsening classical",
 ]
 
