@@ -112,6 +112,10 @@ private:
         const bool open = multigrid && !multigrid_.is_tuned() && !has_modes_ && is_real() &&
                           options_.multigrid.smoother == Smoother::automatic;
         const bool flow = open && kind_ == Kind::flow;
+        const bool flow_in_3d = flow && multigrid_.suits_aggregation_with_ilu();
+        // BiCGStab keeps fewer vectors, but only GMRES shows the gain without a probe.
+        const bool needs_no_probe =
+            flow_in_3d && is_incompressible_flow(system_.context(), matrix_);
         const bool drift = open && kind_ == Kind::drift;
         const bool waves = quick && kind_ == Kind::waves;
         const bool needs_gmres = (!definite_ || !free) && !flow;
@@ -135,10 +139,10 @@ private:
             {definite_, {iterated(Method::cg)}},
             {definite_ && multigrid, conservative(Method::cg)},
             {waves && is_complex_symmetric(), {{"cocg", {{"jacobi"}}}}},
-            {flow && multigrid_.suits_aggregation_with_ilu(),
-             watched(multigrid_.aggregation_with_ilu())},
-            {flow || drift, watched(multigrid_.usual())},
-            {flow || drift, watched(multigrid_.other_classical())},
+            {flow_in_3d,
+             watched(needs_no_probe ? "fgmres" : "bicgstab", multigrid_.aggregation_with_ilu())},
+            {flow || drift, watched("fgmres", multigrid_.usual())},
+            {flow || drift, watched("fgmres", multigrid_.other_classical())},
             {needs_gmres && !drift, {iterated(Method::gmres), for_gmres}},
             {(needs_gmres || flow) && multigrid, conservative(Method::gmres)},
             {free && !singular, {factored(), Reason::iteration_failed, last_resort_seconds}},
@@ -258,8 +262,8 @@ private:
     }
 
     /// A multigrid that gives way to the next attempt if it converges slowly.
-    static Attempt watched(Spec multigrid) {
-        return {.spec = {"fgmres", {std::move(multigrid)}},
+    static Attempt watched(const char* method, Spec multigrid) {
+        return {.spec = {method, {std::move(multigrid)}},
                 .most_iterations = most_multigrid_iterations};
     }
 

@@ -61,10 +61,17 @@ bool is_anchored(const linalg::SystemMatrix& matrix) {
            std::sqrt(matrix.total_rows());
 }
 
-/// Collective. Upwind transport without sources, sinks or barriers. The diagonal then dominates
-/// both rows and columns, so A + Aᵀ is diffusion with no weak link, and its smallest eigenvalue
-/// bounds the singular values of A from below (Bendixson, 1902). A flow that converges on a region
-/// would hide it, however strong its links.
+}  // namespace
+
+bool suits_aggregation(const linalg::SystemMatrix& matrix) {
+    return is_diffusion(matrix) ||
+           (is_mostly_diffusion(matrix) && has_diagonal_within(matrix, plain_diagonal_range));
+}
+
+bool is_dominant(const linalg::SystemMatrix& matrix) {
+    return matrix.findings().largest_ratio <= dominant_ratio;
+}
+
 bool is_incompressible_flow(const linalg::Context& context, const linalg::SystemMatrix& matrix) {
     // Entries that were assembled in float add up to zero only to about 1e-7.
     constexpr double balanced_ratio = 1 + 1e-6;
@@ -81,17 +88,6 @@ bool is_incompressible_flow(const linalg::Context& context, const linalg::System
     return builder.reduce(matrix.rows(),
                           kernels::InvertDiagonal<float>{
                               {}, columns.view().matrix, 0, unused.data()}) <= 1 + balanced_ratio;
-}
-
-}  // namespace
-
-bool suits_aggregation(const linalg::SystemMatrix& matrix) {
-    return is_diffusion(matrix) ||
-           (is_mostly_diffusion(matrix) && has_diagonal_within(matrix, plain_diagonal_range));
-}
-
-bool is_dominant(const linalg::SystemMatrix& matrix) {
-    return matrix.findings().largest_ratio <= dominant_ratio;
 }
 
 double gain_of_damped_waves(const PreparedSystem& system) {

@@ -16,6 +16,12 @@ bool suits_aggregation(const linalg::SystemMatrix& matrix);
 /// of the mesh makes it ill-conditioned, and no region can hide from Jacobi.
 bool is_uniform(const linalg::SystemMatrix& matrix);
 
+/// Collective. Upwind transport without sources, sinks or barriers. The diagonal then dominates
+/// both rows and columns, so A + Aᵀ is diffusion with no weak link, and its smallest eigenvalue
+/// bounds the singular values of A from below (Bendixson, 1902). A flow that converges on a region
+/// would hide it, however strong its links.
+bool is_incompressible_flow(const linalg::Context& context, const linalg::SystemMatrix& matrix);
+
 /// Collective. Jacobi's gain for a complex symmetric matrix whose imaginary part is definite, as
 /// for waves that are damped everywhere. No eigenvalue lies nearer to the real axis than those of
 /// that part do (Bendixson, 1902). It is infinite for any other matrix, and where it is too large
