@@ -35,7 +35,8 @@ void launch_tuned(const Team& team, const kernels::GmresDots& kernel, Index n) {
         });
         return dots;
     };
-    *kernel.result = team.reduce<kernels::Dots>(n, multiply, kernels::GmresDots::join);
+    *kernel.result = team.reduce<kernels::Dots>(
+        n, multiply, [](const auto& a, const auto& b) { return kernels::GmresDots::join(a, b); });
 }
 
 void launch_tuned(const Team& team, const kernels::GmresSubtract& kernel, Index n) {
