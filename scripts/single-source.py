@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-SOLVER_MODULES = ("linalg", "refinement", "cg", "krylov", "precond", "direct", "amg")
+SOLVER_MODULES = ("linalg", "refinement", "cg", "krylov", "precond", "direct", "amg", "fields")
 # A workload's folders under src/, and how the names of its files in backends/ begin.
 WORKLOADS = {
     "Sparse solver": (

@@ -84,7 +84,7 @@ HostModes from_coordinates(const comm::Communicator& comm, Vectors coordinates, 
             rigid_motions));
     }
     if (block == 1) {
-        warnings.emplace_back("the coordinates are not used, since a node has only one unknown");
+        warnings.emplace_back(unused_coordinates);
         return {};
     }
     return {block, rigid_body_modes(comm, coordinates, block)};
@@ -127,6 +127,35 @@ void check_block_size(int block, GlobalIndex rows) {
                         "most {}",
                         block, rows, kernels::max_block_size));
     }
+}
+
+int block_size_of(const MultigridOptions& options, Index rows) {
+    int block = options.block_size;
+    if (block == 0 && !options.near_nullspace.empty()) {
+        block = block_for_modes(options.near_nullspace.count, rows);
+    } else if (block == 0 && !options.coordinates.empty() && options.coordinates.rows > 0) {
+        block = rows / options.coordinates.rows;
+    }
+    return block > 0 && block <= kernels::max_block_size && rows % block == 0 ? block : 0;
+}
+
+Vectors take_points(const comm::Communicator& comm, MultigridOptions& options, Index rows) {
+    const Vectors& given = options.coordinates;
+    const bool lacks_components = comm.alone() && options.block_size == 0 && given.rows > 0 &&
+                                  given.rows < rows && rows % given.rows != 0 &&
+                                  rows < Offset{given.rows} * given.count;
+    const bool of_unknowns = given.rows == rows && options.block_size <= 1;
+    if (!comm.smallest((given.count == 2 || given.count == 3) && options.near_nullspace.empty() &&
+                       (lacks_components || of_unknowns))) {
+        return {};
+    }
+    comm.together([&] { check_values(given, "the table of coordinates"); });
+    Vectors points = std::exchange(options.coordinates, {});
+    if (points.count == 3 && is_constant(comm, points.column(2))) {
+        points.values.resize(2 * Offset{points.rows});
+        points.count = 2;
+    }
+    return points;
 }
 
 HostModes take_modes(const comm::Communicator& comm, MultigridOptions& options, Index rows,

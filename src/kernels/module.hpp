@@ -21,6 +21,7 @@ enum class Module : std::uint8_t {
     precond,
     direct,
     amg,
+    fields,
     hpcg,
     heat,
     amr,

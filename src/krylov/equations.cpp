@@ -18,18 +18,22 @@ void Equations::correct(const double* b, const double* x, double rhs_scale,
     relax_fixed_rows(b, solution);
 }
 
-double Equations::largest_change(kernels::AnyVector solution) const {
+double Equations::largest_change(kernels::AnyVector solution,
+                                 std::span<const double> field_weights) const {
     const Preparation prepared = preparation();
+    const auto largest = [&](kernels::AnyVector x, const double* units) {
+        return field_weights.empty()
+                   ? context_.reduce(rows_, kernels::LargestMagnitude{{}, x, nullptr, units})
+                   : prepared.fields->largest(x, units, field_weights);
+    };
     if (!has_reactions()) {
-        return std::fabs(prepared.scale) *
-               context_.reduce(rows_,
-                               kernels::LargestMagnitude{{}, solution, nullptr, prepared.units});
+        return std::fabs(prepared.scale) * largest(solution, prepared.units);
     }
     const auto zero = linalg::Buffer<double>::zeros(context_.device, rows_);
     const linalg::Buffer<double> change(context_.device, rows_);
     context_.device.launch(rows_, kernels::Convert<double>{solution, change.data()});
     correct(zero.data(), zero.data(), 1, change.data());
-    return context_.reduce(rows_, kernels::LargestMagnitude{{}, change.data()});
+    return largest(change.data(), nullptr);
 }
 
 }  // namespace wavelane::krylov

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/refinement/list.hpp"
+#include "linalg/fields.hpp"
 #include "linalg/nullspace.hpp"
 
 namespace wavelane::krylov {
@@ -18,9 +19,12 @@ struct Preparation {
     const linalg::Nullspace* right_nullspace = nullptr;
     /// Whether the methods' matrix has been made regular by springs, or still has the latter.
     bool pinned = false;
+    const linalg::Fields* fields = nullptr;  ///< Null for a single field.
+    bool is_transposed = false;
 
     [[nodiscard]] Preparation transposed() const {
-        return {scale, units, weights, right_nullspace, left_nullspace, pinned};
+        return {scale,          units,  weights, right_nullspace,
+                left_nullspace, pinned, fields,  !is_transposed};
     }
 };
 
@@ -62,8 +66,10 @@ public:
     /// Takes a solution of the prepared matrix whose right-hand side was multiplied by `rhs_scale`,
     /// and replaces it by the corrected x.
     void correct(const double* b, const double* x, double rhs_scale, double* solution) const;
-    /// The most that such a solution changes an entry of x, for a `rhs_scale` of one.
-    [[nodiscard]] double largest_change(kernels::AnyVector solution) const;
+    /// The most that such a solution changes an entry of x, for a `rhs_scale` of one. Each field's
+    /// change is multiplied by its weight, if there are any.
+    [[nodiscard]] double largest_change(kernels::AnyVector solution,
+                                        std::span<const double> field_weights) const;
 
 protected:
     /// Whether the unknowns of the rows that fix a value depend on the others. In a transpose, they

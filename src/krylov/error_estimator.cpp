@@ -50,12 +50,12 @@ double ErrorEstimator::largest(kernels::AnyVector x, const double* weights) cons
                                        kernels::LargestMagnitude{{}, x, nullptr, weights});
 }
 
-double ErrorEstimator::largest_correction(const double* r) const {
-    return equations_.largest_change(method().precondition(r));
+double ErrorEstimator::largest_correction(const double* r, const ResidualNorms& of_x) const {
+    return equations_.largest_change(method().precondition(r), of_x.field_weights);
 }
 
-double ErrorEstimator::largest_step() const {
-    return equations_.largest_change(method().correction());
+double ErrorEstimator::largest_step(const ResidualNorms& of_x) const {
+    return equations_.largest_change(method().correction(), of_x.field_weights);
 }
 
 bool ErrorEstimator::vouches() const {

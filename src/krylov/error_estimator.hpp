@@ -6,6 +6,7 @@
 #include "krylov/convergence_watch.hpp"
 #include "krylov/equations.hpp"
 #include "krylov/solver.hpp"
+#include "krylov/true_residual.hpp"
 
 namespace wavelane::krylov {
 
@@ -40,10 +41,11 @@ public:
 
     [[nodiscard]] KrylovMethod& method() const { return solver_.method(); }
 
-    /// max |M⁻¹r| in the units of the caller's x, for a prepared residual.
-    [[nodiscard]] double largest_correction(const double* r) const;
+    /// max |M⁻¹r| in the units of the caller's x, for a prepared residual. Each field counts as if
+    /// it were as large as x's largest.
+    [[nodiscard]] double largest_correction(const double* r, const ResidualNorms& of_x) const;
     /// The same of the correction that the method's last pass found.
-    [[nodiscard]] double largest_step() const;
+    [[nodiscard]] double largest_step(const ResidualNorms& of_x) const;
     [[nodiscard]] double gain() const { return std::max(trust_.slow_share * gain_, 1.0); }
     /// Whether the gain can be relied on.
     [[nodiscard]] bool vouches() const;

@@ -73,6 +73,10 @@ ResidualNorms TrueResidual::evaluate(const double* x, double* r, bool compensate
             // A caller who checks the residual in plain double must come to the same verdict.
             norms.plain.value = std::max(norms.plain.value, first.value);
         }
+        if (const Preparation prepared = equations_.preparation(); prepared.fields != nullptr) {
+            norms.field_weights =
+                prepared.fields->weights_for(x, tolerance_, prepared.is_transposed);
+        }
     }
     norms.reducible = norms.prepared.value;
     if (const linalg::Nullspace* nullspace = equations_.preparation().left_nullspace) {

@@ -74,7 +74,7 @@ void VerifiedSolve::load_residual(double* r) {
 
 void VerifiedSolve::measure_correction(SolutionState& state, const double* r,
                                        const ErrorEstimator& estimator) const {
-    const double largest = estimator.largest_correction(r);
+    const double largest = estimator.largest_correction(r, state.norms);
     state.correction = largest == 0 ? 0 : largest / residual_.scale() / state.norms.largest_x;
 }
 
@@ -251,7 +251,8 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
         device_.reduce(equations_.rows(), kernels::ScaleAndShift{{}, r, boost, 0, r});
     }
     loaded_ = nullptr;
-    const double correction = estimator.watches_steps() ? estimator.largest_correction(r) : 0;
+    const double correction =
+        estimator.watches_steps() ? estimator.largest_correction(r, norms()) : 0;
     const double unit = boost * residual_.scaled_rhs_norm();
     run.watch.aim_at(reduction * start);
     const PassResult pass =
@@ -263,16 +264,16 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
     if (pass.iterations > 0) {
         estimator.observe(method, pass);
         if (correction > 0) {
-            estimator.observe_step(estimator.largest_step() / correction);
+            estimator.observe_step(estimator.largest_step(norms()) / correction);
         }
         compensate_ |= estimator.fears_rounding();
         double shown = HUGE_VAL;
         // The step from a residual with rounding in it may be small by chance.
         if (settled && norms().compensated && equations_.compensates() && method.is_lanczos() &&
             pass.stop == kernels::Stop::reached) {
-            shown =
-                (estimator.largest_step() + estimator.gain() * estimator.largest_correction(r)) /
-                boost / residual_.scale() / norms().largest_x;
+            shown = (estimator.largest_step(norms()) +
+                     estimator.gain() * estimator.largest_correction(r, norms())) /
+                    boost / residual_.scale() / norms().largest_x;
         }
         try_correction(method.correction(), boost, r, estimator, method.is_direct());
         state_.shown_error = std::min(state_.shown_error, shown);

@@ -53,21 +53,6 @@ std::vector<double> trade_mirrors(const IndexMap& map, const std::vector<Entry>&
     return mirrors;
 }
 
-Buffer<double> find_mirrors(device::Executor& device, const kernels::Csr& matrix,
-                            const IndexMap& map) {
-    Buffer<Offset> ghost_starts;
-    Buffer<double> ghost_mirrors;
-    if (!map.comm.alone()) {
-        GhostEntries ghosts = ghost_entries_of(device, matrix);
-        ghost_starts = std::move(ghosts.starts);
-        ghost_mirrors = {device, trade_mirrors(map, ghosts.entries)};
-    }
-    Buffer<double> mirrors(device, matrix.nonzeros);
-    device.launch(matrix.rows, kernels::FindMirrorEntries{matrix, ghost_starts.data(),
-                                                          ghost_mirrors.data(), mirrors.data()});
-    return mirrors;
-}
-
 /// Whether a sample shows a flow that the search would leave as it is: no row fixes a value, the
 /// rows have one sign and like sizes, and neither weights nor units would bring it nearer to
 /// symmetry.
@@ -274,6 +259,21 @@ private:
 };
 
 }  // namespace
+
+Buffer<double> find_mirrors(device::Executor& device, const kernels::Csr& matrix,
+                            const IndexMap& map) {
+    Buffer<Offset> ghost_starts;
+    Buffer<double> ghost_mirrors;
+    if (!map.comm.alone()) {
+        GhostEntries ghosts = ghost_entries_of(device, matrix);
+        ghost_starts = std::move(ghosts.starts);
+        ghost_mirrors = {device, trade_mirrors(map, ghosts.entries)};
+    }
+    Buffer<double> mirrors(device, matrix.nonzeros);
+    device.launch(matrix.rows, kernels::FindMirrorEntries{matrix, ghost_starts.data(),
+                                                          ghost_mirrors.data(), mirrors.data()});
+    return mirrors;
+}
 
 bool may_need_scaling(const SystemMatrix& matrix) {
     const kernels::WholeFindings& found = matrix.findings();

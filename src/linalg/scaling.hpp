@@ -16,9 +16,10 @@ struct Scaling {
     bool scales_rows = false;
     bool scales_columns = false;
     bool beyond_symmetry = false;  ///< Weights that make the matrix symmetric were sought in vain.
+    bool balances_blocks = false;  ///< Those of a saddle point, each by one weight and one unit.
 
     [[nodiscard]] bool changes_matrix() const {
-        return fixed_rows > 0 || flips_signs || scales_rows || scales_columns;
+        return fixed_rows > 0 || flips_signs || scales_rows || scales_columns || balances_blocks;
     }
 };
 
@@ -30,6 +31,10 @@ struct ScalingOptions {
     bool may_scale_columns = true;
     Field field = Field::real;
 };
+
+/// Collective. The stored a_ji in the place of each a_ij.
+Buffer<double> find_mirrors(device::Executor& device, const kernels::Csr& matrix,
+                            const IndexMap& map);
 
 /// Whether inspection found anything that a scaling might cure.
 bool may_need_scaling(const SystemMatrix& matrix);

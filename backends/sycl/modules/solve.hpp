@@ -4,6 +4,7 @@
 #include "fingerprints/cg.hpp"
 #include "fingerprints/comm.hpp"
 #include "fingerprints/direct.hpp"
+#include "fingerprints/fields.hpp"
 #include "fingerprints/krylov.hpp"
 #include "fingerprints/linalg.hpp"
 #include "fingerprints/precond.hpp"
@@ -12,6 +13,7 @@
 #include "kernels/cg/list.hpp"
 #include "kernels/comm/list.hpp"
 #include "kernels/direct/list.hpp"
+#include "kernels/fields/list.hpp"
 #include "kernels/krylov/list.hpp"
 #include "kernels/linalg/list.hpp"
 #include "kernels/precond/list.hpp"
@@ -23,6 +25,6 @@ using namespace kernels;
 
 using Inventory = decltype(HaloKernels{} + LinalgKernels{} + RefinementKernels{} + CgKernels{} +
                            KrylovKernels{} + PrecondKernels{} + DirectSolveKernels{} +
-                           AmgKernels{});
+                           AmgKernels{} + FieldKernels{});
 
 }  // namespace wavelane::dpcpp

@@ -12,11 +12,12 @@
 namespace wavelane::kernels {
 
 /// If row weights make the matrix symmetric, its diagonals then have the ratio u_i / u_j that this
-/// returns. It is zero for a pair of entries that may be noise.
+/// returns. It is negative where they get opposite signs, and zero for a pair of entries that may
+/// be noise.
 HOST_DEVICE double symmetrizing_ratio(double a_ij, double a_ji, double a_ii, double a_jj) {
-    const double forth = std::fabs(a_ij / a_ii);
-    const double back = std::fabs(a_ji / a_jj);
-    return forth * back > noise_pair ? back / forth : 0;
+    const double forth = a_ij / a_ii;
+    const double back = a_ji / a_jj;
+    return std::fabs(forth * back) > noise_pair ? back / forth : 0;
 }
 
 /// The links of a graph. Without mirrors they are the entries that are not zero, with ratios of

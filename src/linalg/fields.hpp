@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "linalg/context.hpp"
+
+namespace wavelane::linalg {
+
+/// The physical fields that a system's unknowns belong to. Each has a unit of its own, so its error
+/// is measured against its own largest value. All calls are collective.
+class Fields {
+public:
+    /// Each costs a pass over a vector in every check of the error.
+    static constexpr int most = 64;
+
+    /// The labels run from zero to below `count`. They, the prepared matrix and its scaling are on
+    /// the builder. In a `saddle_point` the diagonal says nothing of a multiplier's effect.
+    Fields(const Context& context, Buffer<Index> labels, int count, const kernels::Csr& prepared,
+           const double* weights, const double* units, bool saddle_point);
+
+    /// The unknowns of each field.
+    [[nodiscard]] const std::vector<GlobalIndex>& sizes() const { return sizes_; }
+
+    /// For each field, x's largest value over the field's own. A field that all but vanishes is
+    /// taken to be as large as rounding lets the tolerance resolve.
+    [[nodiscard]] std::vector<double> weights_for(const double* x, double tolerance,
+                                                  bool transposed) const;
+    /// max |weight × unit × x|, with a weight for each field. Null stands for units of one.
+    [[nodiscard]] double largest(kernels::AnyVector x, const double* units,
+                                 std::span<const double> weights) const;
+
+private:
+    [[nodiscard]] std::vector<double> largest_by_field(kernels::AnyVector x,
+                                                       const double* units) const;
+
+    Context context_;
+    Index rows_;
+    Buffer<Index> labels_;
+    std::vector<GlobalIndex> sizes_;
+    /// How much one unit of each field changes the prepared equations, and their transpose.
+    std::array<std::vector<double>, 2> effects_;
+};
+
+}  // namespace wavelane::linalg
