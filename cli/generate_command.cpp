@@ -29,6 +29,7 @@ constexpr const char* generate_examples = R"(Generators, for a grid of N points 
   convection2d:N  convection3d:N            upwind differences for a strong flow
   stretched2d:N   spline2d:N                very flat elements; cubic splines
   helmholtz2d:N   helmholtz3d:N             complex waves between absorbing walls
+  stokes3d:N  darcy3d:N  reservoir3d:N      several fields; come with a right-hand side
 
 Examples:
   wavelane generate laplace3d:128 -o laplace.mtx

@@ -48,6 +48,9 @@ constexpr std::array known_generators{
     Generator{"spline2d", spline2d, square},
     Generator{"helmholtz2d", helmholtz2d, square},
     Generator{"helmholtz3d", helmholtz3d, cube},
+    Generator{"stokes3d", stokes3d, [](GlobalIndex n) { return 4 * cube(n); }},
+    Generator{"darcy3d", darcy3d, [](GlobalIndex n) { return 4 * cube(n); }},
+    Generator{"reservoir3d", reservoir3d, [](GlobalIndex n) { return 2 * cube(n); }},
 };
 
 const Generator* find_generator(std::string_view name) {

@@ -30,6 +30,9 @@ io::Part stretched2d(Index n, const io::RowSplit& split);
 io::Part spline2d(Index n, const io::RowSplit& split);
 io::Part helmholtz2d(Index n, const io::RowSplit& split);
 io::Part helmholtz3d(Index n, const io::RowSplit& split);
+io::Part stokes3d(Index n, const io::RowSplit& split);
+io::Part darcy3d(Index n, const io::RowSplit& split);
+io::Part reservoir3d(Index n, const io::RowSplit& split);
 
 inline Problem laplace2d(Index n) {
     return laplace2d(n, {}).whole();
