@@ -17,7 +17,8 @@ namespace wavelane {
 
 enum class Method : std::uint8_t { automatic, cg, gmres, direct, bicgstab, minres };
 /// `lu` factors the matrix that the preconditioner is built from, and `ilu` does so without fill.
-enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none, lu, ilu };
+/// `schur` is for saddle points and constraints, and `cpr` for reservoirs.
+enum class Preconditioner : std::uint8_t { automatic, amg, jacobi, none, lu, ilu, schur, cpr };
 enum class Coarsening : std::uint8_t { automatic, aggregation, classical };
 enum class Smoother : std::uint8_t { chebyshev, jacobi, sgs, ilu, automatic };
 /// `transposed` restricts with the prolongator's own rows, which saves memory and costs time.
@@ -40,10 +41,12 @@ struct MultigridOptions {
     int degree = 0;      ///< Smoothing steps before and after the coarse correction; 0 chooses.
     int max_levels = 0;  ///< 0 coarsens until the last level is small.
     Precision precision = Precision::mixed;
-    /// Consecutive unknowns to a mesh node. 0 takes it from the coordinates or the near-null space.
+    /// Consecutive unknowns to a mesh node. 0 takes it from the coordinates, the near-null space or
+    /// the matrix.
     int block_size = 0;
     Vectors near_nullspace;  ///< Vectors that the matrix nearly annihilates.
-    Vectors coordinates;     ///< Of the nodes, an axis to a vector; gives the rigid-body modes.
+    /// Of the nodes or of each unknown, an axis to a vector; gives the rigid-body modes.
+    Vectors coordinates;
     Restriction restriction = Restriction::stored;
     /// Of D⁻¹A by level, finest first, in place of the estimates λ. With these or with a ratio,
     /// Chebyshev is MueLu's: of the first kind, on [λ / ratio, 1.1 λ].
@@ -74,6 +77,8 @@ struct SolverOptions {
     /// The matrix to build the preconditioner from, in place of A. It has the same rows, and a
     /// whole matrix's arrays must outlive the solver.
     std::variant<std::monostate, CsrView, LocalRowsView> preconditioner_matrix;
+    /// For each unknown, a number for its physical field. Empty finds the fields from the matrix.
+    std::vector<int> fields;
 };
 
 /// For one solve. What is left out is as in the solver's options.
@@ -121,6 +126,9 @@ struct SetupReport {
     double setup_seconds = 0;           ///< Of the constructor, or of the last update_values.
     /// The solver's tree in one line, such as "cg(amg(aggregation, chebyshev, precision=mixed))".
     std::string specification;
+    /// The fields, nodes and constraints that were found or given, in one line. Empty if none.
+    std::string structure;
+    std::vector<GlobalIndex> fields;  ///< The unknowns of each field; empty for a single field.
 };
 
 struct SolveReport {
@@ -133,8 +141,8 @@ struct SolveReport {
     double transfer_seconds = 0;         ///< Plain copies of b and x to and from the device.
     double setup_seconds = 0;            ///< Setting up the methods that were fallen back on.
     double solve_seconds = 0;            ///< The iterations and the stopping test.
-    /// The estimated largest error of x, over x's largest value. It is 1 where a solve that did not
-    /// converge can vouch for no digit.
+    /// The estimated largest error of x, over the largest value of x or of the error's own field.
+    /// It is 1 where a solve that did not converge can vouch for no digit.
     double error_estimate = 1;
     /// What there is to know about a converged x: why its residual is above the tolerance, or that
     /// it is one of many solutions. It is usually empty.

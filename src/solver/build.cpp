@@ -9,6 +9,7 @@
 
 #include "precond/ilu.hpp"
 #include "precond/jacobi.hpp"
+#include "solver/coupled/build_coupled.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::solver {
@@ -16,20 +17,20 @@ namespace {
 
 using linalg::Operator;
 
-std::unique_ptr<Operator> build_jacobi(Builder& builder, const Spec& spec) {
+std::unique_ptr<Operator> build_jacobi(Builder& builder, Spec& spec) {
     spec.expect(0, {"diagonal"});
     return precond::make_jacobi(builder.operand(), spec.chooses("diagonal", "signed", "absolute")
                                                        ? precond::Diagonal::absolute
                                                        : precond::Diagonal::as_it_is);
 }
 
-std::unique_ptr<Operator> build_ilu(Builder& builder, const Spec& spec) {
+std::unique_ptr<Operator> build_ilu(Builder& builder, Spec& spec) {
     spec.expect(0);
     const amg::HostModes& modes = builder.hints().modes;
     return precond::make_ilu(builder.operand(), modes.modes.empty() ? 1 : modes.block);
 }
 
-std::unique_ptr<Operator> build_identity(Builder& builder, const Spec& spec) {
+std::unique_ptr<Operator> build_identity(Builder& builder, Spec& spec) {
     spec.expect(0);
     return std::make_unique<linalg::Identity>(builder.operand().context(),
                                               builder.operand().size());
@@ -44,7 +45,7 @@ std::optional<direct::GatheredMatrix> gather(const linalg::Operand& operand) {
     return matrix;
 }
 
-std::unique_ptr<Operator> build_lu(Builder& builder, const Spec& spec) {
+std::unique_ptr<Operator> build_lu(Builder& builder, Spec& spec) {
     spec.expect(0, {"pivots"});
     return builder.factors().invert(spec.chooses("pivots", "kept", "pinned")
                                         ? direct::VanishingPivots::pinned
@@ -68,9 +69,12 @@ std::string names_in(std::span<const Entry> table) {
 
 std::span<const PreconditionerEntry> preconditioner_table() {
     static constexpr auto table = std::to_array<PreconditionerEntry>({
-        {"amg", "multigrid", Preconditioner::amg, build_multigrid},
+        {"amg", "multigrid", Preconditioner::amg,
+         [](Builder& builder, Spec& spec) { return build_multigrid(builder, spec); }},
         {"jacobi", "Jacobi", Preconditioner::jacobi, build_jacobi},
         {"ilu", "ILU", Preconditioner::ilu, build_ilu},
+        {"schur", "a block preconditioner", Preconditioner::schur, build_schur},
+        {"cpr", "CPR", Preconditioner::cpr, build_cpr},
         {"lu", "LU factors", Preconditioner::lu, build_lu},
         {"none", "no preconditioner", Preconditioner::none, build_identity},
     });
@@ -91,18 +95,53 @@ const PreconditionerEntry* preconditioner_of(const Spec& spec) {
     return find_in(preconditioner_table(), spec.parts.at(0).kind);
 }
 
-std::unique_ptr<Operator> Builder::inverse(const Spec& spec) {
-    if (const PreconditionerEntry* entry = find_in(preconditioner_table(), spec.kind)) {
-        return entry->make(*this, spec);
+Builder::Builder(linalg::Operand& operand, const Hints& hints)
+    : operand_(operand),
+      hints_{hints.modes.modes.empty() ? found_modes_ : hints.modes, hints.coarse_levels,
+             hints.largest_eigenvalues, hints.system, hints.options} {}
+
+const Nodes* Builder::found_nodes() const {
+    return hints_.system != nullptr && &hints_.modes == &found_modes_ ? structure().nodes()
+                                                                      : nullptr;
+}
+
+bool Builder::has_bare_solid() const {
+    return hints_.system != nullptr && structure().is_bare_solid();
+}
+
+bool Builder::has_modes() const {
+    return &hints_.modes != &found_modes_ || found_nodes() != nullptr;
+}
+
+std::unique_ptr<Operator> Builder::complete(Spec& spec) {
+    const PreconditionerEntry* entry = find_in(preconditioner_table(), spec.kind);
+    if (entry == nullptr) {
+        std::unique_ptr<Operator> inner = solver(spec);
+        spec = completed;
+        return inner;
     }
-    return solver(spec);
+    if (spec.kind == "amg" && has_bare_solid()) {
+        return build_by_component(*this, spec);
+    }
+    const bool works_on_nodes = spec.kind == "amg" || spec.kind == "ilu" || spec.kind == "cpr";
+    if (const Nodes* nodes = works_on_nodes ? found_nodes() : nullptr) {
+        if (!nodes->in_place) {
+            return build_in_node_order(*this, spec);
+        }
+        if (found_modes_.modes.empty()) {
+            found_modes_ = nodes->modes(operand_.context(), nullptr);
+        }
+    }
+    return entry->make(*this, spec);
 }
 
 std::unique_ptr<krylov::KrylovSolver> Builder::solver(const Spec& spec,
                                                       std::unique_ptr<Operator> matrix) {
     const krylov::MethodEntry& entry = method_of(spec);
     spec.expect(1, {"iterations", "reduction"});
-    std::unique_ptr<Operator> preconditioner = inverse(spec.parts.front());
+    Spec whole = spec;
+    std::unique_ptr<Operator> preconditioner = complete(whole.parts.front());
+    completed = std::move(whole);
     if (!preconditioner) {
         return nullptr;
     }

@@ -1,5 +1,6 @@
 #include "solver/built_attempt.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "krylov/joint_pass.hpp"
@@ -7,6 +8,10 @@
 
 namespace wavelane::solver {
 namespace {
+
+bool takes_apart(const Spec& spec) {
+    return spec.contains("schur") || spec.contains("cpr");
+}
 
 /// What the diagonals show before anything is built.
 Obstacle obstacle_to(const Spec& spec, const PreparedSystem& system) {
@@ -25,13 +30,18 @@ Obstacle obstacle_to(const Spec& spec, const PreparedSystem& system) {
 
 BuiltAttempt::BuiltAttempt(Attempt attempt, PreparedSystem& system, Builder& builder)
     : attempt_(std::move(attempt)),
+      spec_(attempt_.spec),
       system_(system),
-      has_modes_(!builder.hints().modes.modes.empty()),
+      has_modes_(builder.has_modes() && !builder.has_bare_solid()),
       obstacle_(obstacle_to(attempt_.spec, system)) {
     if (obstacle_ == Obstacle::none) {
         forward_.solver = builder.solver(attempt_.spec, system.separate_product());
         summary_ = std::exchange(builder.summary, {});
-        obstacle_ = forward_.solver ? Obstacle::none : Obstacle::singular;
+        spec_ = builder.completed;
+        inherited_trust_ = std::exchange(builder.trust_under_cg, {});
+        if (!forward_.solver) {
+            obstacle_ = takes_apart(spec_) ? Obstacle::unsuited_to_blocks : Obstacle::singular;
+        }
     }
     if (forward_.solver) {
         estimator(false);
@@ -39,7 +49,14 @@ BuiltAttempt::BuiltAttempt(Attempt attempt, PreparedSystem& system, Builder& bui
 }
 
 krylov::Trust BuiltAttempt::trust(bool transposed) const {
-    const krylov::Trust trust = trust_in(attempt_.spec, system_, has_modes_, transposed);
+    if (inherited_trust_ && spec_.kind == "projected-cg") {
+        return *inherited_trust_;
+    }
+    krylov::Trust trust = trust_in(attempt_.spec, system_, has_modes_, transposed);
+    if (takes_apart(spec_) && system_.symmetric()) {
+        // Units that keep a matrix symmetric show twice in its diagonal.
+        trust.confirming_reduction = std::sqrt(trust.confirming_reduction);
+    }
     return summary_.nearly_singular ? trust.withdrawn() : trust;
 }
 

@@ -18,6 +18,8 @@ public:
     BuiltAttempt(Attempt attempt, PreparedSystem& system, Builder& builder);
 
     [[nodiscard]] const Attempt& attempt() const { return attempt_; }
+    /// The attempt's, with the parts that were chosen as it was built.
+    [[nodiscard]] const Spec& spec() const { return spec_; }
     [[nodiscard]] Obstacle obstacle() const { return obstacle_; }
     [[nodiscard]] const amg::Summary& summary() const { return summary_; }
     /// Whether the coarse levels were built for earlier values.
@@ -51,10 +53,12 @@ private:
     [[nodiscard]] krylov::Trust trust(bool transposed) const;
 
     Attempt attempt_;
+    Spec spec_;
     PreparedSystem& system_;
     bool has_modes_;
     Obstacle obstacle_;
     amg::Summary summary_;
+    std::optional<krylov::Trust> inherited_trust_;
     bool lags_ = false;
     CouplingRecord couplings_;
     Side forward_;

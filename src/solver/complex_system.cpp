@@ -24,6 +24,10 @@ SolverOptions for_real_form(const comm::Communicator& comm, SolverOptions option
                 "a complex system takes no null space, coordinates, coarse levels or separate "
                 "matrix; leave them out");
         }
+        if (!options.fields.empty() && std::ssize(options.fields) != rows) {
+            throw InputError(fmt::format("there are {} fields for {} unknowns; give one for each",
+                                         options.fields.size(), rows));
+        }
         constexpr int largest = kernels::max_block_size / 2;
         const int block = multigrid.block_size;
         if (block < 0 || block > largest || (block > 0 && rows % block != 0)) {
@@ -33,6 +37,11 @@ SolverOptions for_real_form(const comm::Communicator& comm, SolverOptions option
                 block, rows, largest));
         }
     });
+    std::vector<int> of_parts;
+    for (const int field : options.fields) {
+        of_parts.insert(of_parts.end(), 2, field);
+    }
+    options.fields = std::move(of_parts);
     multigrid.block_size = 2 * std::max(multigrid.block_size, 1);
     return options;
 }
@@ -123,6 +132,9 @@ private:
         report_ = real_->report();
         report_.symmetric |= form_.field() == linalg::Field::complex_symmetric;
         report_.setup_seconds = seconds - report_.upload_seconds;
+        for (GlobalIndex& size : report_.fields) {
+            size /= 2;
+        }
         for (LevelReport& level : report_.levels) {
             level.rows /= 2;
             level.nonzeros =

@@ -105,6 +105,12 @@ std::vector<std::string> steps_of_preparation(const PreparedSystem& system) {
         steps.emplace_back(scaling.scales_columns ? "the rows and columns were scaled"
                                                   : "the rows were scaled");
     }
+    if (scaling.balances_blocks) {
+        steps.emplace_back("the two blocks were brought to one size");
+    }
+    if (system.stored().has_free_pressure()) {
+        steps.emplace_back("the second field is fixed only up to a constant");
+    }
     if (const GlobalIndex parts = callers_rows(system.stored().floating_parts(), system);
         parts > 0) {
         steps.push_back(parts == 1
@@ -172,6 +178,9 @@ std::string words_for(Obstacle obstacle, const Outcome& outcome, const PreparedS
         return fmt::format("multigrid does not suit {}: {}", which,
                            diagonal_fault(system.preconditioning_matrix(), system));
     }
+    if (obstacle == Obstacle::unsuited_to_blocks) {
+        return "a block of the matrix is singular, or does not suit its preconditioner";
+    }
     return fmt::format("{} is singular", system.preconditions_itself() ? "the matrix" : which);
 }
 
@@ -227,6 +236,11 @@ std::vector<std::string> warnings_about(const PreparedSystem& system,
         options.preconditioner != Preconditioner::lu) {
         warnings.emplace_back("the direct solver uses no preconditioner");
     }
+    if (const Structure& structure = system.stored().structure();
+        !structure.hints().points.empty() && structure.multipliers() == nullptr &&
+        (structure.nodes() == nullptr || structure.nodes()->points.empty())) {
+        warnings.emplace_back(amg::unused_coordinates);
+    }
     if (system.dropped_nullspace()) {
         warnings.emplace_back("the matrix no longer annihilates the null space, which is left out");
     }
@@ -263,6 +277,12 @@ std::string cause_of(const Outcome& outcome, const PreparedSystem& system) {
             if (system.has_given_nullspace()) {
                 return "b is not consistent: it has a part along the null space, which no x can "
                        "give";
+            }
+            if (system.stored().has_free_pressure()) {
+                return "the second field is fixed only up to a constant, and b is not consistent: "
+                       "its "
+                       "entries in that field's rows must add up to zero, as where no fluid enters "
+                       "or leaves";
             }
             return "the matrix is singular, since its rows add up to zero as in a pure Neumann "
                    "problem, and b is not consistent: its entries must add up to zero too, on each "

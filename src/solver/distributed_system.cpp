@@ -19,6 +19,8 @@ public:
         plain(report.method, report.preconditioner, report.precision, report.symmetric);
         comm_.broadcast(report.reason, root_);
         comm_.broadcast(report.specification, root_);
+        comm_.broadcast(report.structure, root_);
+        comm_.broadcast(report.fields, root_);
         comm_.broadcast(report.levels, root_);
         lines(report.warnings);
     }

@@ -68,6 +68,7 @@ int settle_nodes(const comm::Communicator& comm, SolverOptions& all_options, Ind
                  GlobalIndex total) {
     MultigridOptions& options = all_options.multigrid;
     const Index null_vectors = comm.largest(all_options.nullspace.count);
+    const bool has_fields = comm.largest(!all_options.fields.empty());
     amg::check_block_size(options.block_size, total);
     const Index modes = comm.largest(options.near_nullspace.count);
     const Index axes = comm.largest(options.coordinates.count);
@@ -92,6 +93,10 @@ int settle_nodes(const comm::Communicator& comm, SolverOptions& all_options, Ind
         if (rows % block != 0) {
             throw InputError(fmt::format("rank {} has {} rows; give each rank whole nodes of {}",
                                          comm.rank(), rows, block));
+        }
+        if (has_fields && std::ssize(all_options.fields) != rows) {
+            throw InputError(fmt::format("rank {} has {} fields for its {} rows; give one for each",
+                                         comm.rank(), all_options.fields.size(), rows));
         }
         fit(all_options.nullspace, null_vectors, rows, "a null space");
         fit(options.near_nullspace, modes, rows, "a near-null space");
@@ -250,6 +255,10 @@ void Distribution::move_vectors(SolverOptions& all_options, int block) const {
     MultigridOptions& options = all_options.multigrid;
     if (!all_options.nullspace.empty()) {
         all_options.nullspace = to_workers(std::move(all_options.nullspace));
+    }
+    if (std::vector<int>& fields = all_options.fields; comm_.largest(!fields.empty())) {
+        const Vectors moved = to_workers({given_rows_, 1, {fields.begin(), fields.end()}});
+        fields.assign(moved.values.begin(), moved.values.end());
     }
     if (!options.near_nullspace.empty()) {
         options.near_nullspace = to_workers(std::move(options.near_nullspace));

@@ -5,6 +5,7 @@
 
 #include "direct/forecast.hpp"
 #include "solver/cost_model.hpp"
+#include "solver/coupled/coupled_plan.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::solver {
@@ -26,19 +27,27 @@ constexpr int first_review_without = 32;
 /// A solve that goes on must also pass its probe.
 constexpr double iterations_with_probe = 1.7;
 
+bool is_mixed(const Spec& spec) {
+    return spec.chooses("precision", "double", "mixed") ||
+           std::ranges::any_of(spec.parts, is_mixed);
+}
+
 }  // namespace
 
 FallbackSolver::FallbackSolver(PreparedSystem& system, const SolverOptions& options,
                                const amg::HostModes& modes)
     : system_(system),
       options_(options),
-      has_modes_(!modes.modes.empty()),
       builder_(system.preconditioning_operand(),
-               {modes, options.multigrid.coarse_levels, options.multigrid.largest_eigenvalues}) {}
+               {modes, options.multigrid.coarse_levels, options.multigrid.largest_eigenvalues,
+                &system, &options.multigrid}) {}
+
+std::vector<Attempt> FallbackSolver::new_plan() const {
+    return plan_by_structure(system_, options_, builder_.has_modes());
+}
 
 void FallbackSolver::set_up() {
-    const std::vector<Attempt> old_plan =
-        std::exchange(plan_, make_plan(system_, options_, has_modes_));
+    const std::vector<Attempt> old_plan = std::exchange(plan_, new_plan());
     if (!built_ || plan_ != old_plan || built_->attempt() != plan_[place_]) {
         start_plan();
     } else if (!built_->take_new_values()) {
@@ -66,10 +75,9 @@ void FallbackSolver::build(std::size_t place, const Attempt& attempt) {
     const BuiltAttempt& built = built_.emplace(attempt, system_, builder_);
     system_.context().device.wait();
     place_ = place;
-    const Spec& spec = attempt.spec;
+    const Spec& spec = built.spec();
     const Method method = method_of(spec).method;
-    const bool mixed = !built.summary().levels.empty() &&
-                       spec.parts.front().chooses("precision", "double", "mixed");
+    const bool mixed = !built.summary().levels.empty() && is_mixed(spec);
     description_ = {.method = method,
                     .preconditioner = method == Method::direct
                                           ? Preconditioner::none
@@ -118,7 +126,7 @@ bool FallbackSolver::pin_floating_parts() {
     if (!system_.look_for_floating_parts()) {
         return false;
     }
-    plan_ = make_plan(system_, options_, has_modes_);
+    plan_ = new_plan();
     start_plan();
     return true;
 }
@@ -128,8 +136,7 @@ void FallbackSolver::follow_function() {
     if (change == PreparedSystem::Change::none) {
         return;
     }
-    const std::vector<Attempt> old_plan =
-        std::exchange(plan_, make_plan(system_, options_, has_modes_));
+    const std::vector<Attempt> old_plan = std::exchange(plan_, new_plan());
     if (change == PreparedSystem::Change::everything || plan_ != old_plan) {
         built_.reset();
     } else if (built_) {
@@ -150,6 +157,13 @@ krylov::KrylovMethod& FallbackSolver::settled_method(bool transposed) {
     resume(true);
     if (built_->lags()) {
         build(place_);
+    }
+    // A caller's MINRES or CG counts on a symmetric operator.
+    if (Attempt attempt = built_->attempt();
+        system_.symmetric() && options_.preconditioner != Preconditioner::schur &&
+        attempt.spec.kind != "projected-cg" && attempt.spec.parts.front().kind == "schur" &&
+        attempt.spec.parts.front().settings.emplace("form", "diagonal").second) {
+        build(place_, attempt);
     }
     while (built_->obstacle() != Obstacle::none) {
         const std::size_t next = next_affordable(place_ + 1);
@@ -290,7 +304,7 @@ krylov::MethodLimits FallbackSolver::method_limits(const Request& request) {
             const Attempt& attempt = plan_[place_];
             const bool probes = built_->estimator(false).relies_on_probe();
             const double seconds = (probes ? iterations_with_probe : 1) * iterations *
-                                   iteration_seconds(system_, attempt.spec) /
+                                   iteration_seconds(system_, built_->spec()) /
                                    attempt.least_gain_to_leave;
             quicker_ = next_factorisation(std::min(seconds, deadline.seconds_left()));
             if (quicker_ == plan_.size() && attempt.most_iterations > 0 &&

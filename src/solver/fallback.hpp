@@ -38,6 +38,7 @@ public:
     void describe_to(SetupReport& report) const;
 
 private:
+    [[nodiscard]] std::vector<Attempt> new_plan() const;
     void start_plan();
     void build(std::size_t place);
     void build(std::size_t place, const Attempt& attempt);
@@ -62,7 +63,6 @@ private:
 
     PreparedSystem& system_;
     const SolverOptions& options_;
-    bool has_modes_;
     Builder builder_;
     std::vector<Attempt> plan_;
     std::size_t place_ = 0;

@@ -171,8 +171,9 @@ void FunctionMatrix::call_prepared(bool transposed, const double* x, double* y,
 
 krylov::Preparation FunctionMatrix::preparation(bool transposed) const {
     const krylov::Preparation like = likeness_.preparation();
-    const krylov::Preparation own{scale_, like.weights, like.units,
-                                  symmetric_ ? nullspace_ : nullptr, nullspace_};
+    const krylov::Preparation own{
+        scale_,     like.weights, like.units, symmetric_ ? nullspace_ : nullptr,
+        nullspace_, false,        like.fields};
     return transposed ? own.transposed() : own;
 }
 

@@ -9,7 +9,13 @@
 namespace wavelane::solver {
 
 /// Why an attempt could not be set up.
-enum class Obstacle : std::uint8_t { none, singular, not_definite, unsuited_to_multigrid };
+enum class Obstacle : std::uint8_t {
+    none,
+    singular,
+    not_definite,
+    unsuited_to_multigrid,
+    unsuited_to_blocks
+};
 
 /// How an attempt on one right-hand side ended. diagnosis.cpp has the words.
 struct Outcome {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solver/options.hpp"
+#include "solver/structure/description.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::solver {
@@ -22,12 +23,35 @@ Freedoms freedoms_under(const SolverOptions& options, const Matrices& matrices) 
                          !has_vectors && !has_levels && alone,
             .values = !has_levels,
             .units = !has_vectors,
+            .block_units = options.nullspace.empty(),
             .field = matrices.field};
+}
+
+/// Takes the fields out of the options, and the coordinates unless they are those of whole nodes.
+StructureHints take_structure(const comm::Communicator& comm, const Matrices& matrices,
+                              SolverOptions& options) {
+    MultigridOptions& multigrid = options.multigrid;
+    const auto* matrix = std::get_if<PlacedMatrix>(&matrices.matrix);
+    StructureHints hints{.searches = matrix != nullptr && !matrices.preconditioner &&
+                                     matrices.field == linalg::Field::real &&
+                                     multigrid.coarse_levels.empty(),
+                         .fields = std::exchange(options.fields, {}),
+                         .wanted = options.preconditioner};
+    if (hints.searches) {
+        const Index rows = matrix->rows.rows();
+        hints.points = amg::take_points(comm, multigrid, rows);
+        hints.block_size = hints.points.empty() ? amg::block_size_of(multigrid, rows) : 0;
+    }
+    hints.has_modes =
+        comm.largest(!multigrid.near_nullspace.empty() || !multigrid.coordinates.empty());
+    return hints;
 }
 
 PreparedSystem prepare(const linalg::Context& context, Matrices matrices, SolverOptions& options) {
     const Freedoms freedoms = freedoms_under(options, matrices);
-    return {context, std::move(matrices), freedoms, std::exchange(options.nullspace, {})};
+    StructureHints structure = take_structure(context.comm, matrices, options);
+    return {context, std::move(matrices), freedoms, std::exchange(options.nullspace, {}),
+            std::move(structure)};
 }
 
 }  // namespace
@@ -53,6 +77,9 @@ void PlacedSystem::renew_report() {
     solver_.describe_to(report_);
     report_.symmetric =
         system_.matrix() != nullptr ? system_.stored().given().symmetric() : system_.symmetric();
+    report_.structure = structure_of(system_);
+    const linalg::Fields* fields = system_.stored().structure().fields();
+    report_.fields = fields != nullptr ? fields->sizes() : std::vector<GlobalIndex>();
     report_.warnings = warnings_about(system_, options_);
     report_.warnings.insert(report_.warnings.end(), mode_warnings_.begin(), mode_warnings_.end());
 }

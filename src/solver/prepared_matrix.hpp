@@ -6,14 +6,16 @@
 #include "linalg/scaled_matrix.hpp"
 #include "linalg/scaling.hpp"
 #include "solver/stored_equations.hpp"
+#include "solver/structure/structure.hpp"
 
 namespace wavelane::solver {
 
 /// What the options of a solve leave free to change.
 struct Freedoms {
     bool numbering = true;
-    bool values = true;  ///< False where coarse levels were made for the values as they are.
-    bool units = true;   ///< False where vectors were given in the caller's units.
+    bool values = true;       ///< False where coarse levels were made for the values as they are.
+    bool units = true;        ///< False where vectors were given in the caller's units.
+    bool block_units = true;  ///< Likewise for one unit to a block, which only a null space minds.
     linalg::Field field = linalg::Field::real;  ///< A complex matrix must stay one.
 };
 
@@ -25,8 +27,8 @@ public:
     /// Throws as SystemMatrix does. `scale` and then one of the two calls after it must follow, and
     /// again after new values.
     PreparedMatrix(const linalg::Context& context, const CsrView& matrix,
-                   const Freedoms& freedoms = {}, const linalg::IndexMap* map = nullptr,
-                   std::string_view name = "the matrix");
+                   const Freedoms& freedoms = {}, StructureHints hints = {},
+                   const linalg::IndexMap* map = nullptr, std::string_view name = "the matrix");
 
     void update_values(std::span<const double> values) { matrix_.update_values(values); }
     /// From now on the values stay as they are.
@@ -35,7 +37,8 @@ public:
     void scale();
     /// Takes vectors that the given matrix annihilates. They must stay until the next `scale`.
     void take_nullspace(const linalg::Nullspace& nullspace);
-    /// Looks for floating parts if all rows add up to zero, or if there were such parts before.
+    /// Looks for floating parts if all rows add up to zero, or if there were such parts before. In
+    /// a saddle point it looks for a pressure that is fixed only up to a constant.
     void find_obvious_nullspace();
     /// Where only some rows add up to zero, the search costs too much to be made without a cause.
     /// Returns whether it was made now and found parts, which changes `prepared()`.
@@ -45,6 +48,8 @@ public:
     [[nodiscard]] const linalg::SystemMatrix& prepared() const { return matrix_.copy(); }
     [[nodiscard]] linalg::Field field() const { return freedoms_.field; }
     [[nodiscard]] const linalg::Scaling& scaling() const { return scaling_; }
+    [[nodiscard]] const Structure& structure() const { return structure_; }
+    [[nodiscard]] bool has_free_pressure() const { return free_pressure_.has_value(); }
     [[nodiscard]] krylov::Preparation preparation() const override;
     /// The parts that were found, which are zero where a null space was given.
     [[nodiscard]] GlobalIndex floating_parts() const {
@@ -72,11 +77,14 @@ private:
     }
     [[nodiscard]] bool has_fixed_rows() const override { return scaling_.fixed_rows > 0; }
 
+    void choose_scaling(bool seeks_symmetry);
     bool search_floating_parts();
 
     Freedoms freedoms_;
     linalg::ScaledMatrix matrix_;
+    Structure structure_;
     linalg::Scaling scaling_;
+    std::optional<linalg::SpannedNullspace> free_pressure_;
     std::unique_ptr<linalg::FloatingParts> floating_;
     const linalg::Nullspace* nullspace_ = nullptr;
     bool pinned_ = false;

@@ -29,15 +29,16 @@ CsrMatrix identity_for(const Matrices& matrices) {
 }
 
 PreparedMatrix first_stored(const linalg::Context& context, const Matrices& matrices,
-                            const CsrMatrix& identity, const Freedoms& freedoms) {
+                            const CsrMatrix& identity, const Freedoms& freedoms,
+                            StructureHints structure) {
     if (const auto* matrix = std::get_if<PlacedMatrix>(&matrices.matrix)) {
-        return {context, matrix->rows, freedoms, matrix->map};
+        return {context, matrix->rows, freedoms, std::move(structure), matrix->map};
     }
     if (const auto& matrix = matrices.preconditioner) {
-        return {context, matrix->rows, freedoms, matrix->map, separate_name};
+        return {context, matrix->rows, freedoms, std::move(structure), matrix->map, separate_name};
     }
     const linalg::IndexMap map(context.comm, identity.rows(), {});
-    return {context, identity.view(), freedoms, &map};
+    return {context, identity.view(), freedoms, std::move(structure), &map};
 }
 
 void renew(std::optional<linalg::Operand>& operand, const linalg::Context& context,
@@ -53,9 +54,10 @@ void renew(std::optional<linalg::Operand>& operand, const linalg::Context& conte
 }  // namespace
 
 PreparedSystem::PreparedSystem(const linalg::Context& context, Matrices matrices,
-                               const Freedoms& freedoms, Vectors nullspace)
+                               const Freedoms& freedoms, Vectors nullspace,
+                               StructureHints structure)
     : identity_(identity_for(matrices)),
-      stored_(first_stored(context, matrices, identity_, freedoms)),
+      stored_(first_stored(context, matrices, identity_, freedoms, std::move(structure))),
       upload_seconds_(stored_.given().upload_seconds()) {
     if (auto* function = std::get_if<MatrixFunction>(&matrices.matrix)) {
         function_.emplace(std::move(*function), stored_);

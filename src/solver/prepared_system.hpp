@@ -28,7 +28,7 @@ class PreparedSystem {
 public:
     /// Throws InputError if a matrix is malformed, or does not annihilate the null space.
     PreparedSystem(const linalg::Context& context, Matrices matrices, const Freedoms& freedoms,
-                   Vectors nullspace);
+                   Vectors nullspace, StructureHints structure = {});
 
     /// Each is for a matrix that is stored. They throw InputError, and change nothing, if the
     /// values do not fit.

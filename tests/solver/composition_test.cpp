@@ -83,7 +83,7 @@ TEST_P(Composition, WhatIsUnknownIsRefused) {
         EXPECT_THAT([&] { bench.builder.inverse(spec); },
                     ThrowsMessage<InputError>(HasSubstr(words)));
     };
-    expect_refusal({"cgs", {{"jacobi"}}}, "there are cg, cocg, gmres");
+    expect_refusal({"cgs", {{"jacobi"}}}, "there are cg, cocg, projected-cg");
     expect_refusal({"cg", {{"jakobi"}}}, "'jakobi'");
     expect_refusal({"cg"}, "has 0 parts; give 1");
     expect_refusal({"jacobi", {}, {{"weight", "2"}}}, "no setting 'weight'");

@@ -95,7 +95,8 @@ TEST_P(Methods, RigidBodyModesComeFromVectorsOrCoordinates) {
     const int from_vectors = iterations({.near_nullspace = problem.near_nullspace});
     EXPECT_NEAR(iterations({.coordinates = coordinates}), from_vectors, 1);
     EXPECT_LT(from_vectors, iterations({.block_size = 3}));
-    EXPECT_LT(iterations({.block_size = 3}), iterations({}));
+    EXPECT_EQ(iterations({}), iterations({.block_size = 3}));
+    EXPECT_LT(iterations({}), iterations({.block_size = 1}));
 }
 
 TEST_P(Methods, RandomNetworksSolveInAnyNumbering) {

@@ -18,7 +18,10 @@ TEST_P(Minres, HasTheResidualsOfGmresWithoutARestart) {
 
 TEST_P(Minres, SolvesDefiniteAndIndefiniteSystems) {
     EXPECT_LE(expect_finds(flow_grid(24, 0), {Method::minres}).report.iterations, 20);
-    EXPECT_EQ(expect_finds(saddle_point(12), {Method::minres}).setup.specification,
+    EXPECT_THAT(expect_finds(saddle_point(12), {Method::minres}).setup.specification,
+                HasSubstr("form=diagonal"));
+    EXPECT_EQ(expect_finds(saddle_point(12), {Method::minres, Preconditioner::jacobi})
+                  .setup.specification,
               "minres(jacobi(diagonal=absolute))");
     expect_finds(shifted(flow_grid(14, 0), -1.3), {Method::minres});
 }

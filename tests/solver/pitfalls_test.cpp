@@ -82,15 +82,19 @@ TEST_P(Pitfalls, OneTriangleIsSolvedAsItIsWithAWarning) {
                 testing::Contains(HasSubstr("triangular")));
 }
 
-TEST_P(Pitfalls, AZeroDiagonalBlockAvoidsCg) {
+TEST_P(Pitfalls, AZeroDiagonalBlockAvoidsPlainCg) {
     Rows rows = to_rows(laplacian());
     for (Index i = 0; i < 600; i += 30) {
         const auto constraint = static_cast<Index>(rows.size());
         rows.push_back({{i, 1}});
         rows[i][constraint] = 1;
     }
-    EXPECT_NE(expect_solves(to_csr(rows)).setup.method, Method::cg);
-    expect_cg_refuses(to_csr(rows), "20 of its diagonal entries are zero");
+    expect_solves(to_csr(rows));
+    EXPECT_THAT(expect_solves(to_csr(rows), {Method::cg}).setup.specification,
+                testing::StartsWith("projected-cg("));
+    EXPECT_THAT(
+        solve(to_csr(rows), random_vector(std::ssize(rows), 1), multigrid_cg).report.diagnosis,
+        HasSubstr("20 of its diagonal entries are zero"));
 }
 
 TEST_P(Pitfalls, AnIndefiniteMatrixWithAPositiveDiagonalFallsBackAndSaysSo) {

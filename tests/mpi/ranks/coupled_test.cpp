@@ -1,0 +1,75 @@
+#include <gmock/gmock.h>
+
+#include "mpi/ranks/dealt_matrix.hpp"
+#include "support/coupled_systems.hpp"
+
+namespace wavelane::test {
+namespace {
+
+/// Each rank gives an even share of the rows. Every field must be right, by a solver with that
+/// part.
+void expect_fields_right(const CoupledSystem& system, SolverOptions options, const char* part,
+                         int most_iterations, bool gives_fields = false) {
+    SCOPED_TRACE(part);
+    const DealtMatrix dealt(to_csr(system.rows));
+    const auto own = [&](const Vector& whole) {
+        return dealt.part({system.size(), 1, whole}).values;
+    };
+    if (gives_fields) {
+        const Vector fields = own({system.fields.begin(), system.fields.end()});
+        options.fields.assign(fields.begin(), fields.end());
+    }
+    options.multigrid.coordinates = dealt.part(options.multigrid.coordinates);
+    Solver solver(dealt.rows.view(), options, rank_devices().back());
+    const Vector exact = system.solution();
+    for (const bool transpose : {false, true}) {
+        const Vector b = multiply(
+            transpose && !solver.setup().symmetric ? to_csr(transposed(system.rows)) : dealt.whole,
+            exact);
+        Vector x(dealt.rows.rows());
+        const SolveReport report = solver.solve(own(b), x, {.transpose = transpose});
+        EXPECT_TRUE(report.converged()) << report.diagnosis;
+        EXPECT_LE(system.error(world_communicator().concatenate<double>(x), exact), 1e-5);
+        EXPECT_LE(report.iterations, most_iterations);
+        EXPECT_THAT(report.fallbacks, testing::IsEmpty());
+    }
+    EXPECT_THAT(solver.setup().specification, testing::HasSubstr(part));
+}
+
+const SolverOptions with_schur{.preconditioner = Preconditioner::schur};
+
+TEST(SharedCoupledSystems, SaddlePointsAreFoundAndSolved) {
+    expect_fields_right(BoxFlow{.nx = 60, .ny = 60}.system(), with_schur, "mass(", 45);
+    expect_fields_right(BoxFlow{.nx = 60, .ny = 60, .wind = 0.5}.system().shuffled(1), with_schur,
+                        "commutator(", 70, true);
+    expect_fields_right(BoxFlow{.nx = 60, .ny = 60, .permeability = 5}.system().in_units(-1, 1),
+                        with_schur, "mass(amg(", 45, true);
+    expect_fields_right(generated("darcy3d:14", 4), with_schur, "laplacian(", 50);
+}
+
+TEST(SharedCoupledSystems, ConstraintsOnOneRankReachAllOthers) {
+    constexpr Index size = 100 * 100;
+    CoupledSystem system{neumann_grid(100), std::vector<int>(size)};
+    std::map<Index, double> mean;
+    for (Index i = 0; i < size; ++i) {
+        mean[i] = 1.0 / size;
+    }
+    for (Index i = 0; i < size / 2; i += 211) {
+        system.add_constraint({{i, 1}, {size - 1 - i, -1}});
+    }
+    system.add_constraint(mean);
+    expect_fields_right(system, with_schur, "schur(schur(elimination, amg(", 30);
+}
+
+TEST(SharedCoupledSystems, NodesMayBeSplitBetweenRanks) {
+    const CoupledSystem cube = solid_cube(9);
+    SolverOptions options{Method::cg, Preconditioner::amg};
+    expect_fields_right(cube, options, "components=separate", 60);
+    expect_fields_right(cube.shuffled(2), options, "components=separate", 60);
+    options.multigrid.coordinates = cube.points;
+    expect_fields_right(cube, options, "chebyshev, precision", 30);
+    expect_fields_right(generated("reservoir3d:14", 2), {Method::bicgstab}, "cpr(", 50);
+}
+
+}  // namespace
+}  // namespace wavelane::test

@@ -1,0 +1,208 @@
+#pragma once
+
+// Small systems of several fields, with solutions whose fields differ in size.
+
+#include <random>
+
+#include "support/model_problems.hpp"
+#include "wavelane/problem.hpp"
+
+namespace wavelane::test {
+
+struct CoupledSystem {
+    Rows rows;
+    std::vector<int> fields;
+    Vectors points;  ///< Of each unknown, for a solid.
+
+    [[nodiscard]] Index size() const { return static_cast<Index>(rows.size()); }
+    Index add_row(int field) {
+        rows.emplace_back();
+        fields.push_back(field);
+        return size() - 1;
+    }
+    void add_constraint(const std::map<Index, double>& entries, int field = 1) {
+        const Index row = add_row(field);
+        rows[row] = entries;
+        for (const auto& [column, value] : entries) {
+            rows[column][row] = value;
+        }
+    }
+
+    /// Rough on top of smooth. Each later field is so many times the size of the one before.
+    [[nodiscard]] Vector solution(double growth = 1) const {
+        const Vector noise = random_vector(size(), 7);
+        return tabulate(size(), [&](Index i) {
+            return std::pow(growth, fields[i]) * (noise[i] + std::sin(9.0 * i / size()));
+        });
+    }
+    /// The largest error of any field, over that field's largest value.
+    [[nodiscard]] double error(const Vector& x, const Vector& exact) const {
+        std::map<int, std::pair<Vector, Vector>> parts;
+        for (Index i = 0; i < size(); ++i) {
+            parts[fields[i]].first.push_back(x[i]);
+            parts[fields[i]].second.push_back(exact[i]);
+        }
+        double worst = 0;
+        for (const auto& [field, part] : parts) {
+            worst = std::max(worst, deviation(part.first, part.second));
+        }
+        return worst;
+    }
+
+    /// The unknowns that are listed, in that order.
+    [[nodiscard]] CoupledSystem selected(const std::vector<Index>& order) const {
+        std::vector<Index> places(size(), -1);
+        for (Index place = 0; place < std::ssize(order); ++place) {
+            places[order[place]] = place;
+        }
+        CoupledSystem result{.points = {static_cast<Index>(order.size()), points.count, {}}};
+        for (const Index old : order) {
+            const Index row = result.add_row(fields[old]);
+            for (const auto& [column, value] : rows[old]) {
+                if (places[column] >= 0) {
+                    result.rows[row][places[column]] = value;
+                }
+            }
+        }
+        for (Index axis = 0; axis < points.count; ++axis) {
+            for (const Index old : order) {
+                result.points.values.push_back(points.column(axis)[old]);
+            }
+        }
+        return result;
+    }
+    template <class Keep>
+    [[nodiscard]] std::vector<Index> rows_where(Keep keep) const {
+        std::vector<Index> order(size());
+        std::iota(order.begin(), order.end(), 0);
+        std::erase_if(order, [&](Index i) { return !keep(i); });
+        return order;
+    }
+    [[nodiscard]] CoupledSystem shuffled(unsigned seed) const {
+        std::vector<Index> order = rows_where([](Index /*i*/) { return true; });
+        std::shuffle(order.begin(), order.end(), std::mt19937(seed));
+        return selected(order);
+    }
+    [[nodiscard]] CoupledSystem by_component(int block) const {
+        std::vector<Index> order = rows_where([](Index /*i*/) { return true; });
+        std::ranges::stable_sort(order, {}, [block](Index i) { return i % block; });
+        return selected(order);
+    }
+    /// Multiplies the later fields' equations by a weight, and measures their unknowns in a unit.
+    [[nodiscard]] CoupledSystem in_units(double weight, double unit) const {
+        CoupledSystem result = *this;
+        for (Index i = 0; i < size(); ++i) {
+            for (auto& [column, value] : result.rows[i]) {
+                value *= (fields[i] > 0 ? weight : 1) * (fields[column] > 0 ? unit : 1);
+            }
+        }
+        return result;
+    }
+};
+
+/// Flow in a closed box, on a staggered grid of unit cells.
+struct BoxFlow {
+    Index nx = 24;
+    Index ny = 24;
+    double viscosity = 1;
+    double contrast = 1;  ///< Of the viscosity, across the box.
+    double inertia = 0;   ///< Or Darcy's drag.
+    double wind = 0;
+    double permeability = 0;  ///< Of a poroelastic solid, which is drained along one side.
+    bool pins_pressure = true;
+
+    [[nodiscard]] CoupledSystem system() const {
+        CoupledSystem result;
+        const Index faces = add_velocities(result, nx - 1, ny);
+        add_velocities(result, nx, ny - 1);
+        const Index first = result.size();
+        for (Index cell = 0; cell < nx * ny; ++cell) {
+            const Index x = cell % nx;
+            const Index y = cell / nx;
+            std::map<Index, double> outflow;
+            for (const auto& [exists, face, sign] :
+                 {std::tuple(x + 1 < nx, cell - y, 1), std::tuple(x > 0, cell - y - 1, -1),
+                  std::tuple(y + 1 < ny, faces + cell, 1),
+                  std::tuple(y > 0, faces + cell - nx, -1)}) {
+                if (exists) {
+                    outflow[face] = -sign;
+                }
+            }
+            result.add_constraint(outflow);
+            if (permeability > 0) {
+                result.rows[first + cell][first + cell] -= y == 0 ? permeability : 0;
+                for (const Index other : {x > 0 ? cell - 1 : -1, cell - nx}) {
+                    if (other >= 0) {
+                        connect(result.rows, first + cell, first + other, -permeability);
+                    }
+                }
+            }
+        }
+        return result.selected(result.rows_where(
+            [&](Index i) { return i != first || !pins_pressure || permeability > 0; }));
+    }
+
+private:
+    Index add_velocities(CoupledSystem& system, Index width, Index height) const {
+        const Index first = system.size();
+        for (Index k = 0; k < width * height; ++k) {
+            const Index i = system.add_row(0);
+            system.rows[i][i] = inertia;
+            for (const auto& [dx, dy] : {std::pair(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
+                const Index x = k % width + dx;
+                const Index y = k / width + dy;
+                const double along = (x - 0.5 * dx) / nx;
+                const double across = (y - 0.5 * dy) / ny;
+                const double link = viscosity * std::pow(contrast, along * across);
+                const double drift = wind * (dx * (across - 0.5) - dy * (along - 0.5));
+                system.rows[i][i] += link;
+                if (x >= 0 && x < width && y >= 0 && y < height && link > 0) {
+                    system.rows[i][first + x + y * width] = drift - link;
+                }
+            }
+        }
+        return width * height;
+    }
+};
+
+/// The generated cube of so many elements a side, which stands on its base.
+inline CoupledSystem solid_cube(Index side) {
+    CoupledSystem cube{to_rows(load_problem("elasticity3d:" + std::to_string(side)).matrix)};
+    cube.fields.resize(cube.size());
+    cube.points = {cube.size(), 3, Vector(3 * Offset{cube.size()})};
+    for (Index i = 0; i < cube.size(); ++i) {
+        const Index line = i / 3 / (side + 1);
+        const Index layer = line / (side + 1);
+        cube.points.column(0)[i] = i / 3 % (side + 1);
+        cube.points.column(1)[i] = line % (side + 1);
+        cube.points.column(2)[i] = layer + 1;
+    }
+    return cube;
+}
+
+inline CoupledSystem generated(const std::string& source, int block) {
+    CoupledSystem system{to_rows(load_problem(source).matrix)};
+    for (Index i = 0; i < system.size(); ++i) {
+        system.fields.push_back(block == 2 ? i % 2 : i % block / (block - 1));
+    }
+    return system;
+}
+
+/// Three species that drift and diffuse on a grid, and turn into each other in a ring.
+inline CoupledSystem reacting_flow(Index side) {
+    CoupledSystem system;
+    for (const std::map<Index, double>& scalar : flow_grid(side, 1)) {
+        const Index first = system.size();
+        for (int species = 0; species < 3; ++species) {
+            std::map<Index, double>& row = system.rows[system.add_row(species)];
+            for (const auto& [cell, value] : scalar) {
+                row[3 * cell + species] = (1 + species) * value;
+            }
+            row[first + species] += 50;
+            row[first + (species + 1) % 3] = -50;
+        }
+    }
+    return system;
+}
+
+}  // namespace wavelane::test
