@@ -58,6 +58,11 @@ wavelane_status wavelane_solver_set_nullspace(wavelane_solver* solver, int64_t c
     return guarded([&] { solver_at(solver).set_nullspace(count, rows, vectors); });
 }
 
+wavelane_status wavelane_solver_set_fields(wavelane_solver* solver, int64_t rows,
+                                           const int32_t* fields) {
+    return guarded([&] { solver_at(solver).set_fields(rows, fields); });
+}
+
 wavelane_status wavelane_solver_set_preconditioner_matrix_i32(wavelane_solver* solver, int64_t rows,
                                                               int64_t nonzeros,
                                                               const int32_t* row_offsets,

@@ -56,9 +56,12 @@ struct SparseSetUp {
                               {"precond", std::string(to_string(setup.preconditioner))},
                               {"precision", std::string(to_string(setup.precision))},
                               {"specification", setup.specification},
+                              {"structure", setup.structure},
                               {"reason", setup.reason},
                               {"warnings", as_lines(setup.warnings)}},
-                    .arrays = {{"level-rows", {}}, {"level-nonzeros", {}}}};
+                    .arrays = {{"level-rows", {}},
+                               {"level-nonzeros", {}},
+                               {"fields", {setup.fields.begin(), setup.fields.end()}}}};
         for (const LevelReport& level : setup.levels) {
             all.arrays["level-rows"].push_back(static_cast<double>(level.rows));
             all.arrays["level-nonzeros"].push_back(static_cast<double>(level.nonzeros));
@@ -143,6 +146,12 @@ public:
     void set_nullspace(std::int64_t count, std::int64_t rows, const double* vectors) {
         options_.nullspace = copy_vectors(count, rows, vectors, "the null space");
         outdate("the null space");
+    }
+
+    void set_fields(std::int64_t rows, const std::int32_t* fields) {
+        const std::span given = span_of(fields, rows, "the fields");
+        options_.fields.assign(given.begin(), given.end());
+        outdate("the fields");
     }
 
     template <class Given>

@@ -41,7 +41,7 @@ module wavelane
     type, extends(handle), public :: wavelane_solver
     contains
         procedure :: set_near_nullspace, set_coordinates, precondition
-        procedure :: set_nullspace, setup_function, update_preconditioner_values
+        procedure :: set_nullspace, set_fields, setup_function, update_preconditioner_values
         generic :: solve => solve_system, solve_complex
         generic :: update_values => update_real_values, update_complex_values
         procedure, private :: solve_system, solve_complex, update_real_values, update_complex_values

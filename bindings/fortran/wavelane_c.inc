@@ -138,6 +138,13 @@ interface
         integer(i64), value :: count, rows
         real(dp), intent(in) :: vectors(*)
     end function
+    integer(c_int) function c_set_fields(self, rows, fields) &
+        bind(c, name='wavelane_solver_set_fields')
+        import
+        type(c_ptr), value :: self
+        integer(i64), value :: rows
+        integer(i32), intent(in) :: fields(*)
+    end function
     integer(c_int) function c_set_near_nullspace(self, count, rows, vectors) &
         bind(c, name='wavelane_solver_set_near_nullspace')
         import

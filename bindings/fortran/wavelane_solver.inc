@@ -22,6 +22,15 @@ subroutine set_nullspace(self, vectors, stat, errmsg)
                 stat, errmsg)
 end subroutine
 
+!> A number for the physical field of each unknown.
+subroutine set_fields(self, fields, stat, errmsg)
+    class(wavelane_solver), intent(inout) :: self
+    integer(i32), intent(in) :: fields(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_set_fields(self%c, size(fields, kind=i64), fields), stat, errmsg)
+end subroutine
+
 !> coordinates(axes, nodes)
 subroutine set_coordinates(self, coordinates, stat, errmsg)
     class(wavelane_solver), intent(inout) :: self

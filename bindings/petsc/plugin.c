@@ -138,9 +138,9 @@ static PetscErrorCode set_from_options(PC pc, PetscOptionItems* PetscOptionsObje
 }
 
 static PetscErrorCode view_solver(const wavelane_solver* solver, PetscViewer viewer) {
-    static const char* const texts[] = {"device",    "specification", "precond", "precision",
-                                        "reason",    "warnings",      "solver",  "status",
-                                        "fallbacks", "note"};
+    static const char* const texts[] = {"device",    "structure", "specification", "precond",
+                                        "precision", "reason",    "warnings",      "solver",
+                                        "status",    "fallbacks", "note"};
     const double* rows = NULL;
     const double* nonzeros = NULL;
     int64_t levels = 0;
@@ -152,7 +152,7 @@ static PetscErrorCode view_solver(const wavelane_solver* solver, PetscViewer vie
         wavelane_solver_get_number(solver, "iterations", &iterations) == WAVELANE_OK &&
         wavelane_solver_get_number(solver, "residual", &residual) == WAVELANE_OK &&
         wavelane_solver_get_number(solver, "error-estimate", &error) == WAVELANE_OK;
-    for (int k = 0; k < (has_solved ? 10 : 6); ++k) {
+    for (int k = 0; k < (has_solved ? 11 : 7); ++k) {
         const char* text = NULL;
         if (wavelane_solver_get_text(solver, texts[k], &text) == WAVELANE_OK && text[0] != '\0') {
             PetscCall(PetscViewerASCIIPrintf(viewer, "  %s: %s\n", texts[k], text));

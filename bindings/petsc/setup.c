@@ -3,7 +3,7 @@
 
 #include "context.h"
 
-enum { largest_block = 12 };
+enum { largest_block = 12, most_fields = 64 };
 /* Finding a matrix's entries from its products takes one product for each row. */
 enum { most_rows_to_expand = 2000 };
 
@@ -44,6 +44,44 @@ static PetscErrorCode give_vectors(PC pc, MatNullSpace space, VectorSetter* set)
     PetscFunctionReturn(0);
 }
 
+/* Each row of blocks of a nested matrix is a field. */
+static PetscErrorCode give_fields(PC pc) {
+    Context* context = pc->data;
+    PetscBool nested = PETSC_FALSE;
+    PetscInt count = 0;
+    PetscInt first = 0;
+    PetscInt end = 0;
+    IS sets[most_fields];
+    int32_t* fields = NULL;
+    PetscFunctionBegin;
+    PetscCall(PetscObjectTypeCompare((PetscObject)pc->pmat, MATNEST, &nested));
+    if (nested) {
+        PetscCall(MatNestGetSize(pc->pmat, &count, NULL));
+    }
+    if (count < 2 || count > most_fields) {
+        PetscFunctionReturn(0);
+    }
+    PetscCall(MatNestGetISs(pc->pmat, sets, NULL));
+    PetscCall(MatGetOwnershipRange(pc->pmat, &first, &end));
+    PetscCall(PetscCalloc1(end - first, &fields));
+    for (PetscInt field = 0; field < count; ++field) {
+        const PetscInt* rows = NULL;
+        PetscInt size = 0;
+        PetscCall(ISGetLocalSize(sets[field], &size));
+        PetscCall(ISGetIndices(sets[field], &rows));
+        for (PetscInt k = 0; k < size; ++k) {
+            if (rows[k] >= first && rows[k] < end) {
+                fields[rows[k] - first] = (int32_t)field;
+            }
+        }
+        PetscCall(ISRestoreIndices(sets[field], &rows));
+    }
+    const wavelane_status status = wavelane_solver_set_fields(context->solver, end - first, fields);
+    PetscCall(PetscFree(fields));
+    PetscCall(check(pc, status));
+    PetscFunctionReturn(0);
+}
+
 /* What the matrix and the PC know of the problem. */
 static PetscErrorCode describe_problem(PC pc) {
     Context* context = pc->data;
@@ -56,6 +94,7 @@ static PetscErrorCode describe_problem(PC pc) {
     if (block > 1 && block <= largest_block) {
         PetscCall(check(pc, wavelane_solver_set_number(solver, "block-size", block)));
     }
+    PetscCall(give_fields(pc));
     PetscCall(MatGetNearNullSpace(pc->pmat, &near));
     PetscCall(MatGetNullSpace(pc->pmat, &exact));
     if (exact != NULL && !context->solves) {

@@ -68,13 +68,16 @@ void add_method_choice_flags(CLI::App& command, SolveFlags& flags) {
                   "Build the preconditioner from this matrix");
     add_file_flag(command, "--nullspace", flags.nullspace,
                   "Vectors that the matrix annihilates exactly");
+    add_file_flag(command, "--fields", flags.fields,
+                  "Each unknown's physical field, as a whole number");
 
     add_group("Multigrid", true);
     add_choice(command, "--coarse-loads", flags.common.device_options.coarse_loads,
                {CoarseLoads::uncached, CoarseLoads::cached});
     CLI::Option* near_nullspace = add_file_flag(command, "--near-nullspace", flags.near_nullspace,
                                                 "Vectors that the matrix nearly annihilates");
-    add_file_flag(command, "--coordinates", flags.coordinates, "Of the nodes, for rigid-body modes")
+    add_file_flag(command, "--coordinates", flags.coordinates,
+                  "Of the nodes or the unknowns, for rigid-body modes")
         ->excludes(near_nullspace);
 }
 

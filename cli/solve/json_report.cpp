@@ -34,6 +34,8 @@ std::string json_report(const FinishedSolve& solve) {
                  {"preconditioner", to_string(outcome.setup.preconditioner)},
                  {"precision", to_string(outcome.setup.precision)},
                  {"specification", outcome.setup.specification},
+                 {"structure", outcome.setup.structure},
+                 {"fields", outcome.setup.fields},
                  {"reason", outcome.setup.reason},
                  {"fallbacks", outcome.fallbacks()},
                  {"warnings", outcome.warnings},

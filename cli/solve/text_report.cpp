@@ -70,6 +70,9 @@ std::string text_report(const FinishedSolve& solve) {
                     flags.source_name(), format_count(system.size.rows, "row"),
                     format_count(system.size.nonzeros, "nonzero"),
                     system.is_complex ? "complex" : symmetry));
+    if (!outcome.setup.structure.empty()) {
+        report += labelled_line("Structure", outcome.setup.structure);
+    }
     report += labelled_line("Right side", system.rhs_origin);
     report += labelled_line("Device", describe_device(device));
     for (const std::string& fallback : outcome.fallbacks()) {

@@ -62,6 +62,10 @@ wavelane_status wavelane_solver_set_coordinates(wavelane_solver* solver, int64_t
 /* Vectors that the matrix annihilates to rounding, one after the other, on the host. */
 wavelane_status wavelane_solver_set_nullspace(wavelane_solver* solver, int64_t count, int64_t rows,
                                               const double* vectors);
+/* A number for the physical field of each of this rank's unknowns, on the host. Without them, or
+ * with 0 rows, the fields are found from the matrix. */
+wavelane_status wavelane_solver_set_fields(wavelane_solver* solver, int64_t rows,
+                                           const int32_t* fields);
 /* The matrix to build the preconditioner from, in place of the system's. Its arrays are as those of
  * the set-ups below, on the host. */
 wavelane_status wavelane_solver_set_preconditioner_matrix_i32(wavelane_solver* solver, int64_t rows,

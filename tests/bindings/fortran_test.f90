@@ -169,6 +169,9 @@ contains
         call solver%set_coordinates(modes(1:3, :))
         call solver%setup(offsets, columns, values, stat=stat, errmsg=message)
         call expect_refusal('coordinates of 6 nodes')
+        call solver%set_fields([0, 1, 1])
+        call solver%setup(offsets, columns, values, stat=stat, errmsg=message)
+        call expect_refusal('3 fields for')
         call solver%destroy()
     end subroutine
 

@@ -68,6 +68,20 @@ TEST(COperators, TheOptionsOfASolveNeedNoNewSetUp) {
     EXPECT_THAT(wavelane_last_error(), testing::HasSubstr("time limit"));
 }
 
+TEST(COperators, FieldsAreCheckedAndReported) {
+    const CSolver solver = make_solver("cpu");
+    std::vector<std::int32_t> fields(64, 5);
+    fields.back() = 9;
+    EXPECT_THAT(wavelane_solver_set_fields(solver.get(), 64, fields.data()), IsOk());
+    EXPECT_THAT(Arrays<>(to_csr(flow_grid(8, 0)), 0).set_up(solver.get()), IsOk());
+    const double* sizes = nullptr;
+    std::int64_t count = 0;
+    EXPECT_THAT(wavelane_solver_get_array(solver.get(), "fields", &sizes, &count), IsOk());
+    EXPECT_EQ(Vector(sizes, sizes + count), (Vector{63, 1}));
+    EXPECT_THAT(Arrays<>(to_csr(flow_grid(7, 0)), 0).set_up(solver.get()),
+                IsRefusal("64 fields for 49 unknowns"));
+}
+
 TEST(COperators, ANullSpaceIsChecked) {
     const CSolver solver = make_solver("cpu");
     EXPECT_THAT(wavelane_solver_set_nullspace(solver.get(), 1, 64, Vector(64, 1).data()), IsOk());

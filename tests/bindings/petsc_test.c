@@ -364,20 +364,55 @@ static void test_shells_and_transposes(void) {
     CALL(MatDestroy(&matrix));
 }
 
-static void test_view(void) {
+static PetscBool view_has(KSP ksp, const char* words) {
     char text[4096] = "";
-    Mat matrix = make_matrix((Model){1, 0, 1});
-    KSP ksp = make_ksp(matrix, "-pc_wavelane_precond amg");
     PetscViewer viewer = NULL;
     PetscMPIInt rank = 0;
     FILE* file = fmemopen(text, sizeof(text) - 1, "w");
     CALL(PetscViewerASCIIOpenWithFILE(PETSC_COMM_WORLD, file, &viewer));
-    CALL(KSPSetUp(ksp));
     CALL(KSPView(ksp, viewer));
     CALL(PetscViewerDestroy(&viewer));
     fclose(file);
     MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
-    EXPECT(rank > 0 || (strstr(text, "precision: double") && strstr(text, "level 0: ")));
+    return rank > 0 || strstr(text, words) != NULL;
+}
+
+/* Each third unknown of the first field is tied to the next by a multiplier of the second. */
+static void test_nested_fields(void) {
+    Mat blocks[4] = {make_matrix((Model){1, 0, 1}), NULL, NULL, NULL};
+    Mat nested = NULL;
+    PetscInt own = 0;
+    PetscInt first = 0;
+    PetscInt first_tie = 0;
+    CALL(MatGetLocalSize(blocks[0], &own, NULL));
+    CALL(MatGetOwnershipRange(blocks[0], &first, NULL));
+    CALL(MatCreateAIJ(PETSC_COMM_WORLD, own / 3, own, PETSC_DETERMINE, node_count, 2, NULL, 0, NULL,
+                      &blocks[2]));
+    CALL(MatGetOwnershipRange(blocks[2], &first_tie, NULL));
+    for (PetscInt tie = 0; tie < own / 3; ++tie) {
+        CALL(MatSetValue(blocks[2], first_tie + tie, first + 3 * tie, 1, INSERT_VALUES));
+        CALL(MatSetValue(blocks[2], first_tie + tie, first + 3 * tie + 1, -1, INSERT_VALUES));
+    }
+    finish_assembly(blocks[2]);
+    CALL(MatTranspose(blocks[2], MAT_INITIAL_MATRIX, &blocks[1]));
+    CALL(MatCreateNest(PETSC_COMM_WORLD, 2, NULL, 2, NULL, blocks, &nested));
+
+    KSP ksp = make_ksp(nested, "-ksp_type fgmres -pc_wavelane_precond schur");
+    EXPECT(iterations_of(ksp) < 40);
+    EXPECT(view_has(ksp, "structure: 2 given fields"));
+    CALL(KSPDestroy(&ksp));
+    CALL(MatDestroy(&nested));
+    for (int k = 0; k < 3; ++k) {
+        CALL(MatDestroy(&blocks[k]));
+    }
+}
+
+static void test_view(void) {
+    Mat matrix = make_matrix((Model){1, 0, 1});
+    KSP ksp = make_ksp(matrix, "-pc_wavelane_precond amg");
+    CALL(KSPSetUp(ksp));
+    EXPECT(view_has(ksp, "precision: double"));
+    EXPECT(view_has(ksp, "level 0: "));
     CALL(KSPDestroy(&ksp));
     CALL(MatDestroy(&matrix));
 }
@@ -395,6 +430,7 @@ int main(int argc, char** argv) {
                   KSP_DIVERGED_PC_FAILED);
     test_null_spaces();
     test_shells_and_transposes();
+    test_nested_fields();
     test_view();
     PetscCall(PetscFinalize());
     return failures > 0;

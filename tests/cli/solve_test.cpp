@@ -324,6 +324,20 @@ TEST_F(Solve, TheTransposeAndASeparatePreconditioner) {
                 ContainsRegex("Solver +minres\\(none\\)"));
 }
 
+TEST_F(Solve, FieldsAreFoundOrReadFromAFile) {
+    EXPECT_THAT(run("wavelane solve darcy3d:3").out,
+                ContainsRegex("Structure +a saddle point of 81 unknowns and 27 pressures"));
+    write("fields.txt", "Field\r\n2\r\n2\r\n7\r\n2\r\n");
+    const auto report = report_of("wavelane solve laplace2d:2 --fields fields.txt -o x.txt");
+    EXPECT_EQ(report["fields"].dump(), "[3,1]");
+    EXPECT_EQ(report["structure"], "2 given fields");
+    expect_vectors("x.txt", {0.5, 0.5, 0.5, 0.5});
+    write("halves.txt", "0\n0.5\n1\n1\n");
+    expect_refusal("wavelane solve laplace2d:2 --fields halves.txt", 2, "has the field 0.5");
+    expect_refusal("wavelane solve laplace2d:3 --fields fields.txt", 2, "fields.txt");
+    expect_refusal("wavelane solve laplace2d:2 --fields fields.txt -o fields.txt", 2, "fields.txt");
+}
+
 TEST_F(Solve, ANullSpaceFromAFile) {
     write("free.mtx",
           "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 -2\n2 2 1\n");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
@@ -113,6 +114,23 @@ Vectors read_starting_guess(const std::string& source, System& system, Vectors* 
     return guess;
 }
 
+std::vector<int> read_fields(const std::string& source, System& system) {
+    const Vectors numbers = read_vectors(source, system.held_rows(), job(), reading_for(system));
+    job().together([&] {
+        if (numbers.count != 1) {
+            throw InputError(fmt::format("{}: has {} columns. Give one field for each unknown.",
+                                         source, numbers.count));
+        }
+        for (const double number : numbers.values) {
+            if (number != std::floor(number) || std::fabs(number) > INT_MAX) {
+                throw InputError(fmt::format(
+                    "{}: has the field {}. Give whole numbers, such as 0 and 1.", source, number));
+            }
+        }
+    });
+    return {numbers.values.begin(), numbers.values.end()};
+}
+
 /// A multiple of the unknowns to a node, so that no node is split between two ranks.
 int whole_nodes(const SystemSources& sources) {
     // The solver infers 1, 2, 3 or 6 unknowns from coordinates or a near-null space.
@@ -211,6 +229,9 @@ System load_system(const SystemSources& sources, Values values) {
     if (!sources.nullspace.empty()) {
         system.options.nullspace =
             read_vectors(sources.nullspace, system.held_rows(), job(), reading_for(system));
+    }
+    if (!sources.fields.empty()) {
+        system.options.fields = read_fields(sources.fields, system);
     }
     MultigridOptions& multigrid = system.options.multigrid;
     if (!sources.near_nullspace.empty()) {

@@ -17,6 +17,7 @@ struct SystemSources {
     std::string near_nullspace;
     std::string coordinates;
     std::string nullspace;
+    std::string fields;
     std::string preconditioner_matrix;
 
     [[nodiscard]] std::string source_name() const {
@@ -24,7 +25,7 @@ struct SystemSources {
     }
     /// All but the starting guess, which an output may replace, so that a solve can go on in place.
     [[nodiscard]] std::vector<std::string> files() const {
-        return {source, rhs, near_nullspace, coordinates, nullspace, preconditioner_matrix};
+        return {source, rhs, near_nullspace, coordinates, nullspace, fields, preconditioner_matrix};
     }
 };
 

@@ -100,6 +100,9 @@ public:
         options.multigrid.near_nullspace = vectors_of(keywords.find("near_nullspace"));
         options.multigrid.coordinates = vectors_of(keywords.find("coordinates"));
         options.nullspace = vectors_of(keywords.find("nullspace"));
+        if (const nb::handle fields = keywords.find("fields"); !fields.is_none()) {
+            options.fields = vector_of<int>(fields);
+        }
         keywords.find("preconditioner_matrix");
         const DeviceChoice choice(keywords);
         keywords.finish();
@@ -190,6 +193,12 @@ public:
         fields["precision"] = to_string(report.precision);
         fields["symmetric"] = report.symmetric;
         fields["specification"] = report.specification;
+        fields["structure"] = report.structure;
+        nb::list sizes;
+        for (const GlobalIndex size : report.fields) {
+            sizes.append(size);
+        }
+        fields["fields"] = nb::tuple(sizes);
         fields["reason"] = report.reason;
         fields["warnings"] = nb::tuple(to_texts(report.warnings));
         fields["levels"] = levels;

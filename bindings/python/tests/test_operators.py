@@ -77,3 +77,17 @@ def test_a_null_space_gives_the_shortest_solution():
     b = A @ rng.standard_normal(20)
     x = wavelane.solve(A, b, nullspace=null)
     np.testing.assert_allclose(x, np.linalg.pinv(A, 1e-12) @ b, atol=1e-6)
+
+
+def test_each_field_of_a_saddle_point_is_right():
+    A = wavelane.load_problem("darcy3d:5").matrix
+    is_pressure = np.arange(500) % 4 == 3
+    exact = np.random.default_rng(3).standard_normal(500) * np.where(is_pressure, 1e-3, 1)
+    for fields in (None, is_pressure.astype(int)):
+        solver = wavelane.Solver(A, preconditioner="schur", fields=fields)
+        x = solver.solve(A @ exact)
+        np.testing.assert_allclose(x[is_pressure], exact[is_pressure], atol=1e-8)
+        assert solver.setup.fields == (375, 125)
+        assert "saddle point" in solver.setup.structure
+    with pytest.raises(wavelane.InputError, match="whole number"):
+        wavelane.Solver(A, fields=is_pressure / 2)

@@ -34,6 +34,10 @@ class SetupReport:
     setup_seconds: float
     specification: str
     """The solver's tree in one line."""
+    structure: str
+    """The fields, nodes and constraints that were found or given; empty if there are none."""
+    fields: tuple[int, ...]
+    """The unknowns of each field; empty for a single field."""
 
     def __str__(self) -> str:
         method = self.method
@@ -41,6 +45,8 @@ class SetupReport:
             method += f" with {self.preconditioner}"
         lines = [f"{method} in {self.precision} precision on {self.device}: {self.reason}"]
         lines.append(self.specification)
+        if self.structure:
+            lines.append(self.structure)
         if self.levels:
             lines.append(f"{'level':>5} {'rows':>13} {'nonzeros':>15} {'MB':>9}")
             lines += [

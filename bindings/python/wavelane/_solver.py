@@ -39,9 +39,10 @@ class SolverOptions(SolveOptions, DeviceOptions, total=False):
     """The keyword arguments of `solve` and `Solver`, which describes them."""
 
     method: Literal["auto", "cg", "gmres", "bicgstab", "minres", "direct"]
-    preconditioner: Literal["auto", "amg", "jacobi", "ilu", "lu", "none"]
+    preconditioner: Literal["auto", "amg", "jacobi", "ilu", "schur", "cpr", "lu", "none"]
     preconditioner_matrix: Any
     nullspace: ArrayLike | None
+    fields: ArrayLike | None
     coarsening: Literal["auto", "aggregation", "classical"]
     smoother: Literal["auto", "chebyshev", "jacobi", "sgs", "ilu"]
     degree: int
@@ -80,12 +81,14 @@ class Solver(RealOperator):
     transpose
         Solves Aᵀx = b. `Solver.solve` also takes these five, for one solve.
     method, preconditioner
-        "cg", "gmres", "bicgstab", "minres" or "direct"; "amg", "jacobi", "ilu", "lu" or "none".
-        "auto" chooses from the matrix.
+        "cg", "gmres", "bicgstab", "minres" or "direct"; "amg", "jacobi", "ilu", "schur", "cpr",
+        "lu" or "none". "auto" chooses from the matrix.
     preconditioner_matrix
         The matrix to build the preconditioner from. An operator has none without it.
     nullspace
         Columns that A annihilates to rounding.
+    fields
+        A whole number for the physical field of each unknown. Without it they are found from A.
     coarsening, smoother, degree, max_levels, precision
         Of multigrid: "aggregation" or "classical"; "chebyshev", "jacobi", "sgs" or "ilu"; its
         steps; the most levels; and "mixed" or "double".
@@ -93,7 +96,7 @@ class Solver(RealOperator):
         As the command line's ``--restriction``, ``--lambda-max`` and ``--eig-ratio``.
     block_size, near_nullspace, coordinates
         For systems such as elasticity: the unknowns to a mesh node, and the rigid-body modes as
-        columns or the nodes' coordinates as rows.
+        columns or the coordinates of the nodes, or of the unknowns, as rows.
     device, threads
         An id from `list_devices`, and the CPU's threads. "auto" takes the GPU that holds A, or one
         that A is large enough to repay.
@@ -118,6 +121,8 @@ class Solver(RealOperator):
         for name in ("near_nullspace", "coordinates", "nullspace"):
             if keywords.get(name) is not None:
                 keywords[name] = as_rows(_arrays.on_host(keywords[name], name), name)
+        if keywords.get("fields") is not None:
+            keywords["fields"] = as_fields(keywords["fields"])
         for name, part in (("A", matrix), ("preconditioner_matrix", self._separate)):
             if part is not None and part.gpu:
                 if keywords.get("device") not in (None, "auto", "cuda", part.gpu):
@@ -329,6 +334,15 @@ class SingleUseSolver(Solver):
 
     def _to_csr(self, A: Any, *, copy: bool) -> Csr:
         return to_csr(A, copy=copy)
+
+
+def as_fields(given: Any) -> NDArray[np.int32]:
+    numbers = _arrays.on_host(given, "fields")
+    with np.errstate(invalid="ignore"):
+        fields: NDArray[np.int32] = np.ascontiguousarray(numbers.real, np.int32)
+    if numbers.ndim != 1 or not np.array_equal(fields, numbers):
+        raise InputError("fields must be a vector with a whole number for each unknown")
+    return fields
 
 
 def as_rows(vectors: Any, name: str, dtype: str = "float64", *, copy: bool = False) -> Any:
