@@ -80,7 +80,14 @@ public:
 private:
     void review() {
         const double gained = std::max(1e-3, std::log(lowest_at_review_ / lowest_));
-        const double needed = std::log(lowest_ / goal_) / gained * (iterations_ - last_review_);
+        const double pace = (iterations_ - last_review_) / gained;
+        // A method that has kept slowing down, as CG does on edge elements, is taken to go on so.
+        constexpr int first_to_show_a_trend = 64;
+        const double slowing = iterations_ >= first_to_show_a_trend && last_pace_ > 0
+                                   ? std::max(1.0, pace / last_pace_)
+                                   : 1;
+        const double needed = std::log(lowest_ / goal_) * pace * slowing * slowing;
+        last_pace_ = pace;
         // A residual often stands still at first, so an early rate is believed only so far.
         constexpr double furthest_forecast = 8;
         abandoned_ = limits_.should_abandon &&
@@ -94,6 +101,7 @@ private:
     double goal_ = 0;
     double lowest_;
     double lowest_at_review_;
+    double last_pace_ = 0;  ///< Iterations for a factor of e, up to the last review.
     int iterations_ = 0;
     int last_gain_ = 0;
     int last_review_ = 0;

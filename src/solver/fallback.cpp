@@ -298,8 +298,9 @@ krylov::MethodLimits FallbackSolver::method_limits(const Request& request) {
         const int fresh = built_->fresh_iterations;
         limits.budget = 2 * (fresh > 0 ? fresh + 2 : usual_multigrid_iterations);
     } else if (!plan_[place_].factors()) {
-        limits.first_review =
-            description_.levels.empty() ? first_review_without : first_review_with_multigrid;
+        limits.first_review = std::max(
+            plan_[place_].first_review,
+            description_.levels.empty() ? first_review_without : first_review_with_multigrid);
         limits.should_abandon = [this, deadline](double iterations) {
             const Attempt& attempt = plan_[place_];
             const bool probes = built_->estimator(false).relies_on_probe();

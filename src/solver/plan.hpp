@@ -36,6 +36,8 @@ struct Attempt {
     int most_iterations = 0;
     /// It gives way to factors only if those would be so many times quicker.
     double least_gain_to_leave = 1;
+    /// The iterations before its rate says anything; 0 for the usual.
+    int first_review = 0;
 
     bool operator==(const Attempt&) const = default;
     [[nodiscard]] bool factors() const { return spec.contains("lu"); }

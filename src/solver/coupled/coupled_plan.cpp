@@ -15,11 +15,18 @@ namespace {
 // What a whole solve costs, in solves of high-order elements with as many rows and entries. They
 // were measured on one Zen 5 core, at 5e4 to 2e5 rows.
 constexpr double cost_with_constraints = 2;
-constexpr double cost_of_symmetric_saddle = 1.2;
+constexpr double cost_of_symmetric_saddle = 0.8;
 constexpr double cost_of_convected_saddle = 6;
 constexpr double cost_of_cells = 2.7;
 constexpr double cost_of_solid = 1.6;
 constexpr double cost_of_bare_solid = 2.2;
+/// Factors take several times the memory, so these methods give way only to a clear gain.
+constexpr double gain_to_leave_for_factors = 1.5;
+/// Their residuals stand still at first, and longest where a solid's rotations are not known.
+constexpr int first_review = 16;
+constexpr int first_review_of_bare_solid = 32;
+/// From this size on, ordering a network for a look at its factors adds a third to its solve.
+constexpr GlobalIndex rows_of_large_network = 20'000;
 
 /// A preconditioner for cells that would need more iterations gives way to the next.
 constexpr int most_iterations_on_cells = 200;
@@ -95,7 +102,12 @@ private:
     }
     [[nodiscard]] double cost_of_blocks() const {
         if (suits_projected_cg()) {
-            return cost_with_constraints;
+            // Couplings of one sign, but for a few rows beside each constraint, are diffusion.
+            const bool is_diffusion =
+                matrix_.findings().opposing_rows <= 8 * structure_.multipliers()->count;
+            return is_diffusion && matrix_.total_rows() > rows_of_large_network
+                       ? 0
+                       : cost_with_constraints;
         }
         return matrix_.symmetric() ? cost_of_symmetric_saddle : cost_of_convected_saddle;
     }
@@ -106,12 +118,20 @@ private:
         std::erase_if(rest, [](const Attempt& attempt) {
             return attempt.reason == Reason::quicker_than_iterating;
         });
-        if (is_automatic() && !matrix_.annihilates_constants() && !multigrid_.is_tuned()) {
+        if (is_automatic() && cost > 0 && !matrix_.annihilates_constants() &&
+            !multigrid_.is_tuned()) {
             first.insert(first.begin(), {{"direct", {{"lu"}}},
                                          Reason::quicker_than_iterating,
                                          cost * iterative_seconds(system_, Kind::high_order)});
         }
         first.insert(first.end(), rest.begin(), rest.end());
+        for (Attempt& attempt : first) {
+            attempt.least_gain_to_leave =
+                std::max(attempt.least_gain_to_leave, gain_to_leave_for_factors);
+            attempt.first_review = structure_.is_bare_solid() || attempt.spec.kind == "projected-cg"
+                                       ? first_review_of_bare_solid
+                                       : first_review;
+        }
         return first;
     }
 
