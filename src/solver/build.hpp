@@ -56,6 +56,8 @@ public:
     Spec completed;
     /// What a preconditioner that solves constraints exactly inherits from the one inside it.
     std::optional<krylov::Trust> trust_under_cg;
+    /// The widest range of units within a block of the saddle point that was built last.
+    std::optional<double> range_in_blocks;
 
 private:
     /// Null unless there are nodes that the caller has not told of.

@@ -39,6 +39,7 @@ BuiltAttempt::BuiltAttempt(Attempt attempt, PreparedSystem& system, Builder& bui
         summary_ = std::exchange(builder.summary, {});
         spec_ = builder.completed;
         inherited_trust_ = std::exchange(builder.trust_under_cg, {});
+        range_in_blocks_ = std::exchange(builder.range_in_blocks, {});
         if (!forward_.solver) {
             obstacle_ = takes_apart(spec_) ? Obstacle::unsuited_to_blocks : Obstacle::singular;
         }
@@ -52,7 +53,7 @@ krylov::Trust BuiltAttempt::trust(bool transposed) const {
     if (inherited_trust_ && spec_.kind == "projected-cg") {
         return *inherited_trust_;
     }
-    krylov::Trust trust = trust_in(attempt_.spec, system_, has_modes_, transposed);
+    krylov::Trust trust = trust_in(attempt_.spec, system_, has_modes_, transposed, range_in_blocks_);
     if (takes_apart(spec_) && system_.symmetric()) {
         // Units that keep a matrix symmetric show twice in its diagonal.
         trust.confirming_reduction = std::sqrt(trust.confirming_reduction);

@@ -59,6 +59,7 @@ private:
     Obstacle obstacle_;
     amg::Summary summary_;
     std::optional<krylov::Trust> inherited_trust_;
+    std::optional<double> range_in_blocks_;
     bool lags_ = false;
     CouplingRecord couplings_;
     Side forward_;

@@ -55,10 +55,14 @@ double rate_of_iteration(const Spec& spec) {
     constexpr double ilu_in_aggregation = 5e-9;
     constexpr double ilu_in_classical = 1.7e-8;
     constexpr double orthogonalization = 3e-9;
+    // Couplings within a component are a third or half of the entries, and coarsen well.
+    constexpr double aggregation_by_component = 4e-10;
     const bool has_ilu = spec.contains("ilu");
     double rate = product + (spec.kind.ends_with("gmres") ? orthogonalization : 0);
     if (spec.contains("classical")) {
         rate += classical + (has_ilu ? ilu_in_classical : 0);
+    } else if (spec.parts.front().settings.contains("components")) {
+        rate += aggregation_by_component;
     } else if (spec.contains("amg")) {
         rate += aggregation + (has_ilu ? ilu_in_aggregation : 0);
     } else if (has_ilu) {

@@ -152,9 +152,9 @@ krylov::Trust trust_in_gain(const Spec& spec, const PreparedSystem& system, bool
     return none;
 }
 
-/// How far the unknowns' units may lie apart. A column in another unit shows in its diagonal or, if
-/// its row was scaled to make up for that, in couplings far above the diagonal.
-double range_of_units(const linalg::SystemMatrix& matrix) {
+/// A column in another unit shows in its diagonal or, if its row was scaled to make up for that, in
+/// couplings far above the diagonal.
+double range_in(const linalg::SystemMatrix& matrix) {
     const kernels::WholeFindings& found = matrix.findings();
     return std::max(found.largest_diagonal / found.smallest_diagonal,
                     matrix.zero_diagonals() == 0 ? found.largest_ratio : 1);
@@ -162,15 +162,20 @@ double range_of_units(const linalg::SystemMatrix& matrix) {
 
 }  // namespace
 
+double range_of_units(const PreparedSystem& system) {
+    const bool rescaled = system.stored().scaling().scales_columns;
+    return std::max({range_in(system.stored().prepared()),
+                     range_in(system.preconditioning_matrix()),
+                     rescaled ? range_in(system.stored().given()) : 1});
+}
+
 krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
-                       bool transposed) {
+                       bool transposed, std::optional<double> range_in_blocks) {
     krylov::Trust trust = trust_in_gain(spec, system, has_modes, transposed);
     const std::string& preconditioner = spec.parts.front().kind;
     const bool exact = preconditioner == "lu" && system.preconditions_itself();
     const bool rescaled = system.stored().scaling().scales_columns;
-    const double range = std::max({range_of_units(system.stored().prepared()),
-                                   range_of_units(system.preconditioning_matrix()),
-                                   rescaled ? range_of_units(system.stored().given()) : 1});
+    const double range = range_in_blocks.value_or(range_of_units(system));
     if (!exact && range > plain_diagonal_range) {
         // A gain that is known in the prepared units says little in the caller's.
         trust = rescaled && preconditioner != "amg" ? krylov::Trust{.pointwise = true} : trust;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "krylov/error_estimator.hpp"
 #include "solver/prepared_system.hpp"
 #include "solver/specification.hpp"
@@ -28,10 +30,14 @@ bool is_incompressible_flow(const linalg::Context& context, const linalg::System
 /// to be of use.
 double gain_of_damped_waves(const PreparedSystem& system);
 
+/// How far the unknowns' units may lie apart.
+double range_of_units(const PreparedSystem& system);
+
 /// Collective. What inspection shows of a solver's preconditioner. Where it shows nothing, a probe
-/// decides.
+/// decides. The blocks of a saddle point are fields that are judged one by one, so there only the
+/// range of units within a block counts.
 krylov::Trust trust_in(const Spec& spec, const PreparedSystem& system, bool has_modes,
-                       bool transposed);
+                       bool transposed, std::optional<double> range_in_blocks = {});
 
 /// How strong a matrix's couplings were when its coarse levels were last checked. Those know
 /// nothing of a fault that has sealed since.

@@ -44,6 +44,7 @@ std::vector<Spec> choose_parts(Subsystem& first, bool must_be_definite) {
 
 std::unique_ptr<Operator> build_saddle_point(Builder& builder, Spec& spec, bool is_diagonal) {
     const SaddleBlocks blocks(builder);
+    builder.range_in_blocks = 1;
     if (spec.parts.empty()) {
         spec.parts = choose_parts(*blocks.first, is_diagonal);
     }

@@ -108,6 +108,10 @@ std::unique_ptr<Operator> Subsystem::invert(Spec& spec, Builder& parent) {
     if (!inverse) {
         return nullptr;
     }
+    if (parent.range_in_blocks) {
+        parent.range_in_blocks = std::max(
+            *parent.range_in_blocks, builder_.range_in_blocks.value_or(range_of_units(system_)));
+    }
     const auto rows_of = [](const amg::Summary& summary) {
         return summary.levels.empty() ? 0 : summary.levels.front().rows;
     };
