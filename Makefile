@@ -14,6 +14,7 @@ CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
 DPCPP ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wavelane/dpcpp
 AMGCL ?=
+HYPRE_CUDA ?=
 JOBS ?= $(shell nproc)
 export CMAKE_GENERATOR ?= Ninja
 
@@ -67,7 +68,8 @@ test-packages:
 
 benchmarks:
 	@scripts/install-packages.sh build bench
-	$(call configure,OFF,ON) -DWAVELANE_AMGCL="$(abspath $(AMGCL))"
+	$(call configure,OFF,ON) -DWAVELANE_AMGCL="$(abspath $(AMGCL))" \
+	    -DWAVELANE_HYPRE_CUDA="$(abspath $(HYPRE_CUDA))"
 	$(compile)
 
 bench: benchmarks

@@ -30,7 +30,7 @@ Exit codes: 0 converged, 1 did not converge, 2 bad usage or input, 3 device, mem
 
 ExitCode solve(const SolveFlags& flags) {
     check_outputs({{flags.output, vector_endings}, {flags.plot, {".svg"}}}, flags.files());
-    const DeviceChoice choice(flags.common);
+    const DeviceChoice choice(flags.common, flags.source);
 
     show_progress("Reading the matrix");
     System system = load_system(flags, Values::real_or_complex);

@@ -1,9 +1,8 @@
 #include <omp.h>
 
 #include <cstdio>
-#include <cstring>
-#include <numeric>
 
+#include "cpu/bulk.hpp"
 #include "cpu/launchers.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/tuned/simd.hpp"
@@ -44,11 +43,11 @@ public:
         pool_.release(memory, bytes);
     }
     Code zero(void* memory, std::size_t bytes) noexcept override {
-        std::memset(memory, 0, bytes);
+        zero_bytes(threads_, memory, bytes);
         return Code::ok;
     }
     Code copy(void* to, const void* from, std::size_t bytes) noexcept override {
-        std::memcpy(to, from, bytes);
+        copy_bytes(threads_, to, from, bytes);
         return Code::ok;
     }
 
@@ -69,8 +68,11 @@ public:
         return Code::ok;
     }
     Code scan(Offset* counts, Index n) noexcept override {
-        counts[n] = 0;
-        std::exclusive_scan(counts, counts + n + 1, counts, Offset{0});
+        try {
+            scan_counts(threads_, counts, n);
+        } catch (const std::bad_alloc&) {
+            return Code::out_of_memory;
+        }
         return Code::ok;
     }
     Code wait() noexcept override { return Code::ok; }

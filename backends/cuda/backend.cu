@@ -7,10 +7,12 @@
 #include <mutex>
 #include <new>
 #include <optional>
+#include <thread>
 
 #include "cuda/context_guard.hpp"
 #include "cuda/nvml.hpp"
 #include "cuda/queue.cuh"
+#include "cuda/staging.hpp"
 #include "device/fingerprint.hpp"
 #include "device/plugin.hpp"
 
@@ -39,6 +41,7 @@ public:
         if (queue_.stream != nullptr && select()) {
             cudaStreamSynchronize(queue_.stream);
             const std::lock_guard lock(recording_or_waiting);
+            staging_.reset();
             cudaFree(queue_.partials.values);
             cudaFree(queue_.partials.finished_blocks);
             cudaEventDestroy(started_);
@@ -72,9 +75,13 @@ public:
         std::uint64_t keep_everything = UINT64_MAX;
         const std::size_t partial_bytes =
             largest_value_bytes * max_blocks_per_multiprocessor * card.multiProcessorCount;
+        const int cores = options.threads > 0
+                              ? options.threads
+                              : static_cast<int>(std::thread::hardware_concurrency());
         return std::all_of(modules.begin(), modules.end(),
                            [this](ModuleCode code) { return ok(code.load()); }) &&
                ok(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking)) &&
+               ok(staging_.emplace().open(ordinal_, cores)) &&
                ok(cudaMemPoolCreate(&pool_, &pool)) &&
                ok(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold,
                                           &keep_everything)) &&
@@ -105,9 +112,18 @@ public:
     }
     Code copy(void* to, const void* from, std::size_t bytes) noexcept override {
         const ContextGuard guard;
-        return code(select() &&
-                    ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream)) &&
-                    ok(cudaStreamSynchronize(queue_.stream)));
+        bool staged = false;
+        return code(select() && begin_copy(to, from, bytes, staged) &&
+                    (!staged || ok(staging_->finish())));
+    }
+    Code start_copy(void* to, const void* from, std::size_t bytes) noexcept override {
+        const ContextGuard guard;
+        bool staged = false;
+        return code(select() && begin_copy(to, from, bytes, staged));
+    }
+    Code finish_copy() noexcept override {
+        const ContextGuard guard;
+        return code(select() && ok(staging_->finish()));
     }
 
     bool holds(const void* memory) noexcept override {
@@ -209,6 +225,27 @@ private:
         return error_ == cudaErrorMemoryAllocation ? Code::out_of_memory : Code::failed;
     }
 
+    cudaMemoryType type_of(const void* memory) {
+        cudaPointerAttributes where{};
+        return ok(cudaPointerGetAttributes(&where, memory)) ? where.type : cudaMemoryTypeManaged;
+    }
+
+    /// Starts a large copy to or from pageable memory, and makes any other at once.
+    bool begin_copy(void* to, const void* from, std::size_t bytes, bool& staged) {
+        if (bytes >= Staging::fewest_bytes) {
+            const auto [target, source] = std::pair(type_of(to), type_of(from));
+            const bool to_card = target == cudaMemoryTypeDevice;
+            staged = (to_card && source == cudaMemoryTypeUnregistered) ||
+                     (source == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered);
+            if (staged) {
+                return ok(cudaStreamSynchronize(queue_.stream)) &&
+                       ok(staging_->start(to, from, bytes, to_card));
+            }
+        }
+        return ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream)) &&
+               ok(cudaStreamSynchronize(queue_.stream));
+    }
+
     bool stop_timing(double* seconds) {
         float milliseconds = 0;
         const bool timed = ok(cudaEventRecord(ended_, queue_.stream)) &&
@@ -221,6 +258,7 @@ private:
     int ordinal_;
     device::Traits traits_;
     Queue queue_{};
+    std::optional<Staging> staging_;
     cudaMemPool_t pool_ = nullptr;
     cudaEvent_t started_ = nullptr;
     cudaEvent_t ended_ = nullptr;

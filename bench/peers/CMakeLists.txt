@@ -15,6 +15,18 @@ target_include_directories(run-hypre PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(run-hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
 target_link_libraries(run-hypre PRIVATE ${HYPRE_LIBRARY} MPI::MPI_CXX wavelane_flags)
 
+set(WAVELANE_HYPRE_CUDA "" CACHE PATH "Where a hypre for CUDA is installed; empty to leave it out")
+if(WAVELANE_HYPRE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  find_library(HYPRE_CUDA_LIBRARY HYPRE PATHS ${WAVELANE_HYPRE_CUDA} PATH_SUFFIXES lib lib64
+               NO_DEFAULT_PATH REQUIRED)
+  add_executable(run-hypre-cuda run_hypre.cpp)
+  target_include_directories(run-hypre-cuda PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(run-hypre-cuda SYSTEM PRIVATE ${WAVELANE_HYPRE_CUDA}/include)
+  target_link_libraries(run-hypre-cuda PRIVATE ${HYPRE_CUDA_LIBRARY} CUDA::cudart MPI::MPI_CXX
+                                               wavelane_flags)
+endif()
+
 set(WAVELANE_AMGCL "" CACHE PATH "A checkout of AMGCL to compare with; empty to leave it out")
 if(WAVELANE_AMGCL)
   if(NOT EXISTS ${WAVELANE_AMGCL}/amgcl/amg.hpp)
@@ -30,11 +42,7 @@ endif()
 
 add_executable(wavelane-vs-peers main.cpp table.cpp trial.cpp)
 set_source_files_properties(main.cpp table.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_property(SOURCE trial.cpp PROPERTY COMPILE_DEFINITIONS
-  MPIEXEC="${MPIEXEC_EXECUTABLE}"
-  RUN_AMGCL="$<$<TARGET_EXISTS:run-amgcl>:$<TARGET_FILE_DIR:run-hypre>/run-amgcl>"
-  RUN_HYPRE="$<TARGET_FILE:run-hypre>"
-  RUN_WAVELANE="$<TARGET_FILE:run-wavelane>")
+set_property(SOURCE trial.cpp PROPERTY COMPILE_DEFINITIONS MPIEXEC="${MPIEXEC_EXECUTABLE}")
 add_dependencies(wavelane-vs-peers run-hypre run-wavelane)
 if(WAVELANE_AMGCL)
   add_dependencies(wavelane-vs-peers run-amgcl)

@@ -11,4 +11,8 @@ inline constexpr std::array<std::string_view, 8> standard_cases{
 
 inline constexpr std::array<std::string_view, 2> unstructured_cases{"fem2d:700", "fem3d:64"};
 
+inline constexpr std::array<std::string_view, 6> gpu_cases{"laplace3d:256", "varcoef3d:256",
+                                                           "brick3d:160",   "laplace2d:4096",
+                                                           "fem3d:160",     "elasticity3d:64"};
+
 }  // namespace wavelane::bench

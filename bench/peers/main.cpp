@@ -39,7 +39,10 @@ bool compare(const Flags& flags) {
     bool correct = std::ranges::all_of(trials, &Trial::correct);
 
     if (flags.scaling) {
-        const TrialOptions alone{.repeats = flags.trial.repeats, .hypre = false, .amgcl = false};
+        const TrialOptions alone{.repeats = flags.trial.repeats,
+                                 .hardware = flags.trial.hardware,
+                                 .hypre = false,
+                                 .amgcl = false};
         const Trial small = run_and_record("laplace3d:100", alone, recorder);
         const Trial large = run_and_record("laplace3d:215", alone, recorder);
         std::cout << scaling_summary(small, large);
@@ -58,10 +61,18 @@ int run(int argc, char** argv) {
                        "Generators or files (default: ten problems, and --scaling)");
     CLI::Option* scaling_flag =
         program.add_flag("--scaling", flags.scaling, "Time wavelane on 1 and on 10 million rows");
+    CLI::Option* ranks_flag =
+        program
+            .add_flag("--ranks", flags.trial.on_ranks,
+                      "Run wavelane on ranks, beside hypre alone (default: eight problems)")
+            ->excludes(scaling_flag);
+    program.add_option("--cores", flags.trial.hardware.cores, "Threads or ranks of each solver")
+        ->check(CLI::Range(1, 1024))
+        ->capture_default_str();
     program
-        .add_flag("--ranks", flags.trial.on_ranks,
-                  "Run wavelane on two ranks, beside hypre alone (default: eight problems)")
-        ->excludes(scaling_flag);
+        .add_flag("--gpu", flags.trial.hardware.gpu,
+                  "Run wavelane and hypre on the first CUDA card (default: six problems)")
+        ->excludes(ranks_flag, scaling_flag);
     program.add_option("--repeat", flags.trial.repeats, "Runs of each solver; the median counts")
         ->check(CLI::Range(1, 1000))
         ->capture_default_str();
@@ -70,13 +81,22 @@ int run(int argc, char** argv) {
     program.add_option("-o,--output", flags.output, "Write the results, for 'wavelane report'");
     CLI11_PARSE(program, argc, argv);
 
-    if (only == "amgcl" && !built_with_amgcl()) {
+    if (only == "amgcl" && !has_runner("run-amgcl")) {
         throw std::runtime_error("this build has no AMGCL; use make bench AMGCL=PATH");
     }
     flags.trial.wavelane = only.empty() || only == "wavelane";
     flags.trial.hypre = only.empty() || only == "hypre";
-    flags.trial.amgcl =
-        built_with_amgcl() && ((only.empty() && !flags.trial.on_ranks) || only == "amgcl");
+    const bool gpu = flags.trial.hardware.gpu;
+    if (gpu && flags.trial.hypre && !has_runner("run-hypre-cuda")) {
+        throw std::runtime_error(
+            "this build has no hypre for CUDA; use make bench HYPRE_CUDA=PREFIX, or --only "
+            "wavelane");
+    }
+    if (gpu && flags.sources.empty()) {
+        flags.sources.assign(gpu_cases.begin(), gpu_cases.end());
+    }
+    flags.trial.amgcl = !gpu && has_runner("run-amgcl") &&
+                        ((only.empty() && !flags.trial.on_ranks) || only == "amgcl");
     if (flags.sources.empty() && !flags.scaling) {
         flags.sources.assign(standard_cases.begin(), standard_cases.end());
         if (!flags.trial.on_ranks) {

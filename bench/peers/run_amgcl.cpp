@@ -110,14 +110,15 @@ int main(int argc, char** argv) {
     namespace bench = wavelane::bench;
     try {
         const std::vector<std::string> arguments(argv + 1, argv + argc);
-        omp_set_num_threads(bench::cores);
+        const bench::Workspace workspace{arguments.at(0)};
+        omp_set_num_threads(workspace.hardware.read().front().cores);
         // Starts the threads before the clock does.
 #pragma omp parallel
         {
 #pragma omp barrier
         }
         const auto run = arguments.at(1) == "float" ? bench::run<float> : bench::run<double>;
-        run({arguments.at(0)}, std::stof(arguments.at(2)));
+        run(workspace, std::stof(arguments.at(2)));
     } catch (const std::exception& error) {
         std::cerr << "run-amgcl: " << error.what() << '\n';
         return 1;

@@ -4,6 +4,9 @@
 #include <HYPRE_krylov.h>
 #include <HYPRE_parcsr_ls.h>
 #include <mpi.h>
+#ifdef HYPRE_USING_CUDA
+#include <cuda_runtime.h>
+#endif
 
 #include <algorithm>
 #include <iostream>
@@ -14,6 +17,42 @@
 
 namespace wavelane::bench {
 namespace {
+
+#ifdef HYPRE_USING_CUDA
+constexpr bool on_gpu = true;
+
+/// hypre's own sparse products are quicker than cuSPARSE's, and its memory stays in CUDA's pool.
+void start_device() {
+    HYPRE_DeviceInitialize();
+    HYPRE_SetMemoryLocation(HYPRE_MEMORY_DEVICE);
+    HYPRE_SetExecutionPolicy(HYPRE_EXEC_DEVICE);
+    HYPRE_SetSpGemmUseVendor(0);
+    HYPRE_SetUseGpuRand(1);
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t keep_everything = UINT64_MAX;
+    cudaDeviceGetDefaultMemPool(&pool, 0);
+    cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything);
+}
+void wait_for_device() {
+    cudaDeviceSynchronize();
+}
+void move_to_device(HYPRE_IJMatrix matrix, HYPRE_IJVector rhs, HYPRE_IJVector solution) {
+    HYPRE_IJMatrixMigrate(matrix, HYPRE_MEMORY_DEVICE);
+    HYPRE_IJVectorMigrate(rhs, HYPRE_MEMORY_DEVICE);
+    HYPRE_IJVectorMigrate(solution, HYPRE_MEMORY_DEVICE);
+}
+void move_to_host(HYPRE_IJVector solution) {
+    HYPRE_IJVectorMigrate(solution, HYPRE_MEMORY_HOST);
+}
+#else
+constexpr bool on_gpu = false;
+
+void start_device() {}
+void wait_for_device() {}
+void move_to_device(HYPRE_IJMatrix /*matrix*/, HYPRE_IJVector /*rhs*/,
+                    HYPRE_IJVector /*solution*/) {}
+void move_to_host(HYPRE_IJVector /*solution*/) {}
+#endif
 
 struct RowRange {
     Index first;
@@ -69,7 +108,7 @@ HYPRE_IJMatrix read_matrix(const Workspace& workspace, RowRange rows) {
                          &matrix);
     HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR);
     reserve_rows(matrix, workspace, rows);
-    HYPRE_IJMatrixInitialize(matrix);
+    HYPRE_IJMatrixInitialize_v2(matrix, HYPRE_MEMORY_HOST);
     for_each_batch(workspace, rows, [&](RowRange batch, const auto& offsets, const auto& columns) {
         std::vector<HYPRE_Int> lengths(batch.size());
         for (Index i = 0; i < batch.size(); ++i) {
@@ -87,7 +126,7 @@ HYPRE_IJVector make_vector(RowRange rows, const std::vector<double>& values) {
     HYPRE_IJVector vector = nullptr;
     HYPRE_IJVectorCreate(MPI_COMM_WORLD, rows.first, rows.last - 1, &vector);
     HYPRE_IJVectorSetObjectType(vector, HYPRE_PARCSR);
-    HYPRE_IJVectorInitialize(vector);
+    HYPRE_IJVectorInitialize_v2(vector, HYPRE_MEMORY_HOST);
     HYPRE_IJVectorSetValues(vector, rows.size(), rows.numbers().data(), values.data());
     HYPRE_IJVectorAssemble(vector);
     return vector;
@@ -104,6 +143,18 @@ HYPRE_Solver make_multigrid(const Shape& shape, int aggressive_levels) {
     HYPRE_BoomerAMGSetAggNumLevels(amg, aggressive_levels);
     HYPRE_BoomerAMGSetNumFunctions(amg, shape.block_size);
     HYPRE_BoomerAMGSetStrongThreshold(amg, shape.block_size > 1 ? 0.5 : 0.25);
+    if (on_gpu) {
+        // A GPU has neither HMIS nor a quick Gauss-Seidel. Plain Jacobi diverges on a solid.
+        constexpr int pmis_coarsening = 8;
+        constexpr int jacobi = 7;
+        constexpr int l1_jacobi = 18;
+        constexpr int two_stage_extended_interpolation = 5;
+        HYPRE_BoomerAMGSetCoarsenType(amg, pmis_coarsening);
+        HYPRE_BoomerAMGSetRelaxType(amg, shape.block_size > 1 ? l1_jacobi : jacobi);
+        HYPRE_BoomerAMGSetRelaxWt(amg, shape.block_size > 1 ? 1 : 0.85);
+        HYPRE_BoomerAMGSetAggInterpType(amg, two_stage_extended_interpolation);
+        HYPRE_BoomerAMGSetKeepTranspose(amg, 1);
+    }
     HYPRE_BoomerAMGSetMaxIter(amg, 1);
     HYPRE_BoomerAMGSetTol(amg, 0);
     return amg;
@@ -114,7 +165,7 @@ HYPRE_Solver make_cg(HYPRE_Solver amg) {
     HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &cg);
     HYPRE_ParCSRPCGSetTol(cg, tolerance);
     HYPRE_ParCSRPCGSetTwoNorm(cg, 1);
-    HYPRE_ParCSRPCGSetMaxIter(cg, 10'000);
+    HYPRE_ParCSRPCGSetMaxIter(cg, 2000);
     HYPRE_ParCSRPCGSetPrecond(cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
     return cg;
 }
@@ -125,6 +176,7 @@ double seconds_on_all_ranks(Work work) {
     MPI_Barrier(MPI_COMM_WORLD);
     return seconds_of([&] {
         work();
+        wait_for_device();
         MPI_Barrier(MPI_COMM_WORLD);
     });
 }
@@ -148,6 +200,7 @@ void run(const Workspace& workspace, int aggressive_levels) {
     HYPRE_IJMatrix matrix = read_matrix(workspace, rows);
     HYPRE_IJVector rhs = make_vector(rows, workspace.rhs.read(rows.first, rows.last));
     HYPRE_IJVector solution = make_vector(rows, std::vector<double>(rows.size()));
+    measured.upload_seconds = seconds_on_all_ranks([&] { move_to_device(matrix, rhs, solution); });
     HYPRE_ParCSRMatrix a = nullptr;
     HYPRE_ParVector b = nullptr;
     HYPRE_ParVector x = nullptr;
@@ -155,15 +208,22 @@ void run(const Workspace& workspace, int aggressive_levels) {
     HYPRE_IJVectorGetObject(rhs, reinterpret_cast<void**>(&b));
     HYPRE_IJVectorGetObject(solution, reinterpret_cast<void**>(&x));
 
-    HYPRE_Solver amg = make_multigrid(shape, aggressive_levels);
-    HYPRE_Solver cg = make_cg(amg);
-    measured.setup_seconds = seconds_on_all_ranks([&] { HYPRE_ParCSRPCGSetup(cg, a, b, x); });
-    measured.solve_seconds = seconds_on_all_ranks([&] { HYPRE_ParCSRPCGSolve(cg, a, b, x); });
-    measured.peak_bytes = peak_bytes_of_all_ranks();
-    HYPRE_Int iterations = 0;
-    HYPRE_ParCSRPCGGetNumIterations(cg, &iterations);
-    measured.iterations = iterations;
+    // On a GPU, a first solve loads the kernels and fills the memory pool.
+    for (int pass = 0; pass < (on_gpu ? 2 : 1); ++pass) {
+        HYPRE_ParVectorSetConstantValues(x, 0);
+        HYPRE_Solver amg = make_multigrid(shape, aggressive_levels);
+        HYPRE_Solver cg = make_cg(amg);
+        measured.setup_seconds = seconds_on_all_ranks([&] { HYPRE_ParCSRPCGSetup(cg, a, b, x); });
+        measured.solve_seconds = seconds_on_all_ranks([&] { HYPRE_ParCSRPCGSolve(cg, a, b, x); });
+        measured.peak_bytes = peak_bytes_of_all_ranks();
+        HYPRE_Int iterations = 0;
+        HYPRE_ParCSRPCGGetNumIterations(cg, &iterations);
+        measured.iterations = iterations;
+        HYPRE_ParCSRPCGDestroy(cg);
+        HYPRE_BoomerAMGDestroy(amg);
+    }
 
+    move_to_host(solution);
     std::vector<double> answer(rows.size());
     HYPRE_IJVectorGetValues(solution, rows.size(), rows.numbers().data(), answer.data());
     for (int turn = 0; turn < ranks; ++turn) {
@@ -176,8 +236,6 @@ void run(const Workspace& workspace, int aggressive_levels) {
         workspace.measurement.write({&measured, 1});
     }
 
-    HYPRE_ParCSRPCGDestroy(cg);
-    HYPRE_BoomerAMGDestroy(amg);
     HYPRE_IJVectorDestroy(solution);
     HYPRE_IJVectorDestroy(rhs);
     HYPRE_IJMatrixDestroy(matrix);
@@ -189,6 +247,7 @@ void run(const Workspace& workspace, int aggressive_levels) {
 int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     HYPRE_Init();
+    wavelane::bench::start_device();
     try {
         const std::vector<std::string> arguments(argv + 1, argv + argc);
         wavelane::bench::run({arguments.at(0)}, std::stoi(arguments.at(1)));

@@ -1,4 +1,5 @@
-// Solves the system in a workspace with wavelane's defaults, on threads or under mpiexec on ranks.
+// Solves the system in a workspace with wavelane's defaults, on a GPU, on threads, or under
+// mpiexec on ranks.
 // Usage: run-wavelane FOLDER
 #include <iostream>
 #include <optional>
@@ -42,8 +43,12 @@ SolverOptions read_options(const Workspace& workspace, const Shape& shape, Globa
 void run(const Workspace& workspace) {
     const Processes processes = Processes::launched();
     const comm::Communicator& comm = comm::communicator_of(processes);
+    const Hardware hardware = workspace.hardware.read().front();
     const Device device =
-        Device::open("cpu", {.threads = comm.alone() ? cores : 1, .processes = processes});
+        Device::open(hardware.gpu ? "cuda" : "cpu", {.threads = hardware.gpu   ? 0
+                                                                : comm.alone() ? hardware.cores
+                                                                               : 1,
+                                                     .processes = processes});
     Measurement measured{.idle_bytes = comm.sum(peak_resident_bytes())};
     const auto seconds_on_all_ranks = [&](const auto& work) {
         comm.barrier();
@@ -67,12 +72,23 @@ void run(const Workspace& workspace) {
     if (comm.alone()) {
         whole = {shape.rows, workspace.row_offsets.read(), workspace.columns.read(),
                  workspace.values.read()};
+        if (hardware.gpu) {
+            // As for hypre, a first solve fills the memory pool.
+            Solver(whole.view(), options, device).solve(b, x);
+            std::ranges::fill(x, 0);
+        }
         measured.setup_seconds = set_up(whole);
     } else {
         measured.setup_seconds = set_up(read_rows(workspace, first, end));
     }
-    measured.solve_seconds =
-        seconds_on_all_ranks([&] { measured.iterations = solver->solve(b, x).iterations; });
+    SolveReport report;
+    measured.solve_seconds = seconds_on_all_ranks([&] { report = solver->solve(b, x); });
+    measured.iterations = report.iterations;
+    if (hardware.gpu) {
+        measured.upload_seconds = solver->setup().upload_seconds + report.transfer_seconds;
+        measured.setup_seconds -= solver->setup().upload_seconds;
+        measured.solve_seconds -= report.transfer_seconds;
+    }
     measured.peak_bytes = comm.sum(peak_resident_bytes());
 
     comm.collect(std::span<const double>(x),

@@ -98,6 +98,7 @@ std::string table_rows(const Trial& trial) {
 
 std::string speedup_summary(const std::vector<Trial>& trials) {
     return mean_speedup("standard", standard_cases, trials, {hypre_name, amgcl_name}) +
+           mean_speedup("large", gpu_cases, trials, {hypre_name}) +
            mean_speedup("unstructured", unstructured_cases, trials, {hypre_name});
 }
 

@@ -15,7 +15,6 @@
 
 #include "recorder.hpp"
 #include "wavelane/problem.hpp"
-#include "workspace.hpp"
 
 namespace wavelane::bench {
 namespace {
@@ -53,9 +52,13 @@ void run_process(std::vector<std::string> command) {
     }
 }
 
-std::vector<std::string> on_ranks(std::initializer_list<std::string> command) {
+std::string runner(std::string_view name) {
+    return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+std::vector<std::string> on_ranks(int ranks, std::initializer_list<std::string> command) {
     std::vector<std::string> launch{
-        MPIEXEC, "-n", std::to_string(cores),
+        MPIEXEC, "-n", std::to_string(ranks),
         // As in a container: root, and cores that may be hardware threads.
         "--allow-run-as-root", "--use-hwthread-cpus",
         // Placed by the system as wavelane's threads are; one thread a rank; shared memory.
@@ -122,17 +125,20 @@ struct Variant {
 
 std::vector<Variant> variants_for(const TrialOptions& options, const CsrMatrix& matrix,
                                   const std::string& folder) {
+    const int cores = options.hardware.cores;
     std::vector<Variant> variants;
     if (options.wavelane && options.on_ranks) {
         variants.push_back({{{"program", wavelane_name}, {"ranks", std::to_string(cores)}},
-                            on_ranks({RUN_WAVELANE, folder})});
+                            on_ranks(cores, {runner("run-wavelane"), folder})});
     } else if (options.wavelane) {
-        variants.push_back({{{"program", wavelane_name}}, {RUN_WAVELANE, folder}});
+        variants.push_back({{{"program", wavelane_name}}, {runner("run-wavelane"), folder}});
     }
     if (options.hypre) {
         for (const char* levels : {"0", "1"}) {
             variants.push_back({{{"program", hypre_name}, {"aggressive-levels", levels}},
-                                on_ranks({RUN_HYPRE, folder, levels})});
+                                options.hardware.gpu
+                                    ? on_ranks(1, {runner("run-hypre-cuda"), folder, levels})
+                                    : on_ranks(cores, {runner("run-hypre"), folder, levels})});
         }
     }
     if (options.amgcl) {
@@ -140,14 +146,15 @@ std::vector<Variant> variants_for(const TrialOptions& options, const CsrMatrix& 
             for (const char* precision : {"double", "float"}) {
                 variants.push_back(
                     {{{"program", amgcl_name}, {"precision", precision}, {"eps_strong", threshold}},
-                     {RUN_AMGCL, folder, precision, threshold}});
+                     {runner("run-amgcl"), folder, precision, threshold}});
             }
         }
     }
     return variants;
 }
 
-results::Result result_of(const Variant& variant, const std::string& source, Index rows) {
+results::Result result_of(const Variant& variant, const std::string& source, Index rows,
+                          const Hardware& hardware) {
     const auto timing_of = [&variant](auto part) {
         std::vector<double> values;
         for (const Measurement& run : variant.runs) {
@@ -160,13 +167,15 @@ results::Result result_of(const Variant& variant, const std::string& source, Ind
             .workload = "solve",
             .problem = source,
             .settings = variant.settings,
-            .device = "cpu",
+            .device = hardware.gpu ? "cuda:0" : "cpu",
             .outcome = outcome_of(is_right),
             .message = is_right ? "" : fmt::format("its residual is {:.1e}", variant.residual),
             .timing = timing_of(&Measurement::total_seconds),
             .figures = {{"rows", rows},
                         {"setup_seconds", timing_of(&Measurement::setup_seconds).median},
                         {"solve_seconds", timing_of(&Measurement::solve_seconds).median},
+                        {"upload_seconds", timing_of(&Measurement::upload_seconds).median},
+                        {"cores", hardware.cores},
                         {"iterations", timing_of(&Measurement::iterations).median},
                         {"memory_bytes", timing_of(&Measurement::memory_bytes).median},
                         {"idle_bytes", timing_of(&Measurement::idle_bytes).median},
@@ -175,8 +184,8 @@ results::Result result_of(const Variant& variant, const std::string& source, Ind
 
 }  // namespace
 
-bool built_with_amgcl() {
-    return !std::string_view(RUN_AMGCL).empty();
+bool has_runner(std::string_view name) {
+    return std::filesystem::exists(runner(name));
 }
 
 const results::Result* Trial::best(std::string_view program) const {
@@ -208,6 +217,7 @@ Trial run_trial(const std::string& source, const TrialOptions& options) {
     const std::vector<double> b = row_sums(matrix);
     const ScratchFolder scratch;
     const Workspace workspace{scratch.path()};
+    workspace.hardware.write({&options.hardware, 1});
     hand_over(problem, b, workspace);
 
     std::vector<Variant> variants = variants_for(options, matrix, scratch.path());
@@ -225,7 +235,7 @@ Trial run_trial(const std::string& source, const TrialOptions& options) {
     }
     Trial trial{source};
     for (const Variant& variant : variants) {
-        trial.results.push_back(result_of(variant, source, matrix.rows()));
+        trial.results.push_back(result_of(variant, source, matrix.rows(), options.hardware));
     }
     return trial;
 }

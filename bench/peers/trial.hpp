@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "results/results.hpp"
+#include "workspace.hpp"
 
 namespace wavelane::bench {
 
@@ -30,13 +31,15 @@ inline bool is_correct(const results::Result& result) {
 
 struct TrialOptions {
     int repeats = 3;
+    Hardware hardware;
     bool wavelane = true;
     bool hypre = true;
     bool amgcl = true;
     bool on_ranks = false;  ///< wavelane runs on ranks, as hypre does, and not on threads.
 };
 
-bool built_with_amgcl();
+/// Whether the program that runs a solver, such as run-amgcl, was built.
+bool has_runner(std::string_view name);
 
 /// Solves A x = A·1 with each solver in turn, every run in a new process.
 Trial run_trial(const std::string& source, const TrialOptions& options);

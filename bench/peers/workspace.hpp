@@ -12,8 +12,12 @@
 namespace wavelane::bench {
 
 inline constexpr double tolerance = 1e-8;
-/// Threads for AMGCL, ranks for hypre, and either for wavelane.
-inline constexpr int cores = 2;
+
+/// What the solvers run on.
+struct Hardware {
+    int cores = 2;  ///< Threads for AMGCL, ranks for hypre, and either for wavelane.
+    bool gpu = false;
+};
 
 struct Shape {
     Index rows = 0;
@@ -25,6 +29,7 @@ struct Shape {
 struct Measurement {
     double setup_seconds = 0;
     double solve_seconds = 0;
+    double upload_seconds = 0;  ///< To and from a GPU. It is no part of the total.
     std::int64_t iterations = 0;
     std::int64_t idle_bytes = 0;  ///< Resident once its runtime has started, before any data.
     std::int64_t peak_bytes = 0;
@@ -70,6 +75,7 @@ private:
 /// The folder through which the benchmark hands a system to a solver and gets the answer back.
 struct Workspace {
     std::filesystem::path folder;
+    ArrayFile<Hardware> hardware{folder / "hardware"};
     ArrayFile<Shape> shape{folder / "shape"};
     ArrayFile<Offset> row_offsets{folder / "row_offsets"};
     ArrayFile<Index> columns{folder / "columns"};

@@ -1,6 +1,7 @@
 #include "amg/hierarchy.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -95,6 +96,16 @@ private:
                device_.builder().reduce(csr.rows, kernels::CountVanishedRows{{}, csr}) > 0;
     }
 
+    /// Whether an estimate, with its margin, would be no lower than Gershgorin's bound.
+    [[nodiscard]] bool is_sharp(double bound) const {
+        constexpr Index most_samples = 64;
+        constexpr double bound_of_diffusion = 2;
+        const kernels::Csr csr = rows().matrix;
+        return std::fabs(bound - bound_of_diffusion) < 0.01 &&
+               context().builder().reduce(std::min(csr.rows, most_samples),
+                                          kernels::CountTriangles{{}, csr}) == 0;
+    }
+
     /// Returns a bound on the eigenvalues of D⁻¹A.
     double invert_diagonal(Level<T>& level) const {
         const kernels::Csr csr = rows().matrix;
@@ -104,7 +115,7 @@ private:
         double bound = builder.reduce(csr.rows, kernels::InvertDiagonal<T>{{}, csr, 0, inverse});
         if (!settings_.proven_bounds && depth() < std::ssize(settings_.largest_eigenvalues)) {
             bound = precond::eigenvalue_margin * settings_.largest_eigenvalues[depth()];
-        } else if (!settings_.proven_bounds && symmetric() && !level.solver) {
+        } else if (!settings_.proven_bounds && symmetric() && !level.solver && !is_sharp(bound)) {
             const double estimate =
                 device_.traits().runs_setup
                     ? precond::estimate_largest_eigenvalue(*level.matrix, inverse)

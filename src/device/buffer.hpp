@@ -53,11 +53,21 @@ template <class T>
 class Mirror {
 public:
     Mirror() = default;
-    Mirror(Executor& device, std::span<T> host) : data_(host.data()) {
-        if (!device.traits().shares_host_memory && !device.holds(data_)) {
-            copy_ = Buffer<std::remove_const_t<T>>(device, host);
-            data_ = copy_.data();
+    Mirror(Executor& device, std::span<T> host) {
+        take(device, host, [] {});
+    }
+
+    /// Stands for this array from now on. `meanwhile` runs during the copy, and must not read it.
+    void take(Executor& device, std::span<T> host, const std::function<void()>& meanwhile) {
+        copy_ = {};
+        data_ = host.data();
+        if (device.traits().shares_host_memory || device.holds(data_)) {
+            meanwhile();
+            return;
         }
+        copy_ = {device, std::ssize(host)};
+        data_ = copy_.data();
+        device.copy_during(copy_.data(), host.data(), host.size_bytes(), meanwhile);
     }
 
     [[nodiscard]] T* data() const { return data_; }

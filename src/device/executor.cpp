@@ -33,6 +33,21 @@ Executor& Executor::builder() {
     return builder_ ? *builder_ : *this;
 }
 
+void Executor::copy_during(void* to, const void* from, std::size_t bytes,
+                           const std::function<void()>& work) {
+    if (bytes > 0) {
+        copied_bytes_ += bytes;
+        check(backend_->start_copy(to, from, bytes));
+    }
+    try {
+        work();
+    } catch (...) {
+        backend_->finish_copy();
+        throw;
+    }
+    check(backend_->finish_copy());
+}
+
 Offset Executor::scan(Offset* counts, Index n) {
     check(backend_->scan(counts, n));
     return read(counts + n);

@@ -90,6 +90,9 @@ public:
             check(backend_->copy(to, from, count * sizeof(T)));
         }
     }
+    /// Copies bytes while `work` runs, which may use the device but touches neither array.
+    void copy_during(void* to, const void* from, std::size_t bytes,
+                     const std::function<void()>& work);
     template <class T>
     void zero(T* memory, std::size_t count) {
         check(backend_->zero(memory, count * sizeof(T)));

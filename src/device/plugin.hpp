@@ -70,6 +70,11 @@ public:
     virtual Code zero(void* memory, std::size_t bytes) noexcept = 0;
     /// Either side may be on the host, and can be used as soon as this returns.
     virtual Code copy(void* to, const void* from, std::size_t bytes) noexcept = 0;
+    /// The same, but the copy may go on beside later work until `finish_copy`.
+    virtual Code start_copy(void* to, const void* from, std::size_t bytes) noexcept {
+        return copy(to, from, bytes);
+    }
+    virtual Code finish_copy() noexcept { return Code::ok; }
 
     /// Whether a caller's array is in this device's own memory. If so, it waits for whatever else
     /// the process has asked of the device, which may still be writing it.

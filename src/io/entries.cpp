@@ -122,6 +122,21 @@ Part assemble(InputStream& input, Entries entries) {
 
 }  // namespace
 
+void Entries::take_all(Offset claimed, Entries& other) {
+    const auto move_over = [claimed](auto& to, auto& from) {
+        if (const std::size_t size = to.size() + from.size(); size > to.capacity()) {
+            reserve_large(to, capacity_toward(static_cast<std::size_t>(claimed), size - 1));
+        }
+        to.insert(to.end(), from.begin(), from.end());
+        from.clear();
+    };
+    rows.visit([&]<typename Number>(std::vector<Number>& own) {
+        move_over(own, other.rows.held<Number>());
+        move_over(columns.held<Number>(), other.columns.held<Number>());
+    });
+    move_over(values, other.values);
+}
+
 void check_shape(const InputStream& input, const MatrixShape& shape) {
     if (shape.symmetry != Symmetry::general && shape.rows != shape.columns) {
         input.fail(fmt::format("the header declares a symmetry, but {} x {} is not square",

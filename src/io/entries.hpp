@@ -41,6 +41,9 @@ struct Entries {
         append_toward(claimed, values, value);
     }
 
+    /// Adds all entries of another list, and leaves that empty.
+    void take_all(Offset claimed, Entries& other);
+
     /// Collective. Leaves each rank a window of the rows, and the entries that lie in it or whose
     /// mirror images do, in the order of the file.
     void deal(const RowSplit& split, int block_size = 1);

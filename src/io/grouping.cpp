@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,20 +20,26 @@ struct Places {
     std::span<const Number> columns;
     Window window;
     bool mirrored;
+    int threads;
 
     /// Calls `stored(row, k)` for entry k and `image(row, k)` for its mirror image, for those that
-    /// lie in the window. The row is counted from its start.
+    /// lie in the window. The row is counted from its start. Each thread goes through all entries,
+    /// and takes those of its own rows.
     template <typename Stored, typename Image>
     void for_each(Stored stored, Image image) const {
-        const auto first = static_cast<Number>(window.first);
-        const auto count = static_cast<std::size_t>(window.count());
-        for (std::size_t k = 0; k < rows.size(); ++k) {
-            if (const std::size_t row = rows[k] - first; row < count) {
-                stored(row, k);
-            }
-            if (mirrored && columns[k] != rows[k]) {
-                if (const std::size_t row = columns[k] - first; row < count) {
-                    image(row, k);
+#pragma omp parallel for num_threads(threads) if (threads > 1)
+        for (int part = 0; part < threads; ++part) {
+            const auto skipped = static_cast<std::size_t>(window.count() * part / threads);
+            const auto count = window.count() * (part + 1) / threads - skipped;
+            const auto first = static_cast<Number>(window.first + skipped);
+            for (std::size_t k = 0; k < rows.size(); ++k) {
+                if (const std::size_t row = rows[k] - first; row < count) {
+                    stored(skipped + row, k);
+                }
+                if (mirrored && columns[k] != rows[k]) {
+                    if (const std::size_t row = columns[k] - first; row < count) {
+                        image(skipped + row, k);
+                    }
                 }
             }
         }
@@ -68,9 +75,10 @@ struct Places {
 };
 
 template <typename Number>
-void fill_rows(Part& matrix, std::vector<Number>& columns, Entries& entries) {
+void fill_rows(Part& matrix, std::vector<Number>& columns, Entries& entries, int threads) {
     const Places<Number> places{entries.rows.held<Number>(), entries.columns.held<Number>(),
-                                entries.window, entries.shape.symmetry != Symmetry::general};
+                                entries.window, entries.shape.symmetry != Symmetry::general,
+                                threads};
     matrix.row_offsets = places.row_offsets();
     if (places.are_in_order()) {
         columns = std::move(entries.columns.held<Number>());
@@ -138,7 +146,13 @@ void sort_and_sum(const InputStream& input, Part& matrix, std::vector<Column>& c
 
 Part group_by_row(const RowSplit& split, Entries entries) {
     Part matrix{entries.shape.rows, entries.shape.columns, entries.window, Numbers(split)};
-    matrix.columns.visit([&](auto& columns) { fill_rows(matrix, columns, entries); });
+    // Beyond this many threads, their passes over the entries take longer than the placing.
+    constexpr int most_threads = 8;
+    constexpr std::size_t worth_threads = 1'000'000;
+    const int threads = split.comm.alone() && entries.values.size() >= worth_threads
+                            ? std::min(omp_get_max_threads(), most_threads)
+                            : 1;
+    matrix.columns.visit([&](auto& columns) { fill_rows(matrix, columns, entries, threads); });
     return matrix;
 }
 

@@ -60,6 +60,28 @@ private:
     std::vector<GlobalIndex> keys_;
 };
 
+/// The same through a table with a place for every possible key, for when most of them occur.
+class DenseKeyNumbers {
+public:
+    explicit DenseKeyNumbers(GlobalIndex bound) : numbers_(bound) {}
+
+    void insert(GlobalIndex key) { numbers_[key] = 1; }
+    std::vector<GlobalIndex> sort() {
+        std::vector<GlobalIndex> keys;
+        for (GlobalIndex key = 0; key < std::ssize(numbers_); ++key) {
+            if (numbers_[key] != 0) {
+                numbers_[key] = static_cast<Index>(keys.size());
+                keys.push_back(key);
+            }
+        }
+        return keys;
+    }
+    [[nodiscard]] Offset number(GlobalIndex key) const { return numbers_[key]; }
+
+private:
+    std::vector<Index> numbers_;
+};
+
 GlobalIndex& column_in(Entry& entry) {
     return entry.column;
 }
@@ -81,26 +103,32 @@ IndexMap::IndexMap(comm::Communicator ranks, comm::Ownership owners, std::span<I
     const auto node_of = [block](GlobalIndex column) {
         return block == 1 ? column : column / block;
     };
-    KeyNumbers nodes;
-    for (Item& item : items) {
-        if (!is_own(column_in(item))) {
-            nodes.insert(node_of(column_in(item)));
+    const auto localize = [&](auto nodes) {
+        for (Item& item : items) {
+            if (!is_own(column_in(item))) {
+                nodes.insert(node_of(column_in(item)));
+            }
         }
-    }
-    for (const GlobalIndex node : nodes.sort()) {
-        for (int part = 0; part < block; ++part) {
-            ghosts.push_back(node * block + part);
+        for (const GlobalIndex node : nodes.sort()) {
+            for (int part = 0; part < block; ++part) {
+                ghosts.push_back(node * block + part);
+            }
         }
-    }
-    if (count + std::ssize(ghosts) > max_rows) {
-        throw DeviceError(fmt::format(
-            "a rank would hold more than {} columns, its ghosts included; use more ranks",
-            max_rows));
-    }
-    for (Item& item : items) {
-        GlobalIndex& column = column_in(item);
-        const GlobalIndex node = node_of(column);
-        column += is_own(column) ? -start : count + (nodes.number(node) - node) * block;
+        if (count + std::ssize(ghosts) > max_rows) {
+            throw DeviceError(fmt::format(
+                "a rank would hold more than {} columns, its ghosts included; use more ranks",
+                max_rows));
+        }
+        for (Item& item : items) {
+            GlobalIndex& column = column_in(item);
+            const GlobalIndex node = node_of(column);
+            column += is_own(column) ? -start : count + (nodes.number(node) - node) * block;
+        }
+    };
+    if (ownership.total() <= std::min<GlobalIndex>(2 * std::ssize(items), max_rows)) {
+        localize(DenseKeyNumbers(node_of(ownership.total()) + 1));
+    } else {
+        localize(KeyNumbers());
     }
     pattern = comm::HaloPattern::of(comm, ownership, ghosts);
 }

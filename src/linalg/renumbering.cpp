@@ -1,116 +1,80 @@
 #include "linalg/renumbering.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <utility>
+
+#include "linalg/breadth_first.hpp"
 
 namespace wavelane::linalg {
 namespace {
 
-/// The share of a sample of entries whose column lies far from that of the same entry one row up,
-/// so that it needs a cache line of its own.
-template <class Old, class New>
-double scattered_share(const CsrView& matrix, Old old_row, New new_column) {
+/// Below this, the vectors stay in a core's own cache whatever the order.
+constexpr Index fewest_rows_on_cpu = 100'000;
+/// Below this, a GPU's search takes longer than it saves.
+constexpr Index fewest_rows_on_gpu = 1'000'000;
+/// A mesh generator's numbering has far less, and a shuffled one nearly 1.
+constexpr double least_scattered_share = 0.25;
+
+double scattered_share(device::Executor& device, const kernels::Csr& matrix,
+                       const Index* order = nullptr, const Index* places = nullptr) {
     constexpr Index samples = 1000;
-    constexpr Index far = 4096;
-    double scattered = 0;
-    double entries = 1;
-    const auto columns_of = [&](Index row) {
-        const Offset first = matrix.row_offsets[old_row(row)];
-        return matrix.columns.subspan(first, matrix.row_offsets[old_row(row) + 1] - first);
-    };
-    for (Index sample = 0; sample < samples; ++sample) {
-        const auto row = static_cast<Index>(1 + kernels::scramble(sample) % (matrix.rows() - 1));
-        for (const Index column : columns_of(row)) {
-            const bool near = std::ranges::any_of(columns_of(row - 1), [&](Index above) {
-                return std::abs(new_column(column) - new_column(above)) < far;
-            });
-            scattered += near ? 0 : 1;
-            ++entries;
-        }
-    }
-    return scattered / entries;
-}
-
-bool has_long_rows(const CsrView& matrix) {
-    return std::ranges::adjacent_find(matrix.row_offsets, [](Offset first, Offset end) {
-               return end - first > kernels::PermuteRows::longest_row;
-           }) != matrix.row_offsets.end();
-}
-
-/// Breadth-first order (Cuthill and McKee, 1969, without their sorting by degree). The queue tells
-/// which rows come next, so they are fetched ahead.
-void breadth_first(const CsrView& matrix, Index* order, Index* places) {
-    constexpr Index ahead = 8;
-    const Index rows = matrix.rows();
-    const Offset* offsets = matrix.row_offsets.data();
-    const Index* columns = matrix.columns.data();
-    std::vector<std::uint64_t> seen(rows / 64 + 1);
-    Index found = 0;
-    const auto visit = [&](Index row) {
-        const std::uint64_t bit = std::uint64_t{1} << (row & 63);
-        if (row < rows && (seen[row >> 6] & bit) == 0) {
-            seen[row >> 6] |= bit;
-            order[found++] = row;
-        }
-    };
-    for (Index next = 0, start = 0; next < rows; ++next) {
-        while (next == found) {
-            visit(start++);
-        }
-        if (next + 2 * ahead < found) {
-            __builtin_prefetch(offsets + order[next + 2 * ahead]);
-            __builtin_prefetch(columns + offsets[order[next + ahead]]);
-            __builtin_prefetch(columns + offsets[order[next + ahead] + 1]);
-        }
-        places[order[next]] = next;
-        std::for_each(columns + offsets[order[next]], columns + offsets[order[next] + 1], visit);
-    }
+    const kernels::ScatterCounts counts =
+        device.reduce(samples, kernels::SampleScatter{matrix, order, places});
+    return static_cast<double>(counts.scattered) / std::max(counts.entries, 1);
 }
 
 }  // namespace
 
-std::optional<Renumbering> Renumbering::if_it_pays(device::Executor& device, const CsrView& matrix,
-                                                   Index ghosts) {
-    // Below this, the vectors stay in a core's own cache whatever the order.
-    constexpr Index fewest_rows = 100'000;
-    const Index rows = matrix.rows();
-    const auto same = [](Index i) { return i; };
-    if (rows < fewest_rows || has_long_rows(matrix)) {
+std::optional<Renumbering> Renumbering::if_it_pays(device::Executor& device,
+                                                   const kernels::Csr& matrix) {
+    const bool on_cpu = device.traits().shares_host_memory;
+    if (matrix.rows < (on_cpu ? fewest_rows_on_cpu : fewest_rows_on_gpu)) {
         return std::nullopt;
     }
-    const double before = scattered_share(matrix, same, same);
-    if (before < 0.25) {
+    const double before = scattered_share(device, matrix);
+    if (before < least_scattered_share ||
+        device.reduce(matrix.rows, kernels::CountIrregularRows{{}, matrix}) > 0) {
         return std::nullopt;
     }
     Renumbering result;
-    result.order_ = {device, rows};
-    result.places_ = {device, Offset{rows} + ghosts};
-    Index* order = result.order_.data();
-    Index* places = result.places_.data();
-    std::iota(places + rows, places + rows + ghosts, rows);
-    breadth_first(matrix, order, places);
-    if (scattered_share(
-            matrix, [order](Index i) { return order[i]; },
-            [places](Index i) { return places[i]; }) > before / 2) {
+    result.order_ =
+        on_cpu ? search_from_one_row(device, matrix) : search_from_many_rows(device, matrix);
+    result.places_ = {device, matrix.width()};
+    Buffer<Offset> lengths(device, Offset{matrix.rows} + 1);
+    device.launch(matrix.width(), kernels::InvertOrder{matrix, result.order_.data(),
+                                                       result.places_.data(), lengths.data()});
+    if (scattered_share(device, matrix, result.order_.data(), result.places_.data()) > before / 2) {
         return std::nullopt;
     }
-    Buffer<Offset> counts(device, Offset{rows} + 1);
-    for (Index row = 0; row < rows; ++row) {
-        counts.data()[places[row]] = matrix.row_offsets[row + 1] - matrix.row_offsets[row];
-    }
-    result.matrix_ = DeviceCsr::from_counts(device, std::move(counts));
-    result.fill(device, matrix);
+    result.matrix_ = DeviceCsr::from_counts(device, std::move(lengths));
+    result.matrix_.ghosts = matrix.ghosts;
     return result;
 }
 
-void Renumbering::fill(device::Executor& device, const CsrView& matrix) {
-    const kernels::Csr old{matrix.row_offsets.data(), matrix.row_offsets.data() + 1,
-                           matrix.columns.data(),     matrix.values.data(),
-                           matrix.nonzeros(),         matrix.rows()};
-    device.launch(old.rows,
-                  kernels::PermuteRows{old, order_.data(), places_.data(), matrix_.offsets.data(),
-                                       matrix_.columns.data(), matrix_.values.data()});
+std::optional<Renumbering> Renumbering::if_it_pays(device::Executor& device,
+                                                   const CsrView& matrix) {
+    const kernels::Csr rows{matrix.row_offsets.data(), matrix.row_offsets.data() + 1,
+                            matrix.columns.data(),     matrix.values.data(),
+                            matrix.nonzeros(),         matrix.rows()};
+    std::optional<Renumbering> result = if_it_pays(device, rows);
+    if (result) {
+        result->fill(device, rows);
+    }
+    return result;
+}
+
+void Renumbering::fill(device::Executor& device, const kernels::Csr& matrix) {
+    device.launch(matrix.rows, kernels::PermuteRows{matrix, order_.data(), places_.data(),
+                                                    matrix_.offsets.data(), matrix_.columns.data(),
+                                                    matrix_.values.data()});
+}
+
+std::vector<Index> Renumbering::order(device::Executor& device) const {
+    return device::to_host(device, order_.data(), order_.size());
+}
+
+std::vector<Index> Renumbering::places(device::Executor& device) const {
+    return device::to_host(device, places_.data(), places_.size());
 }
 
 void Renumbering::to_new(device::Executor& device, const double* from, double* to) const {

@@ -117,17 +117,23 @@ Clusters grow_clusters(const Pattern& pattern, std::uint32_t size) {
 }
 
 /// The weighted entries between each own cluster and the others, both ways, and its nodes on the
-/// diagonal.
+/// diagonal. One node in `step` stands for the links of all.
 std::vector<Entry> count_links(const Pattern& pattern, const std::vector<GlobalIndex>& of_row,
-                               const IndexMap& clusters) {
+                               const IndexMap& clusters, std::uint32_t step) {
     constexpr std::size_t recent = 8;
     // Aggregates end at a cut, which harms most where it crosses the strong couplings.
     constexpr double strong_weight = 20;
-    std::vector<Entry> links;
+    std::vector<Entry> links(clusters.own() + clusters.ghosts.size());
+    for (Index cluster = 0; cluster < std::ssize(links); ++cluster) {
+        links[cluster] = {cluster, 0, cluster, 0};
+    }
     for (Index row = 0; row < pattern.map.own(); row += pattern.block) {
         const auto own = static_cast<Index>(of_row[row]);
         const std::size_t first = links.size();
-        links.push_back({own, 0, own, 1});
+        links[own].value += 1;
+        if (kernels::scramble(kernels::scramble(row)) % step != 0) {
+            continue;
+        }
         pattern.any_neighbour(row, [&](GlobalIndex column, double strength) {
             if (const GlobalIndex other = of_row[column]; other != own) {
                 const auto known = std::find_if(
@@ -157,15 +163,18 @@ std::vector<int> ranks_of_rows(const Pattern& pattern, int parts) {
     constexpr GlobalIndex fewest_to_balance = 200;
     const comm::Communicator& comm = pattern.map.comm;
     const GlobalIndex nodes = pattern.map.ownership.total() / pattern.block;
-    Clusters clusters = grow_clusters(
-        pattern, std::clamp<GlobalIndex>(nodes / parts / fewest_to_balance, 1, largest_cluster));
+    constexpr std::uint32_t samples_in_cluster = 8;
+    const auto size = static_cast<std::uint32_t>(
+        std::clamp<GlobalIndex>(nodes / parts / fewest_to_balance, 1, largest_cluster));
+    Clusters clusters = grow_clusters(pattern, size);
     const IndexMap map(comm, clusters.ownership, std::span(clusters.of_row));
 
     std::vector<GlobalIndex> offsets(map.own() + 1);
     std::vector<GlobalIndex> sizes(map.own());
     std::vector<GlobalIndex> neighbours;
     std::vector<GlobalIndex> weights;
-    for (const Entry& link : count_links(pattern, clusters.of_row, map)) {
+    for (const Entry& link :
+         count_links(pattern, clusters.of_row, map, std::max(size / samples_in_cluster, 1U))) {
         if (link.column == map.first() + link.row) {
             sizes[link.row] = std::llround(link.value);
         } else {

@@ -88,22 +88,21 @@ SystemMatrix::SystemMatrix(const Context& context, const CsrView& matrix, bool m
       map_(map != nullptr ? *map : IndexMap(matrix.rows())) {
     check_sizes(matrix);
     check_ends();
-    upload(true);
+    upload(may_renumber);
     inspect();
     if (findings_.first_unsorted_row != kernels::Findings::none) {
         sorted_ = sort_and_merge(given_on_host());
-        upload(true);
+        upload(may_renumber);
         inspect();
     }
-    // A GPU has solved the system by the time that the host has renumbered it.
-    if (may_renumber && context.device.traits().multiplies_in_place) {
-        renumbering_ = Renumbering::if_it_pays(context.device, in_order(), map_.pattern.ghosts);
-        upload(true);
+    if (renumbering_) {
+        renumbering_->fill(context.device, uploaded());
     }
     was_renumbered_ = context.comm.largest(renumbering_.has_value());
-    if (was_renumbered_) {
-        map_.renumber(renumbering_ ? renumbering_->places() : nullptr);
+    if (was_renumbered_ && !context.comm.alone()) {
+        map_.renumber(renumbering_ ? renumbering_->places(context.device).data() : nullptr);
     }
+    is_in_new_order_ = renumbering_.has_value();
 }
 
 void SystemMatrix::check_ends() const {
@@ -125,19 +124,27 @@ void SystemMatrix::check_ends() const {
     }
 }
 
-CsrView SystemMatrix::given_on_host() const {
-    if (given_.on_device && !downloaded_) {
+CsrView SystemMatrix::on_host(const CsrView& matrix, std::optional<CsrMatrix>& copy) const {
+    if (matrix.on_device && !copy) {
         const auto download = [this](auto array) {
             return device::to_host(context_.device, array.data(), std::ssize(array));
         };
-        downloaded_ = {rows(), download(given_.row_offsets), download(given_.columns),
-                       download(given_.values)};
+        copy = {rows(), download(matrix.row_offsets), download(matrix.columns),
+                download(matrix.values)};
     }
-    return downloaded_ ? downloaded_->view() : given_;
+    return copy ? copy->view() : matrix;
+}
+
+CsrView SystemMatrix::given_on_host() const {
+    return on_host(given_, downloaded_);
 }
 
 CsrView SystemMatrix::host() const {
-    return used().on_device ? given_on_host() : used();
+    if (renumbering_) {
+        const bool on_device = !context_.device.traits().shares_host_memory;
+        return on_host(renumbering_->matrix().as_given(on_device), downloaded_in_new_order_);
+    }
+    return sorted_ ? sorted_->view() : given_on_host();
 }
 
 void SystemMatrix::update_values(std::span<const double> values) {
@@ -153,14 +160,16 @@ void SystemMatrix::update_values(std::span<const double> values) {
     const auto take = [this](std::span<const double> chosen) {
         given_.values = chosen;
         downloaded_.reset();
+        downloaded_in_new_order_.reset();
         if (sorted_) {
             std::ranges::copy(sort_and_merge(given_on_host()).values, sorted_->values.begin());
         }
+        const device::Stopwatch watch;
+        values_.replace(context_.device, in_order().values);
+        upload_seconds_ = watch.seconds();
         if (renumbering_) {
-            renumbering_->fill(context_.device, in_order());
+            renumbering_->fill(context_.device, uploaded());
         }
-        upload_seconds_ = 0;
-        upload(false);
     };
     const std::span<const double> old = given_.values;
     take(values);
@@ -172,16 +181,33 @@ void SystemMatrix::update_values(std::span<const double> values) {
     }
 }
 
-void SystemMatrix::upload(bool with_pattern) {
+/// The pattern goes first, so that the device can work on it while the values follow. That work
+/// counts as set-up.
+void SystemMatrix::upload(bool may_renumber) {
+    device::Executor& device = context_.device;
     const device::Stopwatch watch;
-    if (with_pattern) {
-        offsets_ = {context_.device, used().row_offsets};
-        columns_ = {context_.device, used().columns};
-        values_ = {context_.device, used().values};
-    } else {
-        values_.replace(context_.device, used().values);
-    }
-    upload_seconds_ += watch.seconds();
+    double ordering_seconds = 0;
+    renumbering_.reset();
+    offsets_ = {device, in_order().row_offsets};
+    columns_ = {device, in_order().columns};
+    values_.take(device, in_order().values, [&] {
+        const device::Stopwatch ordering;
+        if (may_renumber && device.traits().runs_setup) {
+            renumbering_ = Renumbering::if_it_pays(device, uploaded());
+        }
+        ordering_seconds = ordering.seconds();
+    });
+    upload_seconds_ += watch.seconds() - ordering_seconds;
+}
+
+kernels::Csr SystemMatrix::uploaded() const {
+    return {.offsets = offsets_.data(),
+            .ends = offsets_.data() + 1,
+            .columns = columns_.data(),
+            .values = values_.data(),
+            .nonzeros = nonzeros(),
+            .rows = rows(),
+            .ghosts = map_.pattern.ghosts};
 }
 
 void SystemMatrix::inspect() {
@@ -191,7 +217,8 @@ void SystemMatrix::inspect() {
     const kernels::Findings found = builder.reduce(rows(), kernels::Inspect{placed});
     context_.comm.together([&] {
         if (const Index bad = found.first_malformed_row; bad != kernels::Findings::none) {
-            const Index row = renumbering_ ? renumbering_->old_row(bad) : bad;
+            const Index row =
+                is_in_new_order_ && renumbering_ ? renumbering_->order(context_.device)[bad] : bad;
             throw InputError(fmt::format("row {} of {}, counted from 0, {}", map_.first() + row,
                                          name_, fault_of_row(given_on_host(), row, map_)));
         }
@@ -213,14 +240,10 @@ void SystemMatrix::inspect() {
 
 kernels::Csr SystemMatrix::scaled() const {
     const double sign = findings_.negative_diagonals > findings_.positive_diagonals ? -1 : 1;
-    return {offsets_.data(),
-            offsets_.data() + 1,
-            columns_.data(),
-            values_.data(),
-            nonzeros(),
-            rows(),
-            sign * unit_scale(findings_.largest_row),
-            map_.pattern.ghosts};
+    kernels::Csr matrix =
+        is_in_new_order_ && renumbering_ ? renumbering_->matrix().view() : uploaded();
+    matrix.scale = sign * unit_scale(findings_.largest_row);
+    return matrix;
 }
 
 kernels::Csr SystemMatrix::for_setup() const {
@@ -277,9 +300,16 @@ bool SystemMatrix::annihilates_constants() const {
 }
 
 bool SystemMatrix::suits_float() const {
+    // Float is indifferent to the scale of a row. What it loses is a link that is weak beside the
+    // others of its row, and a range above its precision may hide one.
     constexpr double widest_range = 1e7;
+    // With none weaker than this, rounding in a cycle adds under 1e-4 to the energy of the error.
+    constexpr double weakest_safe_link = 1e-6;
+    constexpr double widest_graded_range = 1e10;
+    const bool graded = symmetric() && findings_.weakest_link >= weakest_safe_link;
     return zero_diagonals() == 0 &&
-           findings_.largest_row <= widest_range * findings_.smallest_diagonal;
+           findings_.largest_row <=
+               (graded ? widest_graded_range : widest_range) * findings_.smallest_diagonal;
 }
 
 }  // namespace wavelane::linalg

@@ -25,7 +25,7 @@ public:
     void update_values(std::span<const double> values);
 
     [[nodiscard]] Index rows() const { return given_.rows(); }
-    [[nodiscard]] Offset nonzeros() const { return used().nonzeros(); }
+    [[nodiscard]] Offset nonzeros() const { return in_order().nonzeros(); }
     [[nodiscard]] GlobalIndex total_rows() const { return map_.ownership.total(); }
     [[nodiscard]] Offset total_nonzeros() const { return total_nonzeros_; }
     [[nodiscard]] const IndexMap& map() const { return map_; }
@@ -64,15 +64,18 @@ public:
 private:
     [[nodiscard]] CsrView given_on_host() const;
     [[nodiscard]] CsrView in_order() const { return sorted_ ? sorted_->view() : given_; }
-    [[nodiscard]] CsrView used() const { return renumbering_ ? renumbering_->view() : in_order(); }
+    /// The sorted rows on the device, in the caller's numbering.
+    [[nodiscard]] kernels::Csr uploaded() const;
+    [[nodiscard]] CsrView on_host(const CsrView& matrix, std::optional<CsrMatrix>& copy) const;
     void check_ends() const;
-    void upload(bool with_pattern);
+    void upload(bool may_renumber);
     void inspect();
 
     Context context_;
     std::string_view name_;
     CsrView given_;
     mutable std::optional<CsrMatrix> downloaded_;
+    mutable std::optional<CsrMatrix> downloaded_in_new_order_;
     std::optional<CsrMatrix> sorted_;
     std::optional<Renumbering> renumbering_;
     device::Mirror<const Offset> offsets_;
@@ -83,6 +86,7 @@ private:
     Offset total_nonzeros_ = 0;
     bool symmetric_ = false;
     bool was_renumbered_ = false;
+    bool is_in_new_order_ = false;  ///< Not until the caller's own rows have been inspected.
     double upload_seconds_ = 0;
 };
 

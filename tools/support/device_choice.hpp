@@ -1,6 +1,8 @@
 #pragma once
 
+#include <future>
 #include <optional>
+#include <string>
 
 #include "support/invocation.hpp"
 
@@ -12,8 +14,12 @@ public:
     /// Starts the one that --device names now, so that a wrong name is refused before a long read.
     explicit DeviceChoice(const CommonFlags& flags);
 
+    /// The same, but a GPU that is named, or that the size of the file points to, starts in the
+    /// background while the caller reads that file.
+    DeviceChoice(const CommonFlags& flags, const std::string& source);
+
     /// Nothing for "auto".
-    [[nodiscard]] const std::optional<Device>& named() const { return named_; }
+    [[nodiscard]] std::optional<Device> named() const;
     /// For this rank's work, counted in the nonzeros of a solve that would take as long.
     [[nodiscard]] Device for_work(double nonzeros) const;
     /// For a command that has no work to weigh.
@@ -21,7 +27,8 @@ public:
 
 private:
     DeviceOptions options_;
-    std::optional<Device> named_;
+    bool is_named_;
+    std::shared_future<Device> started_;
 };
 
 }  // namespace wavelane::tools

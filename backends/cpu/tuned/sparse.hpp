@@ -50,6 +50,9 @@ void launch_tuned(const Team& team, const kernels::MultiplyRows& kernel, Index n
 /// One thread needs no atomics, which take most of the time.
 void launch_tuned(const Team& team, const kernels::TransposeRows<kernels::Csr>& kernel, Index n);
 
+void launch_tuned(const Team& team, const kernels::PermuteRows& kernel, Index n);
+void launch_tuned(const Team& team, const kernels::SmoothProlongator& kernel, Index n);
+
 /// The Galerkin product with dense accumulators, an aggregate's rows at once.
 void launch_tuned(const Team& team, const kernels::GalerkinProduct& kernel, Index n);
 

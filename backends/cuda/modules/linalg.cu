@@ -1,4 +1,5 @@
 #include "cuda/module.cuh"
+#include "cuda/tuned/permute.cuh"
 #include "cuda/tuned/sparse_product.cuh"
 #include "kernels/linalg/list.hpp"
 

@@ -51,9 +51,24 @@ void NodeGraph::elect_roots() {
     // Roots taken in order pack more tightly than elected ones, and converge faster.
     if (const int workers = device_.traits().serial_workers; workers > 0) {
         constexpr Index smallest_chunk = 20'000;
+        // An election takes about so many passes over the matrix.
+        constexpr Index fewest_for_election = 8;
         const Index chunks = std::clamp(nodes / smallest_chunk, 1, workers);
-        device_.launch(chunks, kernels::GreedyRoots{election, (nodes - 1) / chunks + 1});
-        if (chunks == 1) {
+        const Index rows = (nodes - 1) / chunks + 1;
+        const auto sweep = [&](Index count, Index first, Index length) {
+            return device_.reduce(count, kernels::GreedyRoots{election, {}, first, length});
+        };
+        const double passed = sweep(chunks, 0, rows);
+        if (passed == 0) {
+            return;
+        }
+        // Chunks across the borders take most of the rest, and one thread what they leave. Where
+        // most links leave their chunk, only an election is parallel.
+        if (2 * passed < nodes || chunks < fewest_for_election) {
+            if (chunks > 2) {
+                sweep(chunks - 1, rows / 2, rows);
+            }
+            sweep(1, 0, nodes);
             return;
         }
     }

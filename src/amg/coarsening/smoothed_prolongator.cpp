@@ -1,8 +1,30 @@
 #include "amg/coarsening/smoothed_prolongator.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace wavelane::amg {
+namespace {
+
+/// Fits a GPU's lanes and tables to the mean length of a row of Pᵀ.
+void choose_tables(kernels::GalerkinProduct& product, Offset support) {
+    // On meshes, a row of PᵀA has three to four times as many entries, and some rows half as many
+    // again.
+    constexpr Offset slots_per_row = 6;
+    // Both tables must fit the 48 kB that every CUDA card gives a block.
+    constexpr int most_slots = 2048;
+    constexpr int longest_for_one_warp = 64;
+    constexpr int widest_row_shift = 5;
+    product.lanes = support < longest_for_one_warp ? 32 : 128;
+    product.whole_size = product.restriction.prolongator.modes == 1 ? 4 * product.lanes : 1024;
+    const auto mean_row =
+        static_cast<std::uint64_t>(product.matrix.nonzeros / std::max(product.matrix.rows, 1));
+    product.row_shift = std::min(static_cast<int>(std::bit_width(mean_row)), widest_row_shift);
+    product.left_size = static_cast<int>(std::bit_ceil(static_cast<std::uint64_t>(
+        std::clamp<Offset>(slots_per_row * support, product.whole_size, most_slots))));
+}
+
+}  // namespace
 
 SmoothedProlongator::SmoothedProlongator(device::Executor& device, const kernels::Csr& matrix,
                                          const linalg::IndexMap& map, const NodeGraph& graph,
@@ -16,7 +38,8 @@ SmoothedProlongator::SmoothedProlongator(device::Executor& device, const kernels
       is_smoothed_(omega != 0),
       sources_(device, matrix.width() / fine.block),
       weights_(device, sources_.size() * kernels::prolongator_width) {
-    device.launch(nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(), omega,
+    device.launch(nodes_, kernels::SmoothProlongator{graph.view(), aggregates.of_node.data(),
+                                                     ghost_aggregates_.aggregates(), omega,
                                                      sources_.data(), weights_.data()});
     ghost_aggregates_.fetch_sources(sources_.data());
     transpose();
@@ -120,12 +143,11 @@ linalg::DistributedCsr SmoothedProlongator::coarsen(const kernels::Csr& matrix) 
     device_.launch(matrix.width(),
                    kernels::LargestWeight{{}, prolongator(), largest_weight.data()});
 
-    const bool short_lists = support_.size() * block_ < Offset{64} * ghost_aggregates_.aggregates();
-    const int lanes = short_lists ? 32 : 128;
-    const int table_size = modes_ == 1 ? 4 * lanes : 1024;
+    kernels::GalerkinProduct product{matrix, restriction(), largest_weight.data(), rows};
+    choose_tables(product, support_.size() * block_ / std::max(ghost_aggregates_.aggregates(), 1));
     // A guess at the length of a coarse row. If it is too low, the product is made twice.
     const Offset row_length =
-        std::max<Offset>(Offset{36} * modes_, 5 * matrix.nonzeros / 2 / matrix.rows);
+        std::max<Offset>(Offset{44} * modes_, 7 * matrix.nonzeros / 2 / matrix.rows);
     Offset capacity = std::min(rows * std::min<Offset>(row_length, rows), 2 * matrix.nonzeros);
     // Plain aggregates keep most links of a graph with hubs, and add none.
     capacity = is_smoothed_ ? capacity : std::max(capacity, matrix.nonzeros);
@@ -134,11 +156,10 @@ linalg::DistributedCsr SmoothedProlongator::coarsen(const kernels::Csr& matrix) 
         const auto used = Buffer<Offset>::zeros(device_, 1);
         linalg::DeviceCsr coarse{
             {device_, rows}, {device_, rows}, {device_, capacity}, {device_, capacity}};
-        const kernels::StagedRows out{used.data(),           capacity,
-                                      coarse.offsets.data(), coarse.ends.data(),
-                                      coarse.columns.data(), coarse.values.data()};
-        device_.launch(rows, kernels::GalerkinProduct{matrix, restriction(), largest_weight.data(),
-                                                      rows, lanes, table_size, out});
+        product.out = {used.data(),           capacity,
+                       coarse.offsets.data(), coarse.ends.data(),
+                       coarse.columns.data(), coarse.values.data()};
+        device_.launch(rows, product);
         coarse.nonzeros = device_.read(used.data());
         if (coarse.nonzeros <= capacity) {
             return ghost_aggregates_.assemble(std::move(coarse), modes_);

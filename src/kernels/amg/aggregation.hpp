@@ -18,18 +18,21 @@ struct Election {
     Index* owners;
 };
 
-/// Sweeps one chunk of rows. It passes over a node with a mutual link that leaves the chunk.
-struct GreedyRoots : Election {
+/// Sweeps one chunk of rows. It passes over a node with a mutual link that leaves the chunk, and
+/// counts those.
+struct GreedyRoots : Election, Summing {
     static constexpr const char* name = "greedy-roots";
-    static constexpr Shape shape = Shape::index;
+    Index first_row;
     Index chunk_rows;
+    double* result;
 
-    HOST_DEVICE void operator()(Index chunk) const {
+    HOST_DEVICE double operator()(Index chunk) const {
         const Csr& matrix = graph.matrix;
-        const Index first = chunk * chunk_rows;
-        const Index end = first + smaller(chunk_rows, matrix.rows - first);
-        for (Index i = first; i < end; ++i) {
-            if (keys[i] == not_candidate) {
+        const Offset first = first_row + Offset{chunk} * chunk_rows;
+        const Offset end = smaller<Offset>(first + chunk_rows, matrix.rows);
+        Index passed = 0;
+        for (auto i = static_cast<Index>(smaller(first, end)); i < end; ++i) {
+            if (keys[i] == not_candidate || keys[i] == root_key) {
                 continue;
             }
             Offset entry = matrix.offsets[i];
@@ -40,6 +43,7 @@ struct GreedyRoots : Election {
                     continue;
                 }
                 if (j < first || j >= end) {
+                    ++passed;
                     break;
                 }
                 if (owners[j] >= 0) {
@@ -52,6 +56,7 @@ struct GreedyRoots : Election {
                 claim(i);
             }
         }
+        return passed;
     }
 
     HOST_DEVICE void claim(Index root) const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include "kernels/amg/strength.hpp"
 #include "kernels/linalg/vector.hpp"
@@ -107,112 +109,94 @@ struct SmoothProlongator {
     static constexpr int max_candidates = 16;
     StrongGraph graph;
     const Index* aggregates;
+    Index aggregate_count;
     double omega;
-
     Sources* sources;
     float* weights;
 
-    /// The aggregates around a node, its own first.
-    struct Candidates {
-        std::array<Index, max_candidates> aggregates;
-        std::array<double, max_candidates> weights;
-        int count;
+    /// A weight above an aggregate, in one number that orders them. Zero stands for none.
+    using Choice = std::uint64_t;
 
-        HOST_DEVICE void add(Index aggregate, double weight) {
-            int place = 0;
-            while (place < count && aggregates[place] != aggregate) {
-                ++place;
-            }
-            if (place < count) {
-                weights[place] += weight;
-            } else if (count < max_candidates) {
-                aggregates[count] = aggregate;
-                weights[count++] = weight;
-            } else {
-                weights[0] += weight;
-            }
-        }
-        /// Drops the lightest neighbours, and returns their weight.
-        HOST_DEVICE double truncate() {
-            double dropped = 0;
-            while (count > prolongator_width) {
-                int lightest = 1;
-                for (int place = 2; place < count; ++place) {
-                    lightest = weights[place] < weights[lightest] ? place : lightest;
-                }
-                dropped += weights[lightest];
-                --count;
-                aggregates[lightest] = aggregates[count];
-                weights[lightest] = weights[count];
-            }
-            return dropped;
+    /// What a row of A gives, with its entries times ω/a_ii.
+    struct Sums {
+        double kept = 0;     ///< Of the entries, but for strong ones to nodes that are left out.
+        double foreign = 0;  ///< Of the weights on other aggregates.
+        Choice heaviest = 0;
+        Choice second = 0;
+
+        HOST_DEVICE void offer(Index aggregate, double weight) {
+            const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(weight));
+            const Choice choice =
+                bits > 0 ? static_cast<Choice>(bits) << 32U | static_cast<Choice>(aggregate) : 0;
+            second = larger(second, smaller(heaviest, choice));
+            heaviest = larger(heaviest, choice);
+            foreign += weight;
         }
     };
 
     HOST_DEVICE void operator()(Index i) const {
-        Sources chosen{{left_out, left_out, left_out}};
-        float* row_weights = weights + Offset{i} * prolongator_width;
-        for (int place = 0; place < prolongator_width; ++place) {
-            row_weights[place] = 0;
-        }
-        if (aggregates[i] != left_out) {
-            Candidates near;
-            gather(i, near);
-            share(near);
-            for (int place = 0; place < near.count; ++place) {
-                int rank = 0;
-                for (int other = 0; other < near.count; ++other) {
-                    rank += near.aggregates[other] < near.aggregates[place] ? 1 : 0;
-                }
-                chosen.aggregates[rank] = near.aggregates[place];
-                row_weights[rank] = static_cast<float>(near.weights[place]);
-            }
-        }
-        sources[i] = chosen;
-    }
-
-    HOST_DEVICE void gather(Index i, Candidates& near) const {
         const Csr::Row row = graph.matrix.row(i);
         const Link* links = graph.links + graph.matrix.offsets[i];
         const Index own = aggregates[i];
-        near.aggregates[0] = own;
-        near.weights[0] = 0;
-        near.count = 1;
+        std::array<Index, max_candidates> near;
+        std::array<double, max_candidates> pulls;
+        int count = 0;
         double diagonal = 0;
-        double inside = 0;
-        for (Index k = 0; k < row.length && omega != 0; ++k) {
+        Sums sums;
+        for (Index k = 0; k < row.length && omega != 0 && own != left_out; ++k) {
             const Index aggregate = links[k] == Link::weak ? own : aggregates[row.column(k)];
             diagonal = row.column(k) == i ? row.value(k) : diagonal;
-            if (aggregate == own) {
-                inside += row.value(k);
-            } else if (aggregate != left_out) {
-                near.add(aggregate, -row.value(k));
+            sums.kept += aggregate != left_out ? row.value(k) : 0;
+            if (aggregate == own || aggregate == left_out) {
+                continue;
+            }
+            int place = 0;
+            while (place < count && near[place] != aggregate) {
+                ++place;
+            }
+            if (place < count) {
+                pulls[place] -= row.value(k);
+            } else if (count < max_candidates) {
+                near[count] = aggregate;
+                pulls[count++] = -row.value(k);
             }
         }
-        near.weights[0] -= inside;
         const double factor = diagonal > 0 ? omega / diagonal : 0;
-        for (int place = 0; place < near.count; ++place) {
-            near.weights[place] *= factor;
+        sums.kept *= factor;
+        for (int place = 0; place < count; ++place) {
+            sums.offer(near[place], factor * pulls[place]);
         }
-        near.weights[0] += 1;
+        store(i, own, sums);
     }
 
     /// Weights are rounded to a grid on which float adds exactly. A row that sums to one then
     /// does so exactly, and a matrix that annihilates constants passes that on to the next level.
-    HOST_DEVICE static void share(Candidates& near) {
+    HOST_DEVICE void store(Index i, Index own, const Sums& sums) const {
+        static_assert(prolongator_width == 3);
         const auto on_grid = [](double weight) { return (weight + 0x1.8p30) - 0x1.8p30; };
-        const double dropped = near.truncate();
-        double neighbours = 0;
-        for (int place = 1; place < near.count; ++place) {
-            neighbours += near.weights[place];
-        }
-        const double growth = dropped > 0 ? 1 + dropped / neighbours : 1;
-        double own = on_grid(near.weights[0] + neighbours + dropped);
-        for (int place = 1; place < near.count; ++place) {
-            near.weights[place] = on_grid(near.weights[place] * growth);
-            own -= near.weights[place];
-        }
-        near.weights[0] = own;
+        const auto weight_of = [](Choice choice) -> double {
+            return std::bit_cast<float>(static_cast<std::uint32_t>(choice >> 32U));
+        };
+        // Without their sign, the places that are left out come last.
+        const auto aggregate_of = [](Choice choice) {
+            return choice > 0 ? static_cast<std::uint32_t>(choice) : UINT32_MAX;
+        };
+        const double chosen = weight_of(sums.heaviest) + weight_of(sums.second);
+        const double growth = chosen > 0 ? sums.foreign / chosen : 0;
+        const double first = on_grid(weight_of(sums.heaviest) * growth);
+        const double second = on_grid(weight_of(sums.second) * growth);
+        const double rest = own != left_out ? on_grid(1 - sums.kept) - first - second : 0;
+
+        const auto a = static_cast<std::uint32_t>(own);
+        const std::uint32_t b = aggregate_of(sums.heaviest);
+        const std::uint32_t c = aggregate_of(sums.second);
+        const auto put = [&](int place, std::uint32_t aggregate, double weight) {
+            sources[i].aggregates[place] = static_cast<Index>(aggregate);
+            weights[Offset{i} * prolongator_width + place] = static_cast<float>(weight);
+        };
+        put((b < a ? 1 : 0) + (c < a ? 1 : 0), a, rest);
+        put((a <= b ? 1 : 0) + (c < b ? 1 : 0), b, first);
+        put((a <= c ? 1 : 0) + (b <= c ? 1 : 0), c, second);
     }
     [[nodiscard]] Cost cost(Index n) const { return graph.matrix.pass(13, 1) + per_item(n, 36); }
 };

@@ -32,6 +32,19 @@ struct Csr {
         return {columns + first, values + first, static_cast<Index>(ends[i] - first), scale};
     }
 
+    /// On a CPU, asks for the columns of the rows that come a little later in a list.
+    HOST_DEVICE void fetch_columns_ahead([[maybe_unused]] const Index* list,
+                                         [[maybe_unused]] Index length) const {
+#if !defined(__CUDA_ARCH__) && !defined(__SYCL_DEVICE_ONLY__)
+        constexpr Offset ahead = 8;
+        if (length > 2 * ahead) {
+            __builtin_prefetch(offsets + list[2 * ahead]);
+            __builtin_prefetch(columns + offsets[list[ahead]]);
+            __builtin_prefetch(columns + ends[list[ahead]]);
+        }
+#endif
+    }
+
     /// The stored value in a place, by bisection; zero if there is none.
     [[nodiscard]] HOST_DEVICE double at(Index i, Index column) const {
         Offset first = offsets[i];

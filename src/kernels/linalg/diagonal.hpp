@@ -64,4 +64,27 @@ struct InvertDiagonal : Maximizing {
     [[nodiscard]] Cost cost(Index n) const { return matrix.pass(12, 1) + per_item(n, sizeof(T)); }
 };
 
+/// Counts, in a sample of rows, those with two neighbours that are coupled to each other. A graph
+/// without such triangles, as of finite volumes on a grid, attains Gershgorin's bound.
+struct CountTriangles : Summing {
+    static constexpr const char* name = "count-triangles";
+    static constexpr Index longest_row = 9;
+    Csr matrix;
+    double* result;
+
+    HOST_DEVICE double operator()(Index sample) const {
+        const auto i = static_cast<Index>(scramble(sample + 1) % matrix.rows);
+        const Csr::Row row = matrix.row(i);
+        bool found = row.length > longest_row;
+        for (Index k = 0; k < row.length && !found; ++k) {
+            const Index j = row.column(k);
+            for (Index other = k + 1; other < row.length && j != i && j < matrix.rows; ++other) {
+                found |= row.column(other) != i && matrix.at(j, row.column(other)) != 0;
+            }
+        }
+        return found ? 1 : 0;
+    }
+    static Cost cost(Index n) { return per_item(n, 200); }
+};
+
 }  // namespace wavelane::kernels

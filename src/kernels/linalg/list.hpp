@@ -13,6 +13,7 @@
 #include "kernels/linalg/ghost_entries.hpp"
 #include "kernels/linalg/ghost_product.hpp"
 #include "kernels/linalg/inspect.hpp"
+#include "kernels/linalg/ordering.hpp"
 #include "kernels/linalg/permute.hpp"
 #include "kernels/linalg/product.hpp"
 #include "kernels/linalg/scaling.hpp"
@@ -49,15 +50,19 @@ template <class Rows>
 using GhostKernels = List<CountGhostEntries<Rows>, ListGhostEntries<Rows>>;
 
 using PreparationKernels =
-    List<Inspect, ProbeAsymmetry, PermuteRows, GatherVector, ExtractDiagonal, FindMirrorEntries,
-         FindFixedRows, MeasureSkew, EqualizePairs, ScaleByPowers, CountAsymmetry, MeasureImbalance,
+    List<Inspect, ProbeAsymmetry, CountTriangles, ExtractDiagonal, FindMirrorEntries, FindFixedRows,
+         MeasureSkew, EqualizePairs, ScaleByPowers, CountAsymmetry, MeasureImbalance,
          EquilibrateRows, ScaledDiagonalRange, FillScaled, PlantTrees, FindHooks, ChooseHooks,
          HookTrees, ShortenTrees, FlagRoots, NumberByRoots, AnchorTrees, CountVanishedRows, PinRows,
          SampleFlow>;
 
+using RenumberingKernels =
+    List<SampleScatter, CountIrregularRows, ListUnseen, PlantSeeds, ClaimNeighbours, ListClaimed,
+         ListUnclaimed, InvertOrder, PermuteRows, GatherVector>;
+
 using LinalgSetupKernels = decltype(
-    PreparationKernels{} + SlicingKernels<Csr>{} + GhostKernels<GlobalRows>{} +
-    GhostKernels<Csr>{} +
+    PreparationKernels{} + RenumberingKernels{} + SlicingKernels<Csr>{} +
+    GhostKernels<GlobalRows>{} + GhostKernels<Csr>{} +
     List<FillSlices<Csr, double>, SizeSlices, PlaceSlices, CountPartialBlocks, TrimRows,
          LocalizeRows, AddRows, MultiplyRows, TransposeRows<Csr>, TransposeRows<SlicedRows<float>>,
          TransposeRows<SlicedRows<double>>, SortRows, InvertDiagonal<float>, InvertDiagonal<double>,

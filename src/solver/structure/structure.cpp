@@ -51,8 +51,10 @@ Structure::Structure(const linalg::Context& context, const linalg::SystemMatrix&
     const std::vector<int> numbers = distinct_fields(context.comm, fields, given.rows());
     given_count_ = static_cast<int>(numbers.size());
     given_fields_.reserve(fields.size());
+    const auto& renumbering = given.renumbering();
+    const auto order = renumbering ? renumbering->order(context.device) : std::vector<Index>();
     for (Index row = 0; row < given.rows(); ++row) {
-        const int field = fields[given.renumbering() ? given.renumbering()->old_row(row) : row];
+        const int field = fields[order.empty() ? row : order[row]];
         given_fields_.push_back(
             static_cast<Index>(std::ranges::lower_bound(numbers, field) - numbers.begin()));
     }

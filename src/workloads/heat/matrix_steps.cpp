@@ -61,8 +61,8 @@ void run_explicit(const linalg::Context& context, LumpedSystem system, const Hea
     const auto order = options.reorder && comm.alone()
                            ? linalg::Renumbering::if_it_pays(cpu, system.stiffness.view())
                            : std::nullopt;
-    const linalg::Matrix<double> step =
-        upload(context, order ? order->view() : system.stiffness.view(), system.ghosts);
+    const linalg::Matrix<double> step = upload(
+        context, order ? order->matrix().as_given(false) : system.stiffness.view(), system.ghosts);
     std::vector<double> ordered = result.field;
     if (order) {
         order->to_new(cpu, result.field.data(), ordered.data());

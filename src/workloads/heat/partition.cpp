@@ -80,12 +80,13 @@ Numbering number_by_rank(const Mesh& mesh, const CsrMatrix& matrix, int ranks, b
     std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
 
     const Device host = Device::open("cpu", {.threads = 1});
-    const auto order =
-        reorder ? linalg::Renumbering::if_it_pays(device::executor_of(host), matrix.view())
-                : std::nullopt;
+    device::Executor& cpu = device::executor_of(host);
+    const auto better =
+        reorder ? linalg::Renumbering::if_it_pays(cpu, matrix.view()) : std::nullopt;
+    const std::vector<Index> order = better ? better->order(cpu) : std::vector<Index>();
     std::vector<Index> next = result.starts;
     for (Index place = 0; place < mesh.nodes(); ++place) {
-        const Index node = order ? order->old_row(place) : place;
+        const Index node = order.empty() ? place : order[place];
         result.numbers[node] = next[groups[node]]++;
         result.nodes[result.numbers[node]] = node;
     }
