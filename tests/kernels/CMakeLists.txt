@@ -1,2 +1,3 @@
-wavelane_add_device_test(kernel_tests product_test.cpp setup_test.cpp threads_test.cpp vector_test.cpp)
+wavelane_add_device_test(kernel_tests ordering_test.cpp product_test.cpp setup_test.cpp threads_test.cpp
+                         transfer_test.cpp vector_test.cpp)
 target_link_libraries(kernel_tests PRIVATE OpenMP::OpenMP_CXX)

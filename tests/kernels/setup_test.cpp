@@ -77,7 +77,7 @@ protected:
 WAVELANE_TEST_ON_EVERY_DEVICE(SetupStages);
 
 TEST_P(SetupStages, Scan) {
-    for (const Index n : awkward_sizes) {
+    for (const Index n : {0, 1, 37, 9001, 300'007}) {
         const auto counts = put<Offset>(tabulate(n + 1, [](Index i) { return i; }));
         EXPECT_EQ(executor().scan(counts.data(), n), Offset{n} * (n - 1) / 2);
         EXPECT_EQ(get(counts), tabulate(n + 1, [](Index i) { return 0.5 * i * (i - 1); }));
@@ -177,6 +177,53 @@ TEST_P(SetupStages, FormTheGalerkinProduct) {
             to_csr(random_network(static_cast<Index>(37 * seed * seed * seed), seed, 1000));
         expect_galerkin(matrix, coarsen(matrix, 0.6));
     }
+}
+
+TEST_P(SetupStages, FormTheGalerkinProductWhereRowsShareFewColumns) {
+    Rows rows = neumann_grid(40);
+    for (Index i = 0; i < 1600; ++i) {
+        for (std::uint32_t k = 1; k <= 12; ++k) {
+            connect(rows, i, static_cast<Index>((i + 1 + scramble(13 * i + k) % 1599) % 1600),
+                    1e-3);
+        }
+    }
+    const CsrMatrix matrix = to_csr(rows);
+    const Step step = coarsen(matrix, 0.6);
+    expect_galerkin(matrix, step);
+    EXPECT_EQ(coarsen(matrix, 0.6).coarse.values, step.coarse.values);
+}
+
+TEST_P(SetupStages, InterpolateFromTheTwoNeighboursThatPullHardest) {
+    Rows rows(900);
+    for (Index i = 0; i < 900; ++i) {
+        for (const Index step : {1, 29, 30, 31}) {
+            connect(rows, i, (i + step) % 900, 2 + noise(4 * i + step));
+        }
+    }
+    const Step step = coarsen(to_csr(rows), 0.6);
+    Index truncated = 0;
+    for (Index i = 0; i < 900; ++i) {
+        std::map<double, double> pulls;
+        for (const auto& [j, value] : rows[i]) {
+            pulls[step.aggregate_of[j]] -= 0.6 * value / rows[i][i];
+        }
+        const double own = 1 + pulls.extract(step.aggregate_of[i]).mapped();
+        std::vector<std::pair<double, double>> ranked(pulls.begin(), pulls.end());
+        std::ranges::sort(ranked, std::greater(), &std::pair<double, double>::second);
+        truncated += ranked.size() > 2 ? 1 : 0;
+        ranked.resize(std::min<std::size_t>(ranked.size(), 2));
+        double kept = 0;
+        for (const auto& [aggregate, pull] : ranked) {
+            kept += pull;
+        }
+        const std::map<Index, double>& row = step.prolongator[i];
+        ASSERT_EQ(row.size(), ranked.size() + 1);
+        EXPECT_NEAR(row.at(static_cast<Index>(step.aggregate_of[i])), own, 1e-6);
+        for (const auto& [aggregate, pull] : ranked) {
+            EXPECT_NEAR(row.at(static_cast<Index>(aggregate)), pull * (1 - own) / kept, 1e-6);
+        }
+    }
+    EXPECT_GT(truncated, 20);
 }
 
 TEST_P(SetupStages, FormCoarseRowsLongerThanTheirTable) {

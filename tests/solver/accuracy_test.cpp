@@ -43,6 +43,28 @@ TEST_P(Accuracy, WhatLuSolvesIsSolvedRightlyWithTheDefaults) {
     EXPECT_GE(solvable, seeds(180));
 }
 
+TEST_P(Accuracy, AGradedInclusionKeepsFloatAndItsAnswer) {
+    for (unsigned seed = 1; seed <= seeds(12); ++seed) {
+        SCOPED_TRACE(seed);
+        // The conductance rises a thousandfold from cell to cell, to a peak that floats.
+        Box box({21, 13, 13});
+        const auto power = [&](Index cell) {
+            const Index away = std::max(
+                {std::abs(cell / 169 - 10), std::abs(cell / 13 % 13 - 6), std::abs(cell % 13 - 6)});
+            return std::clamp(5 - away, 0, 3) * (2.5 + 0.05 * seed);
+        };
+        box.conduct([&](Index i, Index j) { return std::pow(10, std::min(power(i), power(j))); });
+        box.hold_ends(1);
+        const CsrMatrix matrix = to_csr(box.rows);
+        const Vector b = seed % 2 == 0 ? box.b : random_vector(box.size(), seed);
+        const Solved solved = solve(matrix, b, multigrid_cg);
+        const Solved factored = solve(matrix, b, {Method::direct});
+        EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+        EXPECT_EQ(solved.setup.precision, Precision::mixed);
+        EXPECT_LE(deviation(solved.x, factored.x), right);
+    }
+}
+
 TEST_P(Accuracy, NoMethodAndNoGuessPassesAWrongAnswer) {
     const std::array<SolverOptions, 6> choices{{{},
                                                 multigrid_cg,

@@ -199,23 +199,6 @@ TEST_P(Methods, ArraysInDeviceMemoryAreUsedWhereTheyAre) {
     }
 }
 
-TEST(Renumbering, AShuffledMatrixIsSolvedInTheCallersOrder) {
-    CsrMatrix matrix = load_problem("fem2d:330").matrix;
-    const Vector b = random_vector(matrix.rows(), 6);
-    Solver solver(matrix.view(), {}, Device::open("cpu"));
-    EXPECT_THAT(solver.setup().warnings, testing::Contains(HasSubstr("renumbered")));
-    Vector x(b.size());
-    for (int step = 0; step < 2; ++step) {
-        EXPECT_TRUE(solver.solve(b, x).converged());
-        EXPECT_LE(relative_residual(matrix, b, x), 1e-8);
-        std::ranges::for_each(matrix.values, [](double& value) { value *= 1.5; });
-        solver.update_values(matrix.values);
-    }
-    matrix.values[matrix.row_offsets[77]] = NAN;
-    EXPECT_THAT([&] { solver.update_values(matrix.values); },
-                testing::ThrowsMessage<InputError>(HasSubstr("row 77 ")));
-}
-
 TEST_P(Methods, TheIterationLimitKeepsTheBestAnswer) {
     const CsrMatrix matrix = load_problem("laplace2d:30").matrix;
     const Vector b = random_vector(matrix.rows(), 3);

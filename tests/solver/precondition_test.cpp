@@ -58,31 +58,6 @@ TEST_P(Preconditioning, ApproximatesTheInverseInTheCallersScaleAndSign) {
     EXPECT_LT(residual_after(20, solver, matrix), 1e-3);
 }
 
-TEST_P(Preconditioning, UndoesARenumbering) {
-    if (GetParam().name != "cpu") {
-        GTEST_SKIP() << "only the CPU renumbers";
-    }
-    const CsrMatrix grid = load_problem("laplace2d:400").matrix;
-    std::vector<Index> place(grid.rows());
-    std::iota(place.begin(), place.end(), 0);
-    std::shuffle(place.begin(), place.end(), std::mt19937(1));
-    CsrMatrix matrix{.column_count = grid.rows()};
-    std::vector<Index> origin(place.size());
-    for (Index i = 0; i < grid.rows(); ++i) {
-        origin[place[i]] = i;
-    }
-    for (const Index row : origin) {
-        for (Offset entry = grid.row_offsets[row]; entry < grid.row_offsets[row + 1]; ++entry) {
-            matrix.columns.push_back(place[grid.columns[entry]]);
-            matrix.values.push_back(grid.values[entry]);
-        }
-        matrix.row_offsets.push_back(matrix.nonzeros());
-    }
-    Solver solver(matrix.view(), multigrid_cg, device());
-    EXPECT_THAT(solver.setup().warnings, testing::Contains(HasSubstr("renumbered")));
-    EXPECT_LT(residual_after(10, solver, matrix), 0.05);
-}
-
 TEST_P(Preconditioning, UsesTheFactorsOfADirectSetUp) {
     const CsrMatrix matrix = to_csr({{{1, 2}}, {{0, 4}, {1, 1}}});
     Solver solver(matrix.view(), {}, device());
