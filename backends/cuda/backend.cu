@@ -47,7 +47,7 @@ public:
             cudaEventDestroy(started_);
             cudaEventDestroy(ended_);
             cudaStreamDestroy(queue_.stream);
-            cudaMemPoolDestroy(pool_);
+            cudaMemPoolDestroy(queue_.pool);
         }
     }
 
@@ -82,8 +82,8 @@ public:
                            [this](ModuleCode code) { return ok(code.load()); }) &&
                ok(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking)) &&
                ok(staging_.emplace().open(ordinal_, cores)) &&
-               ok(cudaMemPoolCreate(&pool_, &pool)) &&
-               ok(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold,
+               ok(cudaMemPoolCreate(&queue_.pool, &pool)) &&
+               ok(cudaMemPoolSetAttribute(queue_.pool, cudaMemPoolAttrReleaseThreshold,
                                           &keep_everything)) &&
                ok(cudaEventCreate(&started_)) && ok(cudaEventCreate(&ended_)) &&
                ok(cudaMalloc(&queue_.partials.values, partial_bytes)) &&
@@ -98,7 +98,8 @@ public:
 
     Code allocate(std::size_t bytes, void** memory) noexcept override {
         const ContextGuard guard;
-        return code(select() && ok(cudaMallocFromPoolAsync(memory, bytes, pool_, queue_.stream)));
+        return code(select() &&
+                    ok(cudaMallocFromPoolAsync(memory, bytes, queue_.pool, queue_.stream)));
     }
     void release(void* memory, std::size_t /*bytes*/) noexcept override {
         const ContextGuard guard;
@@ -259,7 +260,6 @@ private:
     device::Traits traits_;
     Queue queue_{};
     std::optional<Staging> staging_;
-    cudaMemPool_t pool_ = nullptr;
     cudaEvent_t started_ = nullptr;
     cudaEvent_t ended_ = nullptr;
     std::unique_lock<std::mutex> recording_;

@@ -23,6 +23,7 @@ struct Partials {
 
 struct Queue {
     cudaStream_t stream;
+    cudaMemPool_t pool;
     Partials partials;
     int multiprocessors;
     bool portable_kernels;

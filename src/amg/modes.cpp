@@ -14,12 +14,16 @@
 namespace wavelane::amg {
 namespace {
 
-void check_values(const Vectors& vectors, std::string_view what) {
+void check_shape(const Vectors& vectors, std::string_view what) {
     if (vectors.rows <= 0 || vectors.count <= 0 ||
         std::ssize(vectors.values) != Offset{vectors.rows} * vectors.count) {
         throw InputError(fmt::format("{} must have rows × count values, but has {} for {} × {}",
                                      what, vectors.values.size(), vectors.rows, vectors.count));
     }
+}
+
+void check_values(const Vectors& vectors, std::string_view what) {
+    check_shape(vectors, what);
     if (!std::ranges::all_of(vectors.values, [](double value) { return std::isfinite(value); })) {
         throw InputError(fmt::format("{} has a value that is not finite", what));
     }
@@ -91,7 +95,7 @@ HostModes from_coordinates(const comm::Communicator& comm, Vectors coordinates, 
 }
 
 HostModes from_vectors(const comm::Communicator& comm, Vectors modes, int block, Index rows) {
-    comm.together([&] { check_values(modes, "the near-null space"); });
+    comm.together([&] { check_shape(modes, "the near-null space"); });
     if (modes.rows != rows || modes.count > kernels::max_modes) {
         throw InputError(fmt::format(
             "the near-null space has {} vectors of length {}; give at most {} of length {}",
@@ -103,8 +107,15 @@ HostModes from_vectors(const comm::Communicator& comm, Vectors modes, int block,
 
 /// The scale of a mode does not matter, and its squares must neither overflow nor vanish.
 void normalize(const comm::Communicator& comm, Vectors& modes) {
+    constexpr double harmless_size = 1e50;
     for (Index k = 0; k < modes.count; ++k) {
         const std::span<double> mode = modes.column(k);
+        const double size = comm.sum(std::transform_reduce(
+            mode.begin(), mode.end(), 0.0, std::plus(), [](double x) { return std::fabs(x); }));
+        if (size > 1 / harmless_size && size < harmless_size) {
+            continue;
+        }
+        comm.together([&] { check_values(modes, "the near-null space"); });
         const auto [low, high] = std::minmax_element(mode.begin(), mode.end());
         const double scale = linalg::unit_scale(comm.largest(std::max(-*low, *high)));
         for (double& value : mode) {

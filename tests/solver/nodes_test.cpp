@@ -49,7 +49,9 @@ TEST_P(SeveralUnknownsToANode, CoordinatesServeWhereRollersHaveTakenComponents) 
     for (const Vectors& coordinates : {of_nodes, system.points}) {
         options.multigrid.coordinates = coordinates;
         const Solved solved = expect_quick(system, options, "cg(amg(", whole.report.iterations + 3);
-        EXPECT_EQ(solved.setup.levels.at(1).rows, whole.setup.levels.at(1).rows);
+        // Six modes to an aggregate, of which an election may find one more or fewer.
+        EXPECT_EQ(solved.setup.levels.at(1).rows % 6, 0);
+        EXPECT_NEAR(solved.setup.levels.at(1).rows, whole.setup.levels.at(1).rows, 12);
         EXPECT_THAT(solved.setup.warnings, testing::IsEmpty());
     }
     options.multigrid.coordinates =

@@ -9,6 +9,7 @@
 
 #include "cpu/prefetch.hpp"
 #include "cpu/tuned/galerkin_support.hpp"
+#include "cpu/tuned/ranks.hpp"
 #include "cpu/tuned/sparse.hpp"
 
 namespace wavelane::cpu {
@@ -31,9 +32,8 @@ template <int Count, class Value>
     }
     for (int k = 0; k < Count; ++k) {
         sums[places[k]] = next[k];
-        if (std::bit_cast<std::uint64_t>(old[k]) == 0) {
-            *list++ = static_cast<Index>(places[k]);
-        }
+        *list = static_cast<Index>(places[k]);
+        list += std::bit_cast<std::uint64_t>(old[k]) == 0 ? 1 : 0;
     }
     return list;
 }
@@ -62,6 +62,9 @@ public:
     }
 
 private:
+    /// Beyond this length, sorting a row is quicker than ranking it.
+    static constexpr Index most_to_rank = 96;
+
     static Index* with_room(std::vector<Index>& list, Offset size) {
         if (std::ssize(list) < size) {
             list.resize(2 * size);
@@ -122,7 +125,7 @@ private:
         const kernels::Prolongator p = kernel_.restriction.prolongator;
         double* left = left_sums_.get();
         double* sums = whole_sums_.get() + 1;
-        Index* end = with_room(whole_keys_, std::ssize(columns) * prolongator_width + 1);
+        Index* end = with_room(whole_keys_, std::ssize(columns) * prolongator_width + rank_padding);
         for (const Index j : columns) {
             const double factor = left[j];
             __builtin_prefetch(left + j + rows_ahead);
@@ -139,22 +142,32 @@ private:
         Index* columns = with_room(columns_, std::ssize(keys) + batched_) + batched_;
         values_.resize(columns_.size());
         double* values = values_.data() + batched_;
-        std::size_t length = 0;
+        Index* ranks = with_room(ranks_, std::ssize(keys) + rank_padding);
+        unsorted_.resize(ranks_.size());
+        Index length = 0;
         for (const Index key : keys) {
             const double sum = std::exchange(sums[key], 0);
             keys[length] = key;
-            values[length] = sum;
+            unsorted_[length] = sum;
             length += sum != 0 ? 1 : 0;
         }
-        for (std::size_t k = 0; k < length; ++k) {
-            sums[keys[k]] = values[k];
-        }
-        sort_keys(keys.first(length), columns);
-        for (std::size_t k = 0; k < length; ++k) {
-            values[k] = std::exchange(sums[columns[k]], 0);
+        if (length <= most_to_rank) {
+            rank_keys(keys.data(), length, ranks);
+            for (Index k = 0; k < length; ++k) {
+                columns[ranks[k]] = keys[k];
+                values[ranks[k]] = unsorted_[k];
+            }
+        } else {
+            for (Index k = 0; k < length; ++k) {
+                sums[keys[k]] = unsorted_[k];
+            }
+            sort_keys(keys.first(length), columns);
+            for (Index k = 0; k < length; ++k) {
+                values[k] = std::exchange(sums[columns[k]], 0);
+            }
         }
         kernel_.out.starts[aggregate] = batched_;
-        kernel_.out.ends[aggregate] = batched_ += static_cast<Offset>(length);
+        kernel_.out.ends[aggregate] = batched_ += length;
     }
 
     void hand_over(Index first, Index end) {
@@ -177,6 +190,8 @@ private:
     std::vector<kernels::Csr::Row> weighted_rows_;
     std::vector<Index> left_keys_;
     std::vector<Index> whole_keys_;
+    std::vector<Index> ranks_;
+    std::vector<double> unsorted_;
     std::vector<Index> columns_;
     std::vector<double> values_;
     Offset batched_ = 0;

@@ -1,4 +1,5 @@
 #include "cuda/module.cuh"
+#include "cuda/tuned/galerkin.cuh"
 #include "kernels/amg/list.hpp"
 
 namespace wavelane::cuda {

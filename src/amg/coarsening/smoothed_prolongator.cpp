@@ -1,30 +1,8 @@
 #include "amg/coarsening/smoothed_prolongator.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace wavelane::amg {
-namespace {
-
-/// Fits a GPU's lanes and tables to the mean length of a row of Pᵀ.
-void choose_tables(kernels::GalerkinProduct& product, Offset support) {
-    // On meshes, a row of PᵀA has three to four times as many entries, and some rows half as many
-    // again.
-    constexpr Offset slots_per_row = 6;
-    // Both tables must fit the 48 kB that every CUDA card gives a block.
-    constexpr int most_slots = 2048;
-    constexpr int longest_for_one_warp = 64;
-    constexpr int widest_row_shift = 5;
-    product.lanes = support < longest_for_one_warp ? 32 : 128;
-    product.whole_size = product.restriction.prolongator.modes == 1 ? 4 * product.lanes : 1024;
-    const auto mean_row =
-        static_cast<std::uint64_t>(product.matrix.nonzeros / std::max(product.matrix.rows, 1));
-    product.row_shift = std::min(static_cast<int>(std::bit_width(mean_row)), widest_row_shift);
-    product.left_size = static_cast<int>(std::bit_ceil(static_cast<std::uint64_t>(
-        std::clamp<Offset>(slots_per_row * support, product.whole_size, most_slots))));
-}
-
-}  // namespace
 
 SmoothedProlongator::SmoothedProlongator(device::Executor& device, const kernels::Csr& matrix,
                                          const linalg::IndexMap& map, const NodeGraph& graph,
@@ -95,9 +73,10 @@ void SmoothedProlongator::apply_modes(const kernels::Csr& matrix, const Aggregat
     const kernels::Modes modes{map_.comm.alone() ? fine.values : with_ghosts.data(),
                                matrix.width()};
     const Buffer<double> factors(device_, coarse_rows * modes_);
-    device_.launch(own_aggregates_,
-                   kernels::OrthonormalizeModes{restriction(), aggregates.of_node.data(), modes,
-                                                coarse_rows, factors.data()});
+    const kernels::AggregateBlocks blocks{factors.data(), coarse_rows, modes_};
+    device_.launch(own_aggregates_ * modes_,
+                   kernels::MultiplyModes{restriction(), aggregates.of_node.data(), modes, blocks});
+    device_.launch(own_aggregates_, kernels::OrthonormalizeModes{blocks});
     for (int mode = 0; mode < modes_; ++mode) {
         ghost_aggregates_.fetch_aggregates(factors.data() + mode * coarse_rows, modes_);
     }
@@ -143,11 +122,12 @@ linalg::DistributedCsr SmoothedProlongator::coarsen(const kernels::Csr& matrix) 
     device_.launch(matrix.width(),
                    kernels::LargestWeight{{}, prolongator(), largest_weight.data()});
 
-    kernels::GalerkinProduct product{matrix, restriction(), largest_weight.data(), rows};
-    choose_tables(product, support_.size() * block_ / std::max(ghost_aggregates_.aggregates(), 1));
+    const bool short_lists = support_.size() * block_ < Offset{64} * ghost_aggregates_.aggregates();
+    const int lanes = short_lists ? 32 : 128;
+    const int table_size = modes_ == 1 ? 4 * lanes : 1024;
     // A guess at the length of a coarse row. If it is too low, the product is made twice.
     const Offset row_length =
-        std::max<Offset>(Offset{44} * modes_, 7 * matrix.nonzeros / 2 / matrix.rows);
+        std::max<Offset>(Offset{44} * modes_, 9 * matrix.nonzeros / 2 / matrix.rows);
     Offset capacity = std::min(rows * std::min<Offset>(row_length, rows), 2 * matrix.nonzeros);
     // Plain aggregates keep most links of a graph with hubs, and add none.
     capacity = is_smoothed_ ? capacity : std::max(capacity, matrix.nonzeros);
@@ -156,10 +136,11 @@ linalg::DistributedCsr SmoothedProlongator::coarsen(const kernels::Csr& matrix) 
         const auto used = Buffer<Offset>::zeros(device_, 1);
         linalg::DeviceCsr coarse{
             {device_, rows}, {device_, rows}, {device_, capacity}, {device_, capacity}};
-        product.out = {used.data(),           capacity,
-                       coarse.offsets.data(), coarse.ends.data(),
-                       coarse.columns.data(), coarse.values.data()};
-        device_.launch(rows, product);
+        const kernels::StagedRows out{used.data(),           capacity,
+                                      coarse.offsets.data(), coarse.ends.data(),
+                                      coarse.columns.data(), coarse.values.data()};
+        device_.launch(rows, kernels::GalerkinProduct{matrix, restriction(), largest_weight.data(),
+                                                      rows, lanes, table_size, out});
         coarse.nonzeros = device_.read(used.data());
         if (coarse.nonzeros <= capacity) {
             return ghost_aggregates_.assemble(std::move(coarse), modes_);

@@ -22,54 +22,77 @@ struct Modes {
     }
 };
 
-/// Finds an aggregate's R as the Cholesky factor of BᵀB. A mode that depends on the earlier ones
-/// there gets a zero row.
-struct OrthonormalizeModes {
-    static constexpr const char* name = "orthonormalize-modes";
+/// A square block for each aggregate, stored as the modes of the next level are.
+struct AggregateBlocks {
+    double* values;
+    Offset coarse_rows;
+    int modes;
+
+    [[nodiscard]] HOST_DEVICE double& at(Index aggregate, int row, int column) const {
+        return values[column * coarse_rows + Offset{aggregate} * modes + row];
+    }
+};
+
+/// A row of an aggregate's BᵀB, from the diagonal on.
+struct MultiplyModes {
+    static constexpr const char* name = "multiply-modes";
     static constexpr Shape shape = Shape::index;
     Restriction restriction;
     const Index* aggregates;
     Modes fine;
-    Offset coarse_rows;
-    double* coarse;
+    AggregateBlocks products;
+
+    HOST_DEVICE void operator()(Index coarse_row) const {
+        const Restriction::Row support = restriction.row(coarse_row);
+        const int block = support.p.block;
+        std::array<double, max_modes> sums{};
+        for (Index k = 0; k < support.length / block; ++k) {
+            const Index node = support.nodes[k];
+            for (int r = 0; r < block && aggregates[node] == support.aggregate; ++r) {
+                const Offset row = Offset{node} * block + r;
+                const double own = fine.at(row, support.mode);
+                for (int mode = support.mode; mode < products.modes; ++mode) {
+                    sums[mode] += own * fine.at(row, mode);
+                }
+            }
+        }
+        for (int mode = 0; mode < products.modes; ++mode) {
+            products.at(support.aggregate, support.mode, mode) = sums[mode];
+        }
+    }
+    [[nodiscard]] Cost cost(Index /*n*/) const {
+        const int modes = products.modes;
+        return per_item(static_cast<Index>(fine.rows), 8.0 * modes, 1.0 * modes * (modes + 1));
+    }
+};
+
+/// Turns an aggregate's BᵀB into R, its Cholesky factor. A mode that depends on the earlier ones
+/// there gets a zero row.
+struct OrthonormalizeModes {
+    static constexpr const char* name = "orthonormalize-modes";
+    static constexpr Shape shape = Shape::index;
+    AggregateBlocks factors;
 
     HOST_DEVICE void operator()(Index aggregate) const {
-        const int modes = restriction.prolongator.modes;
-        const auto factor = [&](int row, int column) -> double& {
-            return coarse[column * coarse_rows + Offset{aggregate} * modes + row];
-        };
-        for (int row = 0; row < modes; ++row) {
+        for (int row = 0; row < factors.modes; ++row) {
             double pivot = 0;
-            for (int column = 0; column < modes; ++column) {
-                const double whole = column < row ? 0 : product(aggregate, row, column);
+            for (int column = row; column < factors.modes; ++column) {
+                const double whole = factors.at(aggregate, row, column);
                 double rest = whole;
-                for (int above = 0; above < row && column >= row; ++above) {
-                    rest -= factor(above, row) * factor(above, column);
+                for (int above = 0; above < row; ++above) {
+                    rest -=
+                        factors.at(aggregate, above, row) * factors.at(aggregate, above, column);
                 }
                 if (column == row && rest > 1e-11 * whole) {
                     pivot = std::sqrt(rest);
                 }
-                factor(row, column) = pivot > 0 ? rest / pivot : 0;
+                factors.at(aggregate, row, column) = pivot > 0 ? rest / pivot : 0;
             }
         }
     }
-
-    [[nodiscard]] HOST_DEVICE double product(Index aggregate, int first, int second) const {
-        const int block = restriction.prolongator.block;
-        double sum = 0;
-        for (Offset k = restriction.offsets[aggregate]; k < restriction.offsets[aggregate + 1];
-             ++k) {
-            const Index node = restriction.support[k];
-            for (int r = 0; r < block && aggregates[node] == aggregate; ++r) {
-                const Offset row = Offset{node} * block + r;
-                sum += fine.at(row, first) * fine.at(row, second);
-            }
-        }
-        return sum;
-    }
-    [[nodiscard]] Cost cost(Index /*n*/) const {
-        const int modes = restriction.prolongator.modes;
-        return per_item(static_cast<Index>(fine.rows), 8.0 * modes, 1.0 * modes * (modes + 1));
+    [[nodiscard]] Cost cost(Index n) const {
+        const double entries = 1.0 * factors.modes * factors.modes;
+        return per_item(n, 16 * entries, entries * factors.modes / 3);
     }
 };
 

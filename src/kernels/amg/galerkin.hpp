@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/amg/hashed_sums.hpp"
 #include "kernels/amg/prolongator.hpp"
+#include "kernels/atomic.hpp"
 
 namespace wavelane::kernels {
 
@@ -18,9 +18,9 @@ struct StagedRows {
     double* values;
 };
 
-/// A row of PᵀAP: first the row of PᵀA, then its product with P, each summed in a hash table. If
-/// the first overflows, it is made of fewer rows of A at a time. If the second does, the row is
-/// made in several windows of columns.
+/// A row of PᵀAP, summed in a hash table in scratch memory. The sums are in fixed point, so they
+/// do not depend on the order in which the lanes arrive. A row that overfills the table is made
+/// in several windows of columns.
 struct GalerkinProduct {
     static constexpr const char* name = "galerkin-product";
     static constexpr Shape shape = Shape::group;
@@ -29,84 +29,87 @@ struct GalerkinProduct {
     const double* largest_weight;
     Index coarse_rows;
     int lanes;
-    int row_shift;  ///< Two to this power of the lanes read one row of A together.
-    int left_size;  ///< Of the first table, which is no smaller than the second.
-    int whole_size;
+    int table_size;  ///< A power of two, and at least four times `lanes`.
     StagedRows out;
 
     struct Header {
         Offset start;
         std::int32_t exponent;
+        std::int32_t count;
     };
-    /// What the lanes know of their row.
-    struct Work {
-        Restriction::Row row;
-        HashedSums left;
-        HashedSums whole;
-        double per_unit;  ///< The sums count in units of the inverse of this power of two.
+    struct Table {
+        Header* header;
+        std::int64_t* sums;
+        Index* keys;
+        Index* taken;  ///< The slots in use, in the order of their taking.
     };
-    struct Window {
-        Index first;
-        Index width;
-    };
+    static constexpr Index no_key = -1;
     static constexpr int least_exponent = -900;
 
     [[nodiscard]] std::size_t scratch_bytes() const {
-        return sizeof(Header) + HashedSums::bytes(left_size) + HashedSums::bytes(whole_size);
+        return sizeof(Header) + std::size_t{16} * table_size;
     }
+    [[nodiscard]] HOST_DEVICE int most_keys() const { return table_size / 2; }
 
     template <class Group>
     HOST_DEVICE void operator()(const Group& group, Index coarse_row) const {
         auto* header = static_cast<Header*>(group.scratch());
-        auto* tables = reinterpret_cast<char*>(header + 1);
+        auto* sums = reinterpret_cast<std::int64_t*>(header + 1);
+        auto* keys = reinterpret_cast<Index*>(sums + table_size);
+        const Table table{header, sums, keys, keys + table_size};
         const Restriction::Row row = restriction.row(coarse_row);
-        const Work work{row, HashedSums::at(tables, left_size),
-                        HashedSums::at(tables + HashedSums::bytes(left_size), whole_size),
-                        units_in_one(group, *header, row)};
+        const double unit = fixed_point_unit(group, table, row);
 
-        // A row of one window is written from the first pass, and any other is made again.
-        Offset start = -1;
-        for (bool again = true; again;) {
-            const bool writes = start >= 0;
-            Index length = 0;
-            int windows = 0;
-            for (Window window{0, coarse_rows}; window.first < coarse_rows; ++windows) {
-                const Index count = fill_next(group, work, window);
-                if (writes) {
-                    write(group, work, count, start + length);
-                }
-                length += count;
-            }
-            if (writes) {
-                return;
-            }
-            start = reserve(group, *header, coarse_row, length);
-            const bool fits = start + length <= out.capacity;
-            if (fits && windows == 1) {
-                write(group, work, length, start);
-            }
-            again = fits && windows > 1;
-        }
-    }
-
-    template <class Group>
-    [[nodiscard]] HOST_DEVICE Offset reserve(const Group& group, Header& header, Index coarse_row,
-                                             Index length) const {
+        Index length = 0;
+        int windows = 0;
+        for_each_window(group, table, row, unit, [&](Index count) {
+            length += count;
+            ++windows;
+        });
         if (group.lane() == 0) {
-            header.start = atomic_add(out.used, length);
-            out.starts[coarse_row] = header.start;
-            out.ends[coarse_row] = header.start + length;
+            header->start = atomic_add(out.used, length);
+            out.starts[coarse_row] = header->start;
+            out.ends[coarse_row] = header->start + length;
         }
         group.sync();
-        return header.start;
+        Offset start = header->start;
+        if (start + length > out.capacity) {
+            return;
+        }
+        if (windows == 1) {
+            write(group, table, length, unit, start);
+            return;
+        }
+        for_each_window(group, table, row, unit, [&](Index count) {
+            write(group, table, count, unit, start);
+            start += count;
+        });
     }
 
-    /// A power of two so large that any sum of the row's terms, times it, just fits 62 bits.
+    /// Fills the table for one window after another, each as wide as fits.
+    template <class Group, class Visit>
+    HOST_DEVICE void for_each_window(const Group& group, const Table& table,
+                                     const Restriction::Row& row, double unit, Visit visit) const {
+        Index window = coarse_rows;
+        for (Index first = 0; first < coarse_rows;) {
+            window = smaller(window, coarse_rows - first);
+            const Index count = accumulate(group, table, row, unit, first, window);
+            if (count > most_keys()) {
+                window = (window + 1) / 2;
+                continue;
+            }
+            visit(count);
+            first += window;
+            window = count < most_keys() / 4 && window < coarse_rows / 2 ? 2 * window : window;
+        }
+    }
+
+    /// A power of two so small that any sum of the row's terms just fits 62 bits.
     template <class Group>
-    [[nodiscard]] HOST_DEVICE double units_in_one(const Group& group, Header& header,
-                                                  const Restriction::Row& row) const {
+    [[nodiscard]] HOST_DEVICE double fixed_point_unit(const Group& group, const Table& table,
+                                                      const Restriction::Row& row) const {
         if (group.lane() == 0) {
-            header.exponent = least_exponent;
+            table.header->exponent = least_exponent;
         }
         group.sync();
         double largest = 0;
@@ -118,110 +121,80 @@ struct GalerkinProduct {
             }
             largest = larger(largest, magnitudes * std::fabs(row.value(k)));
         }
-        const double bound = largest * larger(*largest_weight, 1.0) * row.length;
+        const double bound = largest * *largest_weight * row.length;
         if (bound > 0) {
-            atomic_max(&header.exponent, smaller(std::ilogb(bound), 1023));
+            atomic_max(&table.header->exponent, smaller(std::ilogb(bound), 1023));
         }
         group.sync();
-        return std::ldexp(1.0, 61 - header.exponent);
+        return std::ldexp(1.0, table.header->exponent - 61);
     }
 
-    /// Fills the second table for as wide a window as fits, and moves the window on. Returns how
-    /// many columns it met.
+    /// Sums the terms in the window's columns. Returns how many columns it met, or more than
+    /// most_keys() if it gave up.
     template <class Group>
-    [[nodiscard]] HOST_DEVICE Index fill_next(const Group& group, const Work& work,
-                                              Window& window) const {
-        window.width = smaller(window.width, coarse_rows - window.first);
-        while (!accumulate(group, work, window)) {
-            window.width = (window.width + 1) / 2;
+    [[nodiscard]] HOST_DEVICE Index accumulate(const Group& group, const Table& table,
+                                               const Restriction::Row& row, double unit,
+                                               Index first, Index window) const {
+        group.sync();
+        for (int slot = group.lane(); slot < table_size; slot += group.size()) {
+            table.keys[slot] = no_key;
+            table.sums[slot] = 0;
         }
-        const Index count = *work.whole.count;
-        window.first += window.width;
-        if (count < work.whole.most_keys() / 4 && window.width < coarse_rows / 2) {
-            window.width *= 2;
-        }
-        return count;
-    }
-
-    /// Sums the terms in the window's columns. False if they do not fit.
-    template <class Group>
-    [[nodiscard]] HOST_DEVICE bool accumulate(const Group& group, const Work& work,
-                                              Window window) const {
-        work.whole.clear(group);
-        Index rows = work.row.length;
-        for (Index first = 0; first < work.row.length;) {
-            rows = smaller(rows, work.row.length - first);
-            work.left.clear(group);
-            restrict_rows(group, work, first, first + rows);
-            group.sync();
-            const Index count = *work.left.count;
-            const bool fits = count <= work.left.most_keys();
-            if (!fits && rows > 1) {
-                rows = (rows + 1) / 2;
-                continue;
-            }
-            // A row of A that overflows the table alone has no terms to merge.
-            const Csr::Row lone = fits ? Csr::Row{} : matrix.row(work.row.column(first));
-            const double weight = fits ? 0 : work.row.value(first) * work.per_unit;
-            for (Index k = group.lane(); k < (fits ? count : lone.length); k += group.size()) {
-                const int slot = fits ? work.left.taken[k] : 0;
-                prolong(work, window, fits ? work.left.keys[slot] : lone.column(k),
-                        fits ? static_cast<double>(work.left.sums[slot]) : weight * lone.value(k));
-            }
-            first += rows;
-            rows = count < work.left.most_keys() / 4 && rows < INT32_MAX / 2 ? 2 * rows : rows;
+        if (group.lane() == 0) {
+            table.header->count = 0;
         }
         group.sync();
-        return !work.whole.overflowed();
-    }
-
-    template <class Group>
-    HOST_DEVICE void restrict_rows(const Group& group, const Work& work, Index first,
-                                   Index end) const {
-        const int shift = group.size() > 1 ? row_shift : 0;
-        const int place = group.lane() & ((1 << shift) - 1);
-        for (Index k = first + (group.lane() >> shift); k < end; k += group.size() >> shift) {
-            const Csr::Row fine = matrix.row(work.row.column(k));
-            const double weight = work.row.value(k) * work.per_unit;
-            for (Index entry = place; entry < fine.length; entry += 1 << shift) {
-                work.left.add(fine.column(entry), std::llrint(weight * fine.value(entry)));
-            }
-        }
-    }
-
-    /// Adds a multiple of a row of P.
-    HOST_DEVICE void prolong(const Work& work, Window window, Index row, double factor) const {
-        const Prolongator::Row right = restriction.prolongator.row(row);
-        for (Index source = 0, place = 0; place < right.length; ++source) {
-            const Index first_column = right.aggregates[source] * right.modes;
-            for (Index column = first_column; column < first_column + right.modes; ++column) {
-                const double weight = right.value(place++);
-                if (column >= window.first && column - window.first < window.width) {
-                    work.whole.add(column, std::llrint(factor * weight));
+        for (Index k = group.lane(); k < row.length; k += group.size()) {
+            const Csr::Row fine = matrix.row(row.column(k));
+            const double left = row.value(k) / unit;
+            for (Index entry = 0; entry < fine.length; ++entry) {
+                const double factor = left * fine.value(entry);
+                const Prolongator::Row right = restriction.prolongator.row(fine.column(entry));
+                for (Index place = 0; place < right.length; ++place) {
+                    const Index column = right.column(place);
+                    if (column >= first && column - first < window) {
+                        add(table, column, std::llrint(factor * right.value(place)));
+                    }
                 }
             }
         }
+        group.sync();
+        return table.header->count;
     }
 
-    /// Stores the second table's entries in the order of their columns. The first table is free to
-    /// hold a list of them.
-    template <class Group>
-    HOST_DEVICE void write(const Group& group, const Work& work, Index count, Offset start) const {
-        Index* columns = work.left.keys;
-        for (Index k = group.lane(); k < count; k += group.size()) {
-            columns[k] = work.whole.keys[work.whole.taken[k]];
+    HOST_DEVICE void add(const Table& table, Index column, std::int64_t term) const {
+        const auto mask = static_cast<std::uint32_t>(table_size - 1);
+        for (std::uint32_t slot = (column * 0x9E3779B1U >> 16U) & mask;; slot = (slot + 1) & mask) {
+            Index key = atomic_load(table.keys + slot);
+            if (key == no_key) {
+                if (atomic_load(&table.header->count) > most_keys()) {
+                    return;
+                }
+                key = atomic_replace(table.keys + slot, no_key, column);
+                if (key == no_key) {
+                    table.taken[atomic_add(&table.header->count, 1)] = static_cast<Index>(slot);
+                    key = column;
+                }
+            }
+            if (key == column) {
+                atomic_accumulate(table.sums + slot, term);
+                return;
+            }
         }
-        group.sync();
-        const double unit = 1 / work.per_unit;
+    }
+
+    /// Stores the table's entries in the order of their columns.
+    template <class Group>
+    HOST_DEVICE void write(const Group& group, const Table& table, Index count, double unit,
+                           Offset start) const {
         for (Index k = group.lane(); k < count; k += group.size()) {
-            const Index column = columns[k];
+            const Index slot = table.taken[k];
             Index rank = 0;
             for (Index other = 0; other < count; ++other) {
-                rank += columns[other] < column ? 1 : 0;
+                rank += table.keys[table.taken[other]] < table.keys[slot] ? 1 : 0;
             }
-            out.columns[start + rank] = column;
-            out.values[start + rank] =
-                unit * static_cast<double>(work.whole.sums[work.whole.taken[k]]);
+            out.columns[start + rank] = table.keys[slot];
+            out.values[start + rank] = unit * static_cast<double>(table.sums[slot]);
         }
     }
 

@@ -31,7 +31,7 @@ using AmgBatchKernels = decltype(CycleKernelsOfWidth<narrow_batch>{} +
 using AmgSetupKernels = decltype(
     SlicingKernels<Prolongator>{} + SlicingKernels<Restriction>{} + GhostKernels<Prolongator>{} +
     List<CountNodeLinks, FillNodeLinks, CountStretchedRows, StrengthThreshold, MarkStrongLinks,
-         GreedyRoots, SpreadPriority, ElectRoots, JoinAggregates, SmoothProlongator,
+         GreedyRoots, SpreadPriority, ElectRoots, JoinAggregates, SmoothProlongator, MultiplyModes,
          OrthonormalizeModes, SmoothBlockProlongator, CountSupport, PlaceSupport, SortSupport,
          LargestWeight, GalerkinProduct, DropGhostSources>{});
 

@@ -107,6 +107,9 @@ struct SmoothProlongator {
     static constexpr const char* name = "smooth-prolongator";
     static constexpr Shape shape = Shape::index;
     static constexpr int max_candidates = 16;
+    /// Smoothing may all but cancel a row that its diagonal dominates. Its aggregate would then
+    /// pass for a floating part.
+    static constexpr double least_row_sum = 0.1;
     StrongGraph graph;
     const Index* aggregates;
     Index aggregate_count;
@@ -185,7 +188,8 @@ struct SmoothProlongator {
         const double growth = chosen > 0 ? sums.foreign / chosen : 0;
         const double first = on_grid(weight_of(sums.heaviest) * growth);
         const double second = on_grid(weight_of(sums.second) * growth);
-        const double rest = own != left_out ? on_grid(1 - sums.kept) - first - second : 0;
+        const double rest =
+            own != left_out ? on_grid(larger(1 - sums.kept, least_row_sum)) - first - second : 0;
 
         const auto a = static_cast<std::uint32_t>(own);
         const std::uint32_t b = aggregate_of(sums.heaviest);

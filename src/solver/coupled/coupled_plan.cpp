@@ -22,6 +22,8 @@ constexpr double cost_of_solid = 1.6;
 constexpr double cost_of_bare_solid = 2.2;
 /// Factors take several times the memory, so these methods give way only to a clear gain.
 constexpr double gain_to_leave_for_factors = 1.5;
+/// Once CG has found a solid's rotations, it converges about three times as fast as before.
+constexpr double gain_to_leave_bare_solid = 4;
 /// Their residuals stand still at first, and longest where a solid's rotations are not known.
 constexpr int first_review = 16;
 constexpr int first_review_of_bare_solid = 32;
@@ -126,8 +128,9 @@ private:
         }
         first.insert(first.end(), rest.begin(), rest.end());
         for (Attempt& attempt : first) {
-            attempt.least_gain_to_leave =
-                std::max(attempt.least_gain_to_leave, gain_to_leave_for_factors);
+            attempt.least_gain_to_leave = std::max(
+                attempt.least_gain_to_leave,
+                structure_.is_bare_solid() ? gain_to_leave_bare_solid : gain_to_leave_for_factors);
             attempt.first_review = structure_.is_bare_solid() || attempt.spec.kind == "projected-cg"
                                        ? first_review_of_bare_solid
                                        : first_review;
