@@ -6,7 +6,7 @@
 #   make test     do the same, then run the tests
 #   make deb      build build/wavelane_VERSION_ARCHITECTURE.deb
 #   make test-packages    test what 'make test' built, installed as a folder, a .deb and a wheel
-#   make bench    compare with hypre, and with AMGCL if AMGCL=PATH; BENCH_FLAGS are passed on
+#   make bench    compare with hypre, and with AMGCL if AMGCL=PATH; see bench/peers/README.md
 #   make lint     check the format and the dependencies, and run shellcheck, ruff, mypy and clang-tidy
 
 BUILD ?= build

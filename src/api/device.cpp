@@ -1,5 +1,9 @@
 #include "wavelane/device.hpp"
 
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "comm/communicator.hpp"
@@ -7,6 +11,24 @@
 #include "wavelane/error.hpp"
 
 namespace wavelane {
+namespace {
+
+// For each nonzero of a multigrid solve from host arrays, as measured on an H100 and its host.
+constexpr double seconds_on_a_core = 150e-9;
+constexpr double seconds_on_a_gpu = 1.3e-9;
+/// Cores share their memory's bandwidth, so n of them are this power of n times as fast.
+constexpr double scaling_of_cores = 0.75;
+constexpr double most_cores = 64;
+constexpr double seconds_to_start_a_gpu = 0.3;
+
+/// Zero leaves the count to OpenMP.
+int threads_under(const DeviceOptions& options) {
+    return options.threads == 0 && std::getenv("OMP_NUM_THREADS") == nullptr
+               ? comm::communicator_of(options.processes).seat().cores
+               : options.threads;
+}
+
+}  // namespace
 
 DeviceList list_devices() {
     return device::find_devices();
@@ -22,9 +44,7 @@ device::Executor& device::executor_of(const Device& device) {
 Device Device::open(const std::string& id, const DeviceOptions& options) {
     const comm::Seat& seat = comm::communicator_of(options.processes).seat();
     DeviceOptions own = options;
-    if (own.threads == 0 && std::getenv("OMP_NUM_THREADS") == nullptr) {
-        own.threads = seat.cores;
-    }
+    own.threads = threads_under(options);
     std::shared_ptr<device::Executor> executor;
     options.processes.together([&] { executor = device::start(id, own, seat.number, seat.ranks); });
     return {options.processes, std::move(executor)};
@@ -35,9 +55,13 @@ Device Device::best_for(const CsrView& matrix, const DeviceOptions& options) {
 }
 
 Device Device::best_for(Offset nonzeros, const DeviceOptions& options) {
-    // Below this size a CPU has finished by the time that a GPU has started.
-    constexpr Offset gpu_nonzeros = 10'000'000;
-    if (comm::communicator_of(options.processes).largest(nonzeros) >= gpu_nonzeros) {
+    const comm::Communicator& comm = comm::communicator_of(options.processes);
+    const int threads = threads_under(options);
+    const double cores = threads > 0 ? threads : omp_get_max_threads();
+    const double gain =
+        seconds_on_a_core / std::pow(std::min(cores, most_cores), scaling_of_cores) -
+        seconds_on_a_gpu;
+    if (comm.largest(gain * static_cast<double>(nonzeros)) >= seconds_to_start_a_gpu) {
         try {
             return open("cuda", options);
         } catch (const DeviceError&) {

@@ -103,8 +103,7 @@ __device__ bool sum_in_table(const kernels::Restriction::Row& row, const RightPr
         const Index own_length = has_own ? right.lengths[own_row] : 0;
         const double own_weight = has_own ? row.value(k) : 0;
         fits &= own_length != RightProduct::too_long;
-        const int sources = __reduce_max_sync(whole_warp, has_own ? table.lane + 1 : 0);
-        for (int source = 0; source < sources; ++source) {
+        for (int source = 0; source < Lanes; ++source) {
             const Offset start =
                 Offset{__shfl_sync(whole_warp, own_row, source, Lanes)} * right.width;
             const Index entries = __shfl_sync(whole_warp, own_length, source, Lanes) * modes;
