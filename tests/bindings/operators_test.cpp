@@ -76,7 +76,7 @@ TEST(COperators, FieldsAreCheckedAndReported) {
     EXPECT_THAT(Arrays<>(to_csr(flow_grid(8, 0)), 0).set_up(solver.get()), IsOk());
     const double* sizes = nullptr;
     std::int64_t count = 0;
-    EXPECT_THAT(wavelane_solver_get_array(solver.get(), "fields", &sizes, &count), IsOk());
+    EXPECT_THAT(wavelane_solver_get_array(solver.get(), "fields", &count, &sizes), IsOk());
     EXPECT_EQ(Vector(sizes, sizes + count), (Vector{63, 1}));
     EXPECT_THAT(Arrays<>(to_csr(flow_grid(7, 0)), 0).set_up(solver.get()),
                 IsRefusal("64 fields for 49 unknowns"));
