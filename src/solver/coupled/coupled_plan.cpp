@@ -29,6 +29,9 @@ constexpr int first_review = 16;
 constexpr int first_review_of_bare_solid = 32;
 /// From this size on, ordering a network for a look at its factors adds a third to its solve.
 constexpr GlobalIndex rows_of_large_network = 20'000;
+/// From this size on, a symmetric saddle point's factors are no quicker even in 2D, and a look at
+/// them takes as much time and memory as its multigrid.
+constexpr GlobalIndex rows_of_large_saddle = 300'000;
 
 /// A preconditioner for cells that would need more iterations gives way to the next.
 constexpr int most_iterations_on_cells = 200;
@@ -111,7 +114,10 @@ private:
                        ? 0
                        : cost_with_constraints;
         }
-        return matrix_.symmetric() ? cost_of_symmetric_saddle : cost_of_convected_saddle;
+        if (!matrix_.symmetric()) {
+            return cost_of_convected_saddle;
+        }
+        return matrix_.total_rows() > rows_of_large_saddle ? 0 : cost_of_symmetric_saddle;
     }
 
     /// Factoring comes first if it beats that cost, in place of the single field's comparison.
