@@ -65,6 +65,7 @@ public:
         std::snprintf(traits_.pci_address.data(), traits_.pci_address.size(), "%04x:%02x:%02x.0",
                       card.pciDomainID, card.pciBusID, card.pciDeviceID);
         uuid_ = card.uuid;
+        queue_.memory_bytes = card.totalGlobalMem;
         queue_.multiprocessors = card.multiProcessorCount;
         queue_.portable_kernels = options.portable_kernels;
 
@@ -78,10 +79,13 @@ public:
         const int cores = options.threads > 0
                               ? options.threads
                               : static_cast<int>(std::thread::hardware_concurrency());
+        // Where no memory can be pinned, the driver does the copies.
+        if (!ok(staging_.emplace().open(ordinal_, cores))) {
+            staging_.reset();
+        }
         return std::all_of(modules.begin(), modules.end(),
                            [this](ModuleCode code) { return ok(code.load()); }) &&
                ok(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking)) &&
-               ok(staging_.emplace().open(ordinal_, cores)) &&
                ok(cudaMemPoolCreate(&queue_.pool, &pool)) &&
                ok(cudaMemPoolSetAttribute(queue_.pool, cudaMemPoolAttrReleaseThreshold,
                                           &keep_everything)) &&
@@ -124,7 +128,7 @@ public:
     }
     Code finish_copy() noexcept override {
         const ContextGuard guard;
-        return code(select() && ok(staging_->finish()));
+        return code(!staging_ || (select() && ok(staging_->finish())));
     }
 
     bool holds(const void* memory) noexcept override {
@@ -233,7 +237,7 @@ private:
 
     /// Starts a large copy to or from pageable memory, and makes any other at once.
     bool begin_copy(void* to, const void* from, std::size_t bytes, bool& staged) {
-        if (bytes >= Staging::fewest_bytes) {
+        if (staging_ && bytes >= Staging::fewest_bytes) {
             const auto [target, source] = std::pair(type_of(to), type_of(from));
             const bool to_card = target == cudaMemoryTypeDevice;
             staged = (to_card && source == cudaMemoryTypeUnregistered) ||

@@ -25,6 +25,7 @@ struct Queue {
     cudaStream_t stream;
     cudaMemPool_t pool;
     Partials partials;
+    std::size_t memory_bytes;
     int multiprocessors;
     bool portable_kernels;
 };

@@ -1,12 +1,14 @@
 #include "linalg/fields.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
 #include <utility>
 
 #include "kernels/fields/list.hpp"
+#include "linalg/ghost_values.hpp"
 
 namespace wavelane::linalg {
 namespace {
@@ -15,12 +17,14 @@ namespace {
 /// the field that has most effect on the equations. That leaves four digits for the
 /// preconditioner's gain above double's rounding.
 constexpr double finest_tolerance = 1e-14;
+/// A preconditioner may mix a little of the other fields even into one that depends on none.
+constexpr double least_coupling = 1e-12;
 
 }  // namespace
 
 Fields::Fields(const Context& context, Buffer<Index> labels, int count,
-               const kernels::Csr& prepared, const double* weights, const double* units,
-               bool saddle_point)
+               const kernels::Csr& prepared, const IndexMap& map, const double* weights,
+               const double* units, bool saddle_point)
     : context_(context), rows_(prepared.rows), labels_(std::move(labels)) {
     for (int field = 0; field < count; ++field) {
         kernels::MeasureField kernel{
@@ -36,7 +40,36 @@ Fields::Fields(const Context& context, Buffer<Index> labels, int count,
         effects_[0].push_back(measured ? std::exp(sums.by_units / sums.scaled_rows) : 0);
         effects_[1].push_back(measured ? std::exp(sums.by_weights / sums.scaled_rows) : 0);
     }
+    couplings_.fill(std::vector<double>(count, 1));
+    // The two blocks of a saddle point have been brought to one size.
+    if (!saddle_point || count > 2) {
+        measure_coupling(prepared, map);
+    }
     labels_.move_to(context.device);
+}
+
+void Fields::measure_coupling(const kernels::Csr& prepared, const IndexMap& map) {
+    device::Executor& builder = context_.device.builder();
+    const Buffer<Index> labels(builder, prepared.width());
+    builder.copy(labels.data(), labels_.data(), rows_);
+    if (!map.comm.alone()) {
+        comm::Halo(builder, map.comm, map.pattern).fetch(labels.data(), labels.data() + rows_);
+    }
+    const Buffer<double> diagonal(builder, prepared.width());
+    builder.launch(rows_, kernels::ExtractDiagonal{prepared, diagonal.data()});
+    fetch_ghosts(builder, map, diagonal.data());
+    const Offset count = std::ssize(sizes_);
+    const auto found = Buffer<std::int32_t>::zeros(builder, 2 * count);
+    builder.launch(rows_, kernels::MeasureCoupling{prepared, labels.data(), diagonal.data(),
+                                                   found.data(), found.data() + count});
+    for (int side = 0; side < 2; ++side) {
+        std::ranges::transform(device::to_host(builder, found.data() + side * count, count),
+                               couplings_[side].begin(), [](std::int32_t bits) {
+                                   return std::max<double>(std::bit_cast<float>(bits),
+                                                           least_coupling);
+                               });
+        context_.comm.reduce(couplings_[side], comm::Join::largest);
+    }
 }
 
 std::vector<double> Fields::largest_by_field(kernels::AnyVector x, const double* units) const {
@@ -59,7 +92,8 @@ std::vector<double> Fields::weights_for(const double* x, double tolerance, bool 
     const double of_all = std::ranges::max(largest);
     std::vector<double> weights(largest.size(), 1);
     for (std::size_t field = 0; field < largest.size(); ++field) {
-        const double size = std::max(largest[field], least_effect / effects[field]);
+        const double coupling = couplings_[transposed ? 1 : 0][field];
+        const double size = std::max(largest[field], coupling * least_effect / effects[field]);
         if (size > 0 && size < of_all) {
             weights[field] = of_all / size;
         }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "linalg/context.hpp"
+#include "linalg/index_map.hpp"
 
 namespace wavelane::linalg {
 
@@ -18,13 +18,14 @@ public:
     /// The labels run from zero to below `count`. They, the prepared matrix and its scaling are on
     /// the builder. In a `saddle_point` the diagonal says nothing of a multiplier's effect.
     Fields(const Context& context, Buffer<Index> labels, int count, const kernels::Csr& prepared,
-           const double* weights, const double* units, bool saddle_point);
+           const IndexMap& map, const double* weights, const double* units, bool saddle_point);
 
     /// The unknowns of each field.
     [[nodiscard]] const std::vector<GlobalIndex>& sizes() const { return sizes_; }
 
     /// For each field, x's largest value over the field's own. A field that all but vanishes is
-    /// taken to be as large as rounding lets the tolerance resolve.
+    /// taken to be as large as the other fields' rounding in its equations lets the tolerance
+    /// resolve.
     [[nodiscard]] std::vector<double> weights_for(const double* x, double tolerance,
                                                   bool transposed) const;
     /// max |weight × unit × x|, with a weight for each field. Null stands for units of one.
@@ -32,6 +33,7 @@ public:
                                  std::span<const double> weights) const;
 
 private:
+    void measure_coupling(const kernels::Csr& prepared, const IndexMap& map);
     [[nodiscard]] std::vector<double> largest_by_field(kernels::AnyVector x,
                                                        const double* units) const;
 
@@ -41,6 +43,8 @@ private:
     std::vector<GlobalIndex> sizes_;
     /// How much one unit of each field changes the prepared equations, and their transpose.
     std::array<std::vector<double>, 2> effects_;
+    /// How strongly, up to 1, each field depends on the others there.
+    std::array<std::vector<double>, 2> couplings_;
 };
 
 }  // namespace wavelane::linalg

@@ -53,7 +53,8 @@ krylov::Trust BuiltAttempt::trust(bool transposed) const {
     if (inherited_trust_ && spec_.kind == "projected-cg") {
         return *inherited_trust_;
     }
-    krylov::Trust trust = trust_in(attempt_.spec, system_, has_modes_, transposed, range_in_blocks_);
+    krylov::Trust trust =
+        trust_in(attempt_.spec, system_, has_modes_, transposed, range_in_blocks_);
     if (takes_apart(spec_) && system_.symmetric()) {
         // Units that keep a matrix symmetric show twice in its diagonal.
         trust.confirming_reduction = std::sqrt(trust.confirming_reduction);

@@ -275,8 +275,9 @@ static void test_null_spaces(void) {
     PetscInt end = 0;
     PC pc = NULL;
     matrix = make_matrix((Model){2, 0, 1});
-    const PetscInt plain = iterations_with(matrix, "-ksp_type cg");
-    KSP ksp = make_ksp(matrix, "-ksp_type cg");
+    const char* multigrid = "-ksp_type cg -pc_wavelane_precond amg";
+    const PetscInt plain = iterations_with(matrix, multigrid);
+    KSP ksp = make_ksp(matrix, multigrid);
     CALL(MatCreateVecs(matrix, &coordinates, NULL));
     CALL(VecGetOwnershipRange(coordinates, &first, &end));
     CALL(VecGetArray(coordinates, &xy));
@@ -292,12 +293,12 @@ static void test_null_spaces(void) {
 
     CALL(MatNullSpaceCreateRigidBody(coordinates, &space));
     CALL(MatSetNearNullSpace(matrix, space));
-    EXPECT(iterations_with(matrix, "-ksp_type cg") < plain);
+    EXPECT(iterations_with(matrix, multigrid) < plain);
     CALL(MatDestroy(&matrix));
 
     matrix = make_matrix((Model){2, 0, 0});
     CALL(MatSetNullSpace(matrix, space));
-    EXPECT(iterations_with(matrix, "-ksp_type cg") < plain);
+    EXPECT(iterations_with(matrix, multigrid) < plain);
     CALL(MatNullSpaceDestroy(&space));
     CALL(VecDestroy(&coordinates));
     CALL(MatDestroy(&matrix));

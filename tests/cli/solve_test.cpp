@@ -325,8 +325,8 @@ TEST_F(Solve, TheTransposeAndASeparatePreconditioner) {
 }
 
 TEST_F(Solve, FieldsAreFoundOrReadFromAFile) {
-    EXPECT_THAT(run("wavelane solve darcy3d:3").out,
-                ContainsRegex("Structure +a saddle point of 81 unknowns and 27 pressures"));
+    EXPECT_THAT(run("wavelane solve darcy3d:10").out,
+                ContainsRegex("Structure +a saddle point of 3000 unknowns and 1000 pressures"));
     write("fields.txt", "Field\r\n2\r\n2\r\n7\r\n2\r\n");
     const auto report = report_of("wavelane solve laplace2d:2 --fields fields.txt -o x.txt");
     EXPECT_EQ(report["fields"].dump(), "[3,1]");

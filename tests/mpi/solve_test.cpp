@@ -61,7 +61,9 @@ TEST_F(SolveOnRanks, GeneratedFilesAreThoseOfOneProcessAndSolveAlike) {
                   .at("columns")
                   .size(),
               6);
-    EXPECT_EQ(compare(3, "a.mtx --rhs row-sums --near-nullspace modes.npy").at("solver"), "cg");
+    EXPECT_EQ(
+        compare(3, "a.mtx --rhs row-sums --near-nullspace modes.npy --precond amg").at("solver"),
+        "cg");
 }
 
 TEST_F(SolveOnRanks, StandardInputMayHaveFewerRowsThanThereAreRanks) {

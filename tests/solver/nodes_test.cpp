@@ -31,6 +31,41 @@ TEST_P(SeveralUnknownsToANode, ASolidIsFoundInAnyNumbering) {
     }
 }
 
+TEST_P(SeveralUnknownsToANode, ATraceSpeciesIsRightToItsOwnSize) {
+    constexpr Index side = 30;
+    constexpr Index cells = side * side;
+    for (const double coupling : {1e-4, 1e-7, 1e-12}) {
+        for (const bool by_species : {false, true}) {
+            SCOPED_TRACE(coupling);
+            // A time step in which the second species is made from the first, and only from that.
+            const auto unknown = [=](Index cell, int species) {
+                return by_species ? species * cells + cell : 2 * cell + species;
+            };
+            const Rows grid = flow_grid(side, 0);
+            Rows rows(2 * cells);
+            Vector b(rows.size());
+            for (Index i = 0; i < cells; ++i) {
+                for (const auto& [j, value] : grid[i]) {
+                    rows[unknown(i, 0)][unknown(j, 0)] = 0.01 * value + (i == j ? 1 : 0);
+                    rows[unknown(i, 1)][unknown(j, 1)] = value + (i == j ? 1 : 0);
+                }
+                rows[unknown(i, 1)][unknown(i, 0)] = -coupling;
+                b[unknown(i, 0)] = 2 + kernels::noise(i + 1);
+            }
+            const Solved solved = solve(to_csr(rows), b);
+            EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+            EXPECT_THAT(solved.setup.fields, testing::ElementsAre(cells, cells));
+            // Its own equations, scaled to one, have a condition number under ten.
+            const auto of = [&](int species, double scale) {
+                return tabulate(cells,
+                                [&](Index i) { return scale * solved.x[unknown(i, species)]; });
+            };
+            EXPECT_LE(deviation(multiply(to_csr(shifted(grid, 1)), of(1, 1 / coupling)), of(0, 1)),
+                      1e-5);
+        }
+    }
+}
+
 TEST_P(SeveralUnknownsToANode, AShuffledSolidIsMatchedFromAnyFirstNode) {
     const CoupledSystem cube = solid_cube(6);
     for (unsigned seed = 1; seed <= 1 + seeds(5); ++seed) {

@@ -38,8 +38,8 @@ DeviceChoice::DeviceChoice(const CommonFlags& flags, const std::string& source)
     : options_(flags.device_options), is_named_(lower_case(flags.device) != "auto") {
     // A wrong name or a missing driver shows well within this time.
     constexpr std::chrono::milliseconds time_to_refuse(50);
-    // As in a binary file, or one triangle in text.
-    constexpr std::uintmax_t bytes_per_entry = 12;
+    // A binary file takes 12, and text 16 to 33, or half of that for one triangle.
+    constexpr std::uintmax_t bytes_per_entry = 16;
     const std::string id = lower_case(flags.device);
     // Ranks must agree on each step, which only their first thread can do.
     if (options_.processes.size() > 1 || (is_named_ && !id.starts_with("cuda"))) {
@@ -67,9 +67,6 @@ Device DeviceChoice::for_work(double nonzeros) const {
         return started_.get();
     }
     // After a right guess, the card's context and kernels are there already.
-    if (started_.valid()) {
-        started_.wait();
-    }
     return Device::best_for(static_cast<Offset>(std::min(nonzeros, most_nonzeros)), options_);
 }
 

@@ -10,6 +10,8 @@
 namespace wavelane::cuda {
 
 inline constexpr std::size_t table_entry_bytes = sizeof(double) + sizeof(Index);
+/// A matrix whose AP would take more of the card than this leaves too little for it.
+inline constexpr std::size_t card_over_scratch = 8;
 
 /// What suits the rows of a level. The sizes hold every row of the generators' meshes and of their
 /// coarse levels, and the lanes were timed on an H100.
@@ -69,13 +71,14 @@ inline void launch_tuned(const Queue& queue, const kernels::GalerkinProduct& ker
     const Offset slots = Offset{matrix.rows} * sizes.width;
     const std::size_t bytes =
         slots * p.modes * sizeof(double) + (slots + matrix.rows + n + 1) * sizeof(Index);
-    void* memory = nullptr;
-    if (n == 0 || matrix.rows == 0 ||
-        cudaMallocFromPoolAsync(&memory, bytes, queue.pool, queue.stream) != cudaSuccess) {
-        // The portable body needs no memory of its own.
-        cudaGetLastError();
+    // The choice must not depend on what is free, since the two ways round differently.
+    if (n == 0 || matrix.rows == 0 || bytes > queue.memory_bytes / card_over_scratch) {
         launch_portable(queue, kernel, n);
         return;
+    }
+    void* memory = nullptr;
+    if (cudaMallocFromPoolAsync(&memory, bytes, queue.pool, queue.stream) != cudaSuccess) {
+        return;  // The backend finds the error.
     }
     auto* values = static_cast<double*>(memory);
     auto* aggregates = reinterpret_cast<Index*>(values + slots * p.modes);

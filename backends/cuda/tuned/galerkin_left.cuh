@@ -120,6 +120,20 @@ __device__ bool sum_in_table(const kernels::Restriction::Row& row, const RightPr
     return fits;
 }
 
+/// Gives each row of a warp its start. Additions to one address take turns across the whole card,
+/// so the warp makes only one.
+template <int Lanes>
+__device__ Offset reserve_for_warp(Offset* used, Index count) {
+    const int lane = threadIdx.x % warp_lanes;
+    Index before = 0;
+    Index total = 0;
+    for (int first = 0; first < warp_lanes; first += Lanes) {
+        before = lane >= first ? total : before;
+        total += __shfl_sync(whole_warp, count, first);
+    }
+    return before + __shfl_sync(whole_warp, lane == 0 ? kernels::atomic_add(used, total) : 0, 0);
+}
+
 /// Lists the rows that it cannot make in `left_over`, after their count.
 template <int Lanes>
 __global__ void multiply_left(kernels::GalerkinProduct kernel, RightProduct right, int table_size,
@@ -141,15 +155,13 @@ __global__ void multiply_left(kernels::GalerkinProduct kernel, RightProduct righ
     const Index count = table.compact();
 
     const kernels::StagedRows& out = kernel.out;
-    Offset start = 0;
+    const Offset start = reserve_for_warp<Lanes>(out.used, fits ? count : 0);
     if (exists && table.lane == 0 && fits) {
-        start = kernels::atomic_add(out.used, count);
         out.starts[number] = start;
         out.ends[number] = start + count;
     } else if (exists && table.lane == 0) {
         left_over[1 + atomicAdd(left_over, 1)] = number;
     }
-    start = __shfl_sync(whole_warp, start, 0, Lanes);
     if (fits && start + count <= out.capacity) {
         table.store_in_order(count, out.columns + start, out.values + start);
     }

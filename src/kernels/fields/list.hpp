@@ -15,9 +15,10 @@ using FieldKernels = List<TakeSelected, PutSelected, LargestInField, Combine, Un
 
 using FieldSetupKernels =
     List<FlagLabel, PlaceFlagged, ListSelected, SelectEntries, SelectWithinLabels, SelectDiagonal,
-         ScaleRows, MeasureField, FillByLabel, SampleSkewPairs, LabelBySign, MeasureBlocks,
-         LabelLongRows, MeasureMultiplierSums, ProposeSlaves, ChooseSlaves, ConfirmPairs,
-         InvertPairs, PlaceInNodes, TestNodes, CountTwins, MeasureComponent, FindPressureWeights>;
+         ScaleRows, MeasureField, MeasureCoupling, FillByLabel, SampleSkewPairs, LabelBySign,
+         MeasureBlocks, LabelLongRows, MeasureMultiplierSums, ProposeSlaves, ChooseSlaves,
+         ConfirmPairs, InvertPairs, PlaceInNodes, TestNodes, TestSpecies, CountTwins,
+         MeasureComponent, FindPressureWeights>;
 
 template <>
 struct KernelsOf<Module::fields> : decltype(FieldKernels{} + FieldSetupKernels{}) {};

@@ -135,6 +135,48 @@ struct TestNodes : SampledRows {
     static Cost cost(Index n) { return per_item(n, 1000); }
 };
 
+struct SpeciesEvidence {
+    double rows = 0;
+    /// Rows whose entries for other components are weak, and only at nodes that their own reaches.
+    double fitting = 0;
+    double coupled = 0;  ///< Rows that read another component at their own node.
+};
+
+struct TestSpecies : SampledRows {
+    static constexpr const char* name = "test-species";
+    static constexpr Shape shape = Shape::reduction;
+    using Value = SpeciesEvidence;
+    NodeLayout layout;
+    double weak;  ///< As a part of the diagonal.
+    Value* result;
+
+    HOST_DEVICE static Value join(const Value& a, const Value& b) {
+        return {a.rows + b.rows, a.fitting + b.fitting, a.coupled + b.coupled};
+    }
+    HOST_DEVICE Value operator()(Index sample) const {
+        const Index i = pick(sample);
+        if (i == not_selected) {
+            return {};
+        }
+        const Csr::Row row = matrix.row(i);
+        const int component = layout.place(i) % layout.block;
+        const double limit = weak * std::fabs(matrix.at(i, i));
+        bool fitting = true;
+        bool coupled = false;
+        for (Index k = 0; k < row.length && fitting; ++k) {
+            const Index place = layout.place(row.column(k));
+            if (place % layout.block != component && row.values[k] != 0) {
+                const Index own_kind = layout.row(place / layout.block, component);
+                fitting = std::fabs(row.values[k]) <= limit && own_kind != not_selected &&
+                          matrix.at(i, own_kind) != 0;
+                coupled |= own_kind == i;
+            }
+        }
+        return {1, fitting ? 1.0 : 0, coupled ? 1.0 : 0};
+    }
+    static Cost cost(Index n) { return per_item(n, 1000); }
+};
+
 struct TwinCounts {
     /// Of sampled rows, by how many of their neighbours have the same columns.
     std::array<double, max_block_size> with_twins{};

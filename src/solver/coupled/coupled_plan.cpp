@@ -56,8 +56,11 @@ public:
         const bool iterates = options_.method != Method::direct;
         if (iterates && named == Preconditioner::schur) {
             require(has_blocks(),
-                    "schur needs a real, stored matrix of two blocks, and this one shows "
-                    "none; give its fields, with the pressure or the multipliers last");
+                    structure_.hints().searches
+                        ? "schur needs a matrix of two blocks, and this one shows none; give its "
+                          "fields, with the pressure or the multipliers last"
+                        : "schur needs a real, stored matrix, with no other matrix or coarse "
+                          "levels beside it");
             return for_blocks();
         }
         if (iterates && named == Preconditioner::cpr) {

@@ -42,7 +42,9 @@ std::string words_for(const Nodes& nodes, bool are_cells) {
         return words + fmt::format("; number {}, counted from 0, is like a pressure",
                                    nodes.pressure.value_or(0));
     }
-    return nodes.has_translations ? words + "; they are like the displacements of a solid" : words;
+    return nodes.has_translations && !are_cells
+               ? words + "; they are like the displacements of a solid"
+               : words;
 }
 
 }  // namespace
@@ -58,6 +60,10 @@ std::string structure_of(const PreparedSystem& system) {
     }
     if (const Nodes* nodes = structure.nodes()) {
         clauses.push_back(words_for(*nodes, structure.has_cells()));
+    }
+    if (const Nodes* species = structure.species()) {
+        clauses.push_back(fmt::format("{} weakly coupled unknowns to a node{}", species->block(),
+                                      numbering_of(*species)));
     }
     return fmt::format("{}", fmt::join(clauses, "; "));
 }

@@ -42,6 +42,14 @@ constexpr double skew_of_diffusion = 0.2;
 constexpr double imbalance_of_pressure = 0.1;
 /// In a smaller or denser matrix, any rows look like those of one node.
 constexpr Offset least_rows_per_entry_in_row = 4;
+/// A stronger coupling keeps fields within two decades of each other, which the stopping test
+/// allows.
+constexpr double weak_coupling = 1e-2;
+
+bool is_sparse(const linalg::SystemMatrix& matrix) {
+    return matrix.total_nonzeros() / matrix.total_rows() * least_rows_per_entry_in_row <
+           matrix.total_rows();
+}
 
 class NodeSearch {
 public:
@@ -86,6 +94,28 @@ public:
         }
         std::optional<Nodes> of_twins = from_twins();
         return of_twins ? std::move(of_twins) : std::move(likely_solid);
+    }
+
+    /// The layout with most components, since pairs of species would pass too.
+    [[nodiscard]] std::optional<Nodes> find_species() const {
+        for (int block = kernels::max_block_size; block >= 2; --block) {
+            const bool divides = context_.comm.largest(matrix_.rows() % block) == 0;
+            for (int strided = 0; strided <= (divides ? 1 : 0); ++strided) {
+                Nodes nodes = strided == 1 ? by_component(block) : by_node(block);
+                const auto passes = [&](Index samples) {
+                    const kernels::SpeciesEvidence found = context_.reduce(
+                        samples, kernels::TestSpecies{sampled_, nodes.layout, weak_coupling});
+                    // It is enough that one component reads another.
+                    return found.fitting > nearly_all * found.rows &&
+                           (samples < sampled_rows ||
+                            found.coupled > majority * found.rows / block);
+                };
+                if (passes(samples_at_a_glance) && passes(sampled_rows)) {
+                    return nodes;
+                }
+            }
+        }
+        return std::nullopt;
     }
 
     [[nodiscard]] std::optional<Nodes> from_points(const Vectors& points) const {
@@ -258,16 +288,13 @@ amg::HostModes Nodes::modes(const linalg::Context& context, const linalg::Select
 std::optional<Nodes> find_nodes(const linalg::Context& context, const linalg::SystemMatrix& matrix,
                                 const StructureHints& hints) {
     const NodeSearch search(context, matrix);
-    const bool is_sparse =
-        matrix.total_nonzeros() / matrix.total_rows() * least_rows_per_entry_in_row <
-        matrix.total_rows();
     std::optional<Nodes> nodes;
     if (hints.block_size > 1) {
         nodes = search.given(hints.block_size);
     } else if (!hints.points.empty()) {
         nodes = search.from_points(hints.points);
     }
-    if (!nodes && hints.block_size == 0 && is_sparse &&
+    if (!nodes && hints.block_size == 0 && is_sparse(matrix) &&
         (!matrix.symmetric() || matrix.findings().opposing_rows > 0)) {
         nodes = search.find();
     }
@@ -275,6 +302,13 @@ std::optional<Nodes> find_nodes(const linalg::Context& context, const linalg::Sy
         search.find_pressure(*nodes);
     }
     return nodes;
+}
+
+std::optional<Nodes> find_species(const linalg::Context& context,
+                                  const linalg::SystemMatrix& matrix) {
+    return is_sparse(matrix) && matrix.findings().weakest_link < weak_coupling
+               ? NodeSearch(context, matrix).find_species()
+               : std::nullopt;
 }
 
 }  // namespace wavelane::solver

@@ -44,4 +44,9 @@ struct Nodes {
 std::optional<Nodes> find_nodes(const linalg::Context& context, const linalg::SystemMatrix& matrix,
                                 const StructureHints& hints);
 
+/// Collective. Looks in the usual numberings for fields on one mesh that are too weakly coupled to
+/// show as nodes, such as a trace species. One of them may then be far smaller than another.
+std::optional<Nodes> find_species(const linalg::Context& context,
+                                  const linalg::SystemMatrix& matrix);
+
 }  // namespace wavelane::solver

@@ -75,6 +75,9 @@ void Structure::find(const linalg::SystemMatrix& given) {
                      hints_.wanted == Preconditioner::cpr)) {
         nodes_ = find_nodes(context_, given, hints_);
     }
+    if (is_first && !nodes_ && !multipliers_ && given_count_ == 0 && hints_.block_size == 0) {
+        species_ = find_species(context_, given);
+    }
     if (nodes_ && hints_.wanted != Preconditioner::schur) {
         multipliers_.reset();
     }
@@ -91,13 +94,16 @@ void Structure::settle(const linalg::SystemMatrix& prepared, const linalg::Scali
         count = 2;
         labels = {builder, prepared.rows()};
         builder.copy(labels.data(), multipliers_->labels.data(), prepared.rows());
-    } else if (has_cells_ && nodes_) {
+    } else if (nodes_ && (has_cells_ || !(nodes_->has_translations || hints_.has_modes))) {
         count = nodes_->block();
         labels = nodes_->components(builder, prepared.rows());
+    } else if (species_) {
+        count = species_->block();
+        labels = species_->components(builder, prepared.rows());
     }
     fields_.reset();
     if (count > 1) {
-        fields_.emplace(context_, std::move(labels), count, prepared.for_setup(),
+        fields_.emplace(context_, std::move(labels), count, prepared.for_setup(), prepared.map(),
                         scaling.weights.data(), scaling.units.data(), multipliers_.has_value());
     }
 }

@@ -30,6 +30,10 @@ public:
     [[nodiscard]] const Nodes* nodes() const {
         return nodes_ && !multipliers_ ? &*nodes_ : nullptr;
     }
+    /// Weakly coupled fields, which count only in the stopping test.
+    [[nodiscard]] const Nodes* species() const {
+        return species_ && !multipliers_ ? &*species_ : nullptr;
+    }
     /// Whether the unknowns of a node are fields of their own, as in the cells of a reservoir.
     [[nodiscard]] bool has_cells() const { return has_cells_; }
     /// Whether it is a symmetric solid of whose rotations nothing is known.
@@ -49,6 +53,7 @@ private:
     bool is_first_ = true;
     std::optional<Multipliers> multipliers_;
     std::optional<Nodes> nodes_;
+    std::optional<Nodes> species_;
     bool has_cells_ = false;
     std::optional<linalg::Fields> fields_;
 };

@@ -66,7 +66,7 @@ TEST(SharedSolver, TakesEveryMultigridOption) {
 TEST(SharedSolver, CarriesRigidBodyModesAcrossRanks) {
     const Problem problem = load_problem("elasticity3d:14");
     const DealtMatrix matrix(problem.matrix, 3);
-    SolverOptions options;
+    SolverOptions options{.preconditioner = Preconditioner::amg};
     options.multigrid.near_nullspace = problem.near_nullspace;
     matrix.expect_as_alone(options, rank_cpu());
     matrix.expect_as_alone(options, rank_devices().back(), 2);
