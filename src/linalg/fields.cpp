@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <functional>
-#include <numeric>
 #include <utility>
 
 #include "kernels/fields/list.hpp"
@@ -14,11 +13,13 @@ namespace wavelane::linalg {
 namespace {
 
 /// A field's error is never asked to fall below the stopping test's allowance times this, beside
-/// the field that has most effect on the equations. That leaves four digits for the
+/// the largest terms that reach its equations. That leaves four digits for the
 /// preconditioner's gain above double's rounding.
 constexpr double finest_tolerance = 1e-14;
 /// A preconditioner may mix a little of the other fields even into one that depends on none.
 constexpr double least_coupling = 1e-12;
+/// The rounding of so many entries in a row may add up.
+constexpr double entries_that_add_up = 10;
 
 }  // namespace
 
@@ -40,7 +41,7 @@ Fields::Fields(const Context& context, Buffer<Index> labels, int count,
         effects_[0].push_back(measured ? std::exp(sums.by_units / sums.scaled_rows) : 0);
         effects_[1].push_back(measured ? std::exp(sums.by_weights / sums.scaled_rows) : 0);
     }
-    couplings_.fill(std::vector<double>(count, 1));
+    couplings_.assign(std::size_t{2} * count * count, 1);
     // The two blocks of a saddle point have been brought to one size.
     if (!saddle_point || count > 2) {
         measure_coupling(prepared, map);
@@ -58,18 +59,16 @@ void Fields::measure_coupling(const kernels::Csr& prepared, const IndexMap& map)
     const Buffer<double> diagonal(builder, prepared.width());
     builder.launch(rows_, kernels::ExtractDiagonal{prepared, diagonal.data()});
     fetch_ghosts(builder, map, diagonal.data());
-    const Offset count = std::ssize(sizes_);
-    const auto found = Buffer<std::int32_t>::zeros(builder, 2 * count);
-    builder.launch(rows_, kernels::MeasureCoupling{prepared, labels.data(), diagonal.data(),
-                                                   found.data(), found.data() + count});
-    for (int side = 0; side < 2; ++side) {
-        std::ranges::transform(device::to_host(builder, found.data() + side * count, count),
-                               couplings_[side].begin(), [](std::int32_t bits) {
-                                   return std::max<double>(std::bit_cast<float>(bits),
-                                                           least_coupling);
-                               });
-        context_.comm.reduce(couplings_[side], comm::Join::largest);
-    }
+    const auto found = Buffer<std::int32_t>::zeros(builder, std::ssize(couplings_));
+    builder.launch(rows_,
+                   kernels::MeasureCoupling{prepared, labels.data(), diagonal.data(),
+                                            static_cast<Index>(sizes_.size()), found.data()});
+    std::ranges::transform(device::to_host(builder, found.data(), found.size()), couplings_.begin(),
+                           [](std::int32_t bits) {
+                               return std::clamp(entries_that_add_up * std::bit_cast<float>(bits),
+                                                 least_coupling, 1.0);
+                           });
+    context_.comm.reduce(couplings_, comm::Join::largest);
 }
 
 std::vector<double> Fields::largest_by_field(kernels::AnyVector x, const double* units) const {
@@ -85,15 +84,22 @@ std::vector<double> Fields::largest_by_field(kernels::AnyVector x, const double*
 std::vector<double> Fields::weights_for(const double* x, double tolerance, bool transposed) const {
     const std::vector<double> largest = largest_by_field(x, nullptr);
     const std::vector<double>& effects = effects_[transposed ? 1 : 0];
-    const auto larger = [](double a, double b) { return std::max(a, b); };
-    const double strongest = std::transform_reduce(largest.begin(), largest.end(), effects.begin(),
-                                                   0.0, larger, std::multiplies());
-    const double least_effect = strongest * std::min(1.0, finest_tolerance / tolerance);
+    // The largest terms in each field's equations, whose rounding passes from field to field.
+    const std::size_t count = largest.size();
+    const double* couplings = couplings_.data() + (transposed ? count * count : 0);
+    std::vector<double> terms(count);
+    std::ranges::transform(largest, effects, terms.begin(), std::multiplies());
+    for (std::size_t pass = 1; pass < count; ++pass) {
+        for (std::size_t pair = 0; pair < count * count; ++pair) {
+            terms[pair / count] =
+                std::max(terms[pair / count], couplings[pair] * terms[pair % count]);
+        }
+    }
+    const double resolved = std::min(1.0, finest_tolerance / tolerance);
     const double of_all = std::ranges::max(largest);
-    std::vector<double> weights(largest.size(), 1);
-    for (std::size_t field = 0; field < largest.size(); ++field) {
-        const double coupling = couplings_[transposed ? 1 : 0][field];
-        const double size = std::max(largest[field], coupling * least_effect / effects[field]);
+    std::vector<double> weights(count, 1);
+    for (std::size_t field = 0; field < count; ++field) {
+        const double size = std::max(largest[field], resolved * terms[field] / effects[field]);
         if (size > 0 && size < of_all) {
             weights[field] = of_all / size;
         }

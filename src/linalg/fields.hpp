@@ -43,8 +43,8 @@ private:
     std::vector<GlobalIndex> sizes_;
     /// How much one unit of each field changes the prepared equations, and their transpose.
     std::array<std::vector<double>, 2> effects_;
-    /// How strongly, up to 1, each field depends on the others there.
-    std::array<std::vector<double>, 2> couplings_;
+    /// How strongly, up to 1, each field depends on each other there: a square table for each.
+    std::vector<double> couplings_;
 };
 
 }  // namespace wavelane::linalg

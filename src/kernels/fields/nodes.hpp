@@ -154,8 +154,10 @@ struct TestSpecies : SampledRows {
         return {a.rows + b.rows, a.fitting + b.fitting, a.coupled + b.coupled};
     }
     HOST_DEVICE Value operator()(Index sample) const {
-        const Index i = pick(sample);
-        if (i == not_selected) {
+        // The halves of one species' rows would pass for two, but for those where they meet.
+        const bool at_seam = layout.stride > 0 && sample < layout.block;
+        const Index i = at_seam ? layout.row(0, sample) : pick(sample);
+        if (i == not_selected || matrix.at(i, i) == 0 || matrix.row(i).length > longest_row) {
             return {};
         }
         const Csr::Row row = matrix.row(i);
@@ -163,7 +165,7 @@ struct TestSpecies : SampledRows {
         const double limit = weak * std::fabs(matrix.at(i, i));
         bool fitting = true;
         bool coupled = false;
-        for (Index k = 0; k < row.length && fitting; ++k) {
+        for (Index k = 0; k < row.length && row.column(k) < matrix.rows && fitting; ++k) {
             const Index place = layout.place(row.column(k));
             if (place % layout.block != component && row.values[k] != 0) {
                 const Index own_kind = layout.row(place / layout.block, component);
@@ -172,7 +174,8 @@ struct TestSpecies : SampledRows {
                 coupled |= own_kind == i;
             }
         }
-        return {1, fitting ? 1.0 : 0, coupled ? 1.0 : 0};
+        const double misfit = at_seam ? -HUGE_VAL : 0;
+        return {1, fitting ? 1 : misfit, coupled ? 1.0 : 0};
     }
     static Cost cost(Index n) { return per_item(n, 1000); }
 };

@@ -79,36 +79,35 @@ struct MeasureField {
     static Cost cost(Index n) { return per_item(n, 4); }
 };
 
-/// Finds how strongly each field depends on the others: the largest part of a diagonal that the
-/// entries of its rows for other fields make up, and then the same of its columns.
+/// Finds how strongly each field's equations depend on each other field: the largest such entry, as
+/// a part of its column's diagonal. The same follows for the transposed equations.
 struct MeasureCoupling {
     static constexpr const char* name = "measure-coupling";
     static constexpr Shape shape = Shape::index;
     Csr matrix;
     const Index* labels;     ///< Of the ghosts too.
     const double* diagonal;  ///< Likewise.
-    std::int32_t* by_rows;   ///< The bits of a float, up to one, for each field.
-    std::int32_t* by_columns;
+    Index fields;
+    std::int32_t* shares;  ///< Two square tables, of the bits of floats up to one.
 
-    HOST_DEVICE static void raise(std::int32_t* target, double coupling, double own) {
-        const double share = coupling < std::fabs(own) ? coupling / std::fabs(own) : 1;
+    HOST_DEVICE void raise(Index row, Index column, double entry, double own) const {
+        const double share = entry < std::fabs(own) ? entry / std::fabs(own) : 1;
         const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(share));
-        if (coupling > 0 && atomic_load(target) < bits) {
+        if (std::int32_t* target = shares + Offset{row} * fields + column;
+            atomic_load(target) < bits) {
             atomic_max(target, bits);
         }
     }
     HOST_DEVICE void operator()(Index i) const {
         const Csr::Row row = matrix.row(i);
-        double foreign = 0;
         for (Index k = 0; k < row.length; ++k) {
-            if (const Index j = row.column(k); labels[j] != labels[i]) {
-                foreign += std::fabs(row.values[k]);
-                raise(by_columns + labels[j], std::fabs(row.values[k]), diagonal[j]);
+            if (const Index j = row.column(k); labels[j] != labels[i] && row.values[k] != 0) {
+                raise(labels[i], labels[j], std::fabs(row.values[k]), diagonal[j]);
+                raise(fields + labels[j], labels[i], std::fabs(row.values[k]), diagonal[i]);
             }
         }
-        raise(by_rows + labels[i], foreign, diagonal[i]);
     }
-    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 1); }
+    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 2); }
 };
 
 /// y = first_scale × first + second_scale × second + shift × *amount. Null leaves a term out.
