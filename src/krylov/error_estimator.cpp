@@ -58,6 +58,27 @@ double ErrorEstimator::largest_step(const ResidualNorms& of_x) const {
     return equations_.largest_change(method().correction(), of_x.field_weights);
 }
 
+std::vector<double> ErrorEstimator::size_up(kernels::AnyVector change, const ResidualNorms& of_x,
+                                            bool keeps_apart) const {
+    const Preparation prepared = equations_.preparation();
+    return keeps_apart && prepared.fields != nullptr && !prepared.is_transposed
+               ? prepared.fields->largest_by_field(change, prepared.units)
+               : std::vector{equations_.largest_change(change, of_x.field_weights)};
+}
+
+void ErrorEstimator::observe_step(const std::vector<double>& step,
+                                  const std::vector<double>& correction) {
+    // A first step is about x itself, so this weighs each field by its own size.
+    double share = 0;
+    for (std::size_t field = 0; field < step.size(); ++field) {
+        share = std::max(share, step[field] > 0 ? correction[field] / step[field] : 0);
+    }
+    if (std::ranges::max(correction) > 0) {
+        gain_ = std::max(gain_, share > 0 ? 1 / share : 0);
+        saw_step_ = true;
+    }
+}
+
 bool ErrorEstimator::vouches() const {
     return probed_ || (gain_ <= trust_.most_gain && longest_pass_ >= trust_.least_iterations);
 }

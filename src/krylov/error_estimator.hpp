@@ -69,11 +69,12 @@ public:
     [[nodiscard]] double confirming_reduction() const {
         return relies_on_probe() ? trust_.confirming_reduction : 1;
     }
-    /// Takes a pass's largest step over the largest correction before it.
-    void observe_step(double ratio) {
-        gain_ = std::max(gain_, ratio);
-        saw_step_ = true;
-    }
+    /// The largest entry of a change to x. While x does not show the fields' sizes, and their units
+    /// may be far apart, there is one for each field.
+    [[nodiscard]] std::vector<double> size_up(kernels::AnyVector change, const ResidualNorms& of_x,
+                                              bool keeps_apart) const;
+    /// Takes a pass's step and the correction before it, as sized up.
+    void observe_step(const std::vector<double>& step, const std::vector<double>& correction);
     /// Returns why the method failed the probe, if it did. Destroys the method's vectors.
     std::optional<Ending> probe(const MethodLimits& limits, int max_iterations);
     /// Takes what may be believed of new values. Unless they are `alike`, only a probe will do.

@@ -251,8 +251,10 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
         device_.reduce(equations_.rows(), kernels::ScaleAndShift{{}, r, boost, 0, r});
     }
     loaded_ = nullptr;
-    const double correction =
-        estimator.watches_steps() ? estimator.largest_correction(r, norms()) : 0;
+    const bool is_first = done == 0 && !settled;
+    const std::vector<double> correction =
+        estimator.watches_steps() ? estimator.size_up(method.precondition(r), norms(), is_first)
+                                  : std::vector<double>();
     const double unit = boost * residual_.scaled_rhs_norm();
     run.watch.aim_at(reduction * start);
     const PassResult pass =
@@ -263,8 +265,9 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
 
     if (pass.iterations > 0) {
         estimator.observe(method, pass);
-        if (correction > 0) {
-            estimator.observe_step(estimator.largest_step(norms()) / correction);
+        if (!correction.empty()) {
+            estimator.observe_step(estimator.size_up(method.correction(), norms(), is_first),
+                                   correction);
         }
         compensate_ |= estimator.fears_rounding();
         double shown = HUGE_VAL;

@@ -31,11 +31,12 @@ public:
     /// max |weight × unit × x|, with a weight for each field. Null stands for units of one.
     [[nodiscard]] double largest(kernels::AnyVector x, const double* units,
                                  std::span<const double> weights) const;
+    /// max |unit × x| in each field.
+    [[nodiscard]] std::vector<double> largest_by_field(kernels::AnyVector x,
+                                                       const double* units) const;
 
 private:
     void measure_coupling(const kernels::Csr& prepared, const IndexMap& map);
-    [[nodiscard]] std::vector<double> largest_by_field(kernels::AnyVector x,
-                                                       const double* units) const;
 
     Context context_;
     Index rows_;

@@ -24,16 +24,17 @@ template <class Stored>
 void Matrix<Stored>::keep(const kernels::Csr& own) {
     device::Executor& device = context_.device;
     const bool in_place = device.traits().multiplies_in_place;
+    bool in_blocks = rounded_.in_blocks_of_three;
     if (rows() == 0 || !device.traits().runs_setup) {
         // Blocks are as quick to multiply where they lie as in slices.
-        const bool in_blocks = in_place && own.rows % 3 == 0 && own.nonzeros % 9 == 0 &&
-                               device.reduce(own.rows, kernels::CountPartialBlocks{{}, own}) == 0;
-        if (!in_blocks) {
+        in_blocks = in_place && own.rows % 3 == 0 && own.nonzeros % 9 == 0 &&
+                    device.reduce(own.rows, kernels::CountPartialBlocks{{}, own}) == 0;
+        if (!in_blocks && !borrows_) {
             sliced_ = {device.builder(), own, own.rows, own.rows};
         }
     }
     if (sliced_.bytes() == 0) {
-        rounded_ = exact_ = kernels::Sliced<Stored>::borrow(own, true);
+        rounded_ = exact_ = kernels::Sliced<Stored>::borrow(own, in_blocks);
         return;
     }
     const bool loses_digits = std::is_same_v<Stored, float> && !fits_float_;
@@ -76,7 +77,7 @@ std::shared_ptr<const Matrix<Stored>> Matrix<Stored>::transposed() const {
     if (transposed_) {
         return transposed_;
     }
-    auto result = std::make_shared<Matrix>(context_);
+    auto result = std::make_shared<Matrix>(context_, borrows_);
     result->keeps_digits_ = keeps_digits_;
     result->fits_float_ = fits_float_;
     result->ghosts_ = ghosts_ ? ghosts_->transposed(rows()) : nullptr;

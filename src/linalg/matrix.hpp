@@ -26,8 +26,10 @@ public:
         copy(own, rows, columns);
     }
 
-    /// For a square matrix that keeps all its digits: `take_values` follows.
-    explicit Matrix(const Context& context) : context_(context), keeps_digits_(true) {}
+    /// For a square matrix that keeps all its digits: `take_values` follows. One that `borrows` is
+    /// multiplied where its rows lie, which only a CPU can do.
+    explicit Matrix(const Context& context, bool borrows = false)
+        : context_(context), keeps_digits_(true), borrows_(borrows) {}
     /// Takes rows with the same pattern each time. They may be multiplied where they lie, so they
     /// must stay until the next call. `fit_float` says that no value has more digits than a float.
     void take_values(const DistributedRows& rows, bool fit_float);
@@ -105,6 +107,7 @@ private:
 
     Context context_;
     bool keeps_digits_ = false;
+    bool borrows_ = false;
     bool fits_float_ = false;
     SlicedMatrix<Stored> sliced_;
     kernels::Sliced<Stored> rounded_{};

@@ -89,6 +89,14 @@ std::shared_ptr<const Matrix<T>> Operand::matrix() {
 }
 
 std::unique_ptr<Operator> Operand::product() {
+    const bool shares = std::apply(
+        [](const auto&... copies) { return ((copies.matrix.use_count() > 1) || ...); }, copies_);
+    // Slices in float would serve no part, and the product would read the rows all the same.
+    if (!shares && !properties_.fits_float && context_.device.traits().multiplies_in_place) {
+        const auto borrowed = std::make_shared<Matrix<float>>(context_, true);
+        borrowed->take_values(rows(), false);
+        return std::make_unique<Product<float>>(borrowed, nullptr);
+    }
     if (properties_.suits_float && std::get<Copy<double>>(copies_).matrix.use_count() <= 1) {
         return std::make_unique<Product<float>>(matrix<float>(), this);
     }

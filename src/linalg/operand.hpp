@@ -43,7 +43,8 @@ public:
     std::shared_ptr<const Matrix<T>> matrix();
 
     /// The exact product. It shares the copy in double if a part is using that, and else takes the
-    /// one in float where that suits. The operand must outlive it.
+    /// one in float where that suits, or on a CPU none if no part has one. The operand must outlive
+    /// it.
     std::unique_ptr<Operator> product();
 
 private:

@@ -146,9 +146,15 @@ std::unique_ptr<krylov::KrylovSolver> Builder::solver(const Spec& spec,
         return nullptr;
     }
     if (!matrix && entry.needs != krylov::Needs::factors) {
-        // With no levels to share a copy in float, slices in double beat the caller's rows.
+        // With no levels to share a copy in float, slices in double beat the caller's rows. On long
+        // rows they gain little, and beside the copies of its blocks they cost too much memory.
+        constexpr Offset long_row = 20;
+        const bool is_heavy = completed.contains("amg") &&
+                              operand_.context().comm.largest(operand_.rows().matrix.nonzeros >
+                                                              long_row * operand_.size());
         const bool in_double = operand_.context().device.traits().multiplies_in_place &&
-                               !operand_.properties().fits_float && !spec.contains("amg");
+                               !operand_.properties().fits_float && !spec.contains("amg") &&
+                               !is_heavy;
         const auto shared = in_double ? operand_.matrix<double>() : nullptr;
         matrix = operand_.product();
     }
