@@ -153,6 +153,10 @@ def test_a_thousand_solvers_leak_nothing():
 
 def test_the_package_needs_only_what_every_linux_has():
     """Each library beside the extension is the one that was loaded."""
+    # With no diagonal, the factors need pivoting, which loads MUMPS and its libraries.
+    A = wavelane.load_problem("laplace2d:80").matrix[np.roll(np.arange(6400), 2)]
+    x = wavelane.solve(A, A @ np.ones(6400), method="direct", device="cpu")
+    np.testing.assert_allclose(x, 1, rtol=1e-8)
     loaded = Path("/proc/self/maps").read_text()
     bundled = list((Path(wavelane.__file__).parent / "lib").glob("*.wl*"))
     assert any("klu" in path.name for path in bundled)
