@@ -21,7 +21,7 @@ private:
 };
 
 template <class T>
-class Product final : public Operator {
+class Product : public Operator {
 public:
     /// Without an operand, it cannot take new values.
     Product(std::shared_ptr<const Matrix<T>> matrix, Operand* operand)
@@ -61,6 +61,22 @@ private:
     Operand* operand_;
 };
 
+/// Multiplies the operand's rows where they lie.
+class ProductInPlace final : public Product<float> {
+public:
+    ProductInPlace(const std::shared_ptr<Matrix<float>>& borrowed, const Operand& operand)
+        : Product(borrowed, nullptr), borrowed_(*borrowed), source_(operand) {}
+
+    bool take_new_values() override {
+        borrowed_.take_values(source_.rows(), false);
+        return true;
+    }
+
+private:
+    Matrix<float>& borrowed_;
+    const Operand& source_;
+};
+
 }  // namespace
 
 void Operand::take_new_values(const DistributedRows& rows, const Properties& properties) {
@@ -95,7 +111,7 @@ std::unique_ptr<Operator> Operand::product() {
     if (!shares && !properties_.fits_float && context_.device.traits().multiplies_in_place) {
         const auto borrowed = std::make_shared<Matrix<float>>(context_, true);
         borrowed->take_values(rows(), false);
-        return std::make_unique<Product<float>>(borrowed, nullptr);
+        return std::make_unique<ProductInPlace>(borrowed, *this);
     }
     if (properties_.suits_float && std::get<Copy<double>>(copies_).matrix.use_count() <= 1) {
         return std::make_unique<Product<float>>(matrix<float>(), this);

@@ -1,5 +1,6 @@
 // A caller's function as the matrix, and a separate matrix for the preconditioner.
 
+#include "linalg/system_matrix.hpp"
 #include "solver/fixture.hpp"
 
 namespace wavelane::test {
@@ -51,6 +52,29 @@ TEST_P(Function, BothMatricesMayChange) {
         solver->update_preconditioner_values(matrix.values);
         EXPECT_EQ(expect_finds(*solver, rows).iterations, 1);
     }
+}
+
+TEST_P(Function, AProductThatSharesNoCopyTakesNewValues) {
+    if (!executor().traits().runs_setup) {
+        GTEST_SKIP() << "this device's data is built on the CPU";
+    }
+    const CsrMatrix first = to_csr(flow_grid(9, 0.1));
+    const CsrMatrix second = to_csr(flow_grid(9, 0.7));
+    linalg::SystemMatrix matrix(context(), first.view());
+    linalg::Operand operand(context(), {matrix.scaled(), matrix.map()}, matrix.properties());
+    const auto product = operand.product();
+    matrix.update_values(second.values);
+    operand.take_new_values({matrix.scaled(), matrix.map()}, matrix.properties());
+    ASSERT_TRUE(product->take_new_values());
+
+    const Vector x = random_vector(81, 1);
+    const device::Buffer<double> in(executor(), x);
+    const device::Buffer<double> out(executor(), 81);
+    product->apply(in.data(), out.data());
+    const Vector expected = multiply(second, x);
+    EXPECT_LE(deviation(device::to_host(executor(), out.data(), 81),
+                        tabulate(81, [&](Index i) { return matrix.scaled().scale * expected[i]; })),
+              1e-14);
 }
 
 TEST_P(Function, ARowThatOnlyItsLikenessFixesStaysInTheSystem) {
