@@ -17,9 +17,10 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(GLOB_RECURSE hardware CONFIGURE_DEPENDS hardware/*.sv)
 file(GLOB_RECURSE simulated_parts CONFIGURE_DEPENDS simulation/*.sv)
 file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cpp)
+include(Lanes.cmake)
 
 # The driver refuses an image whose digest is not its own. Comments and blanks do not count.
-set(design ${hardware} ${here}/vitis/wavelane_kernel.sv ${generator_sources} ${here}/driver/interface.hpp ${here}/driver/formulas.hpp
+set(design ${hardware} ${lane_design} ${here}/vitis/wavelane_kernel.sv ${generator_sources} ${here}/driver/interface.hpp ${here}/driver/formulas.hpp
            ${SOURCES}/kernels/linalg/rules.hpp ${SOURCES}/kernels/heat/steps.hpp)
 set(code)
 foreach(file IN LISTS design)
@@ -53,7 +54,7 @@ set(pipelines ${generated}/interface_pkg.sv ${generated}/vector_lane.sv ${genera
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(OUTPUT ${pipelines} COMMAND wavelane-rtl-generator ${generated}
                    DEPENDS wavelane-rtl-generator VERBATIM)
-add_custom_target(rtl-sources DEPENDS ${pipelines})
+add_custom_target(rtl-sources DEPENDS ${pipelines} ${lane_files})
 
 execute_process(COMMAND ${WAVELANE_VERILATOR} --getenv VERILATOR_ROOT OUTPUT_VARIABLE verilator_root
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -61,17 +62,18 @@ add_library(wavelane_verilated STATIC ${verilator_root}/include/verilated.cpp
                                       ${verilator_root}/include/verilated_threads.cpp)
 target_include_directories(wavelane_verilated SYSTEM PUBLIC ${verilator_root}/include
                                                             ${verilator_root}/include/vltstd)
+target_link_libraries(wavelane_verilated PUBLIC ${lane_models})
 target_compile_options(wavelane_verilated PUBLIC -ffp-contract=off -fvisibility=hidden)
 set_target_properties(wavelane_verilated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Verilator's arguments for the design as it is synthesised. Modules are found by their files' names.
-set(RTL_DESIGN ${here}/hardware/types_pkg.sv ${generated}/interface_pkg.sv)
+set(RTL_DESIGN ${here}/hardware/types_pkg.sv ${generated}/interface_pkg.sv ${lane_package})
 foreach(folder hardware hardware/operators hardware/memory hardware/engines simulation vitis)
   list(APPEND RTL_DESIGN -y ${here}/${folder})
 endforeach()
 list(APPEND RTL_DESIGN -y ${generated})
 set(RTL_DESIGN ${RTL_DESIGN} CACHE INTERNAL "")
-set(RTL_FILES ${hardware} ${simulated_parts} ${pipelines} CACHE INTERNAL "")
+set(RTL_FILES ${hardware} ${simulated_parts} ${pipelines} ${lane_files} CACHE INTERNAL "")
 set(RTL_FOLDER ${here} CACHE INTERNAL "")
 
 # A library with the class V_NAME, which Verilator makes from the further arguments.

@@ -37,3 +37,5 @@ add_test(NAME rtl_lint_of_quick_operators
          COMMAND ${lint} ${small} -y ${RTL_FOLDER}/simulation/operators ${RTL_DESIGN}
                  ${RTL_FOLDER}/hardware/wavelane_core.sv --top-module wavelane_core)
 add_test(NAME rtl_lint_of_bench COMMAND ${lint} -Wno-UNUSEDPARAM ${bench_design})
+
+include(Lanes.cmake)

@@ -1,0 +1,1 @@
+# The tests of the electrode lanes and their units.
