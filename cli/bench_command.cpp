@@ -3,34 +3,25 @@
 
 #include "command.hpp"
 #include "studies/request.hpp"
+#include "watts_flag.hpp"
 
 namespace wavelane::cli {
 namespace {
 
 constexpr const char* bench_examples =
     R"(Without a study or a matrix it runs all studies, which takes some minutes. Without --device it
-runs on every device. Each answer is checked before its time counts.
+runs on every device but fpga-sim. Each answer is checked before its time counts.
 
 Examples:
+  wavelane bench --jobs -o page.html
   wavelane bench --quick -o page.html
+  wavelane bench --device fpga-sim -o simulated.json
   wavelane bench stiffness.mtx -o page.html -o results.json
   wavelane bench heat amr --device cuda --repeat 20 --json
   wavelane bench --watts cpu=280 --machine "Node 12" -o node12.json
 
 Exit codes: 0 all checks held, 1 a case or a device failed, or an answer was wrong, 2 bad usage or
 input, 3 the named device is missing, or an output failed.)";
-
-studies::Wattage parse_wattage(const std::string& word) {
-    constexpr double most_watts = 1e6;
-    const std::size_t sign = word.find('=');
-    const bool names_device = sign != std::string::npos;
-    const std::string number = names_device ? word.substr(sign + 1) : word;
-    const double watts = positive_number("--watts", number);
-    if (watts > most_watts) {
-        throw CLI::ValidationError("--watts", "give at most 1000000, not '" + number + "'.");
-    }
-    return {names_device ? word.substr(0, sign) : "", watts};
-}
 
 }  // namespace
 
@@ -45,10 +36,11 @@ Command add_bench_command(CLI::App& program) {
     };
     command
         ->add_option("STUDY", request->subjects,
-                     "ceilings, multigrid, vectors, heat, amr, electrode, or a matrix as for solve")
+                     "ceilings, multigrid, vectors, hpcg, heat, amr, electrode, or a matrix")
         ->check(refuse_empty)
         ->option_text("...");
     command->add_flag("--list", request->list, "Describe the studies");
+    command->add_flag("--jobs", request->only_jobs, "Only the whole jobs that open the report");
     command->add_flag("--quick", request->effort.quick, "Small problems, in under a minute");
     command
         ->add_option("-o,--output", request->outputs,
@@ -60,14 +52,7 @@ Command add_bench_command(CLI::App& program) {
               {.most = most_repeats});
     add_count(*command, "--timeout", request->effort.timeout,
               "Give a case up if one run takes N seconds (default: 600)");
-    const auto take_wattages = [request](const std::vector<std::string>& words) {
-        std::ranges::transform(words, std::back_inserter(request->wattages), parse_wattage);
-    };
-    command
-        ->add_option_function<std::vector<std::string>>(
-            "--watts", take_wattages, "Estimate joules where no sensor is; may be repeated")
-        ->allow_extra_args(false)
-        ->option_text("[DEVICE=]W");
+    add_watts_by_device(*command, request->wattages);
     command->add_option("--machine", request->machine, "What a report calls this machine")
         ->option_text("NAME");
 

@@ -62,6 +62,43 @@ TEST_F(Bench, AQuickRunChecksEveryStudyAndTheReportReadsIt) {
     EXPECT_EQ(results["peak"]["figures"]["flops"], 12.0 * 64 * 2 * (1 << 18));
     EXPECT_EQ(results["triad"]["figures"]["bytes"], 24.0 * (1 << 22));
     EXPECT_EQ(results["k0"]["figures"]["flops"], 80.0 * 144 * 144);
+    EXPECT_GE(results["hpcg"]["figures"]["iterations"], 50);
+    EXPECT_GT(results["hpcg"]["figures"]["gflops"], 0);
+}
+
+TEST_F(Bench, JobsAreTheCasesThatOpenTheReport) {
+    const json results =
+        report_of(std::string(briefly) + "heat vectors electrode --jobs -o a.json");
+    EXPECT_THAT(by("/case", results),
+                ElementsAre(Key("144 atoms, method=direct, precision=double"),
+                            Key("256 x 256, 10 steps, grid=structured, reorder=off, shuffle=0")));
+    EXPECT_THAT(results.at("left_out").dump(), HasSubstr("'vectors' has no whole job"));
+    EXPECT_EQ(report_of("wavelane report a.json").at("jobs").size(), 2);
+    expect_refusal("wavelane bench ceilings --jobs", 2, "'ceilings' has no whole job");
+}
+
+TEST_F(Bench, ASimulationGivesTheTimeOfItsCyclesOnTheCpusCase) {
+    if (HAS_RTL == 0) {
+        GTEST_SKIP() << "the RTL plugin is not built";
+    }
+    const json bench = report_of("wavelane bench heat --quick --device fpga-sim -o sim.json");
+    const json heat = report_of("wavelane heat 256 10 --r 0.2 --device fpga-sim");
+    const double cycles = heat["simulation"]["cycles"];
+
+    ASSERT_EQ(bench["results"].size(), 1);
+    const json& result = bench["results"][0];
+    EXPECT_EQ(result["checked"], true);
+    EXPECT_EQ(result["simulation"], heat["simulation"]);
+    EXPECT_EQ(bench["simulation"]["cycles"], cycles);
+    EXPECT_DOUBLE_EQ(result["seconds"], cycles / 300e6);
+    EXPECT_DOUBLE_EQ(result["joules"], 225 * cycles / 300e6);
+    EXPECT_EQ(result["joules_estimated"], true);
+
+    expect_success(std::string(briefly) + "heat --jobs -o cpu.json");
+    const json devices = report_of("wavelane report cpu.json sim.json")["jobs"][0]["devices"];
+    EXPECT_EQ(devices[1]["product"], "Xilinx Alveo U280");
+    EXPECT_EQ(devices[1]["source"], "simulated");
+    expect_refusal("wavelane bench ceilings --device fpga-sim", 2, "no case for the RTL engines");
 }
 
 TEST_F(Bench, AMatrixIsSolvedByEachMethod) {
@@ -130,7 +167,8 @@ TEST_F(Bench, OnlyTheChosenMethodMustConverge) {
 }
 
 TEST_F(Bench, JoulesAreThoseOfOneRunAndOfHeatsStepsAlone) {
-    const Finished finished = run(faking("sensor") + briefly + "ceilings heat --watts 50 --json");
+    const Finished finished =
+        run(faking("sensor") + briefly + "ceilings heat hpcg --watts 50 --json");
 
     auto results = by("/case", finished.json());
     const json& triad = results["triad: 4,194,304 doubles"];
@@ -138,6 +176,7 @@ TEST_F(Bench, JoulesAreThoseOfOneRunAndOfHeatsStepsAlone) {
     EXPECT_EQ(triad.at("joules_estimated"), false);
     EXPECT_EQ(results["256 x 256, 10 steps, grid=structured, reorder=off, shuffle=0"]["joules"],
               10);
+    EXPECT_EQ(results["16 x 16 x 16"].at("joules"), 3);
     EXPECT_EQ(results["wait: 1 double"].at("joules"), nullptr);
     EXPECT_EQ(finished.json()["machine"]["devices"][0]["idle_watts"], 7);
     EXPECT_THAT(finished.err, HasSubstr("--watts is not used for cpu"));
@@ -162,7 +201,7 @@ TEST_F(Bench, FlagsThatChangeTheTimesShowInTheResults) {
 }
 
 TEST_F(Bench, StudiesAreListed) {
-    EXPECT_EQ(report_of("wavelane bench --list").at("studies").size(), 6);
+    EXPECT_EQ(report_of("wavelane bench --list").at("studies").size(), 7);
     EXPECT_THAT(run("wavelane bench --list").out, HasSubstr("electrode"));
 }
 

@@ -2,6 +2,8 @@
 // that the variable FAKE names.
 
 #include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -13,6 +15,7 @@
 #include "wavelane/electrode.hpp"
 #include "wavelane/energy.hpp"
 #include "wavelane/heat.hpp"
+#include "wavelane/hpcg.hpp"
 
 namespace wavelane {
 namespace {
@@ -99,6 +102,14 @@ HeatResult solve_heat(const Device& device, const HeatGrid& grid, const HeatOpti
     return result;
 }
 
+HpcgResult run_hpcg(const Device& device, const HpcgOptions& options,
+                    const std::function<void(std::string_view)>& on_stage) {
+    HpcgResult result = real<decltype(run_hpcg)>()(device, options, on_stage);
+    result.checks.back().value += fakes("answers") ? 1e-5 : 0;
+    counted_joules += 3.0 * static_cast<double>(result.solves);
+    return result;
+}
+
 /// A reference takes the usual schedule, and is left alone.
 AmrResult run_amr(const Device& device, const AmrOptions& options, const AmrObserver& observer) {
     AmrOptions changed = options;
@@ -135,3 +146,11 @@ std::optional<double> EnergyMeter::idle_watts() {
 }
 
 }  // namespace wavelane
+
+/// With "rivals" our own CPU time runs backwards, so the cores seem to have worked for others.
+extern "C" int getrusage(int who, rusage* usage) noexcept {
+    static int calls = 0;
+    const auto code = static_cast<int>(syscall(SYS_getrusage, who, usage));
+    usage->ru_utime.tv_sec -= wavelane::fakes("rivals") ? 1000 * ++calls : 0;
+    return code;
+}

@@ -13,7 +13,7 @@ TEST_F(Bench, EveryCheckNoticesASlightlyWrongAnswer) {
 
     EXPECT_EQ(finished.exit_code, 1);
     const json report = finished.json();
-    EXPECT_EQ(by("/study", report).size(), 6);
+    EXPECT_EQ(by("/study", report).size(), 7);
     for (const json& result : report.at("results")) {
         const bool is_spoilt = result.at("settings").value("strategy", "") != "all-blocks";
         EXPECT_EQ(result.at("outcome"), is_spoilt ? "wrong" : "checked") << result;

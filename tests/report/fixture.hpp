@@ -36,6 +36,24 @@ protected:
         return {{"study", name},      {"case", name},      {"device", device},
                 {"seconds", seconds}, {"joules", nullptr}, {"checked", true}};
     }
+    /// On the problem "p", with repeats that lie within a tenth of the median.
+    static nlohmann::json timed(const std::string& study, const std::string& device, double seconds,
+                                const std::map<std::string, std::string>& settings = {}) {
+        nlohmann::json entry = six_keys(device, seconds, study);
+        std::string name = "p";
+        for (const auto& [key, value] : settings) {
+            name.append(", ").append(key).append("=").append(value);
+        }
+        entry.update({{"case", name}, {"problem", "p"}, {"settings", settings}});
+        entry["timing"] = {{"median", seconds},      {"mean", seconds},       {"deviation", 0},
+                           {"least", 0.9 * seconds}, {"most", 1.1 * seconds}, {"repeats", 3}};
+        return entry;
+    }
+
+    [[nodiscard]] std::string text_of(const std::vector<nlohmann::json>& entries) const {
+        write_results("a.json", entries);
+        return run("wavelane report a.json").out;
+    }
     void write_results(const std::string& name, const std::vector<nlohmann::json>& entries) const {
         write(name, nlohmann::json{{"results", entries}}.dump());
     }

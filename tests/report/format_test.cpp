@@ -30,9 +30,28 @@ TEST_F(ResultsFile, OfVersion1LosesNothingOnTheWayThrough) {
     file["device_faults"] = {"one", "two"};
     file["left_out"] = {"three"};
     file["results"][0]["chosen"] = "direct";
+    file["results"][0]["busy"] = "a rival";
+    file["simulation"] = file["results"][1]["simulation"] = {{"cycles", 5'000'000'000},
+                                                             {"useful_lane_share", 0.5},
+                                                             {"memory_model", "slow"},
+                                                             {"host_kernels", {"scan"}}};
     write("more.json", file.dump());
     results::write_run(path("copy.json"), results::read_run(path("more.json")));
     EXPECT_EQ(nlohmann::json::parse(read("copy.json")), file);
+}
+
+TEST_F(ResultsFile, OfTheFirstReleaseOpensWhole) {
+    std::filesystem::copy_file(RESULTS_OF_THE_RELEASE, path("old.json"));
+    const nlohmann::json old = nlohmann::json::parse(read("old.json"));
+    results::write_run(path("copy.json"), results::read_run(path("old.json")));
+    EXPECT_EQ(nlohmann::json::parse(read("copy.json")), old);
+
+    const std::string page = rendered(".html", "old.json");
+    const std::string table = rendered(".csv", "old.json");
+    EXPECT_EQ(std::ranges::count(table, '\n'), std::ssize(old["results"]) + 1);
+    for (const nlohmann::json& result : old["results"]) {
+        EXPECT_THAT(page, testing::HasSubstr(result["case"].get<std::string>()));
+    }
 }
 
 TEST_F(ResultsFile, IsValidWhateverTheRunHolds) {
@@ -109,6 +128,10 @@ TEST_F(ResultsFile, IsRefusedByNameAndCause) {
         {with("/format", "other"), "its format is 'other'"},
         {with("/results", std::vector(20'001, 0)), "results has 20001 entries"},
         {with("/left_out", {1, 2}), "left_out must be a list of at most 20000 strings"},
+        {with("/results/2/simulation", {{"cycles", 1e19}}),
+         "results[2].simulation.cycles must be at most"},
+        {R"({"estimates": [{"workload": "heat"}]})", "estimates[0].case must be a string"},
+        {R"({"estimates": [], "format_version": 2})", "its format version 2 is newer"},
         {with("/results/2", 5), "results[2] must be an object"},
         {with("/results/2/seconds", -1), "results[2].seconds must be a number from 0"},
         {with("/results/2/seconds", "1.5"), "results[2].seconds must be a number, but its type"},

@@ -18,7 +18,7 @@ TEST_F(Report, NamesTheFastestAndTheMostFrugalButNeverAnEmulator) {
                 AllOf(HasSubstr("cuda:0, 1.25 ms; 20.0× as fast as cpu"),
                       HasSubstr("cpu (estimate) takes 5.00× the energy"),
                       HasSubstr("hypre on cpu, 1.00 s; 2.00× as fast as wavelane on cpu"),
-                      HasSubstr("cuda:0 is fastest in 3 of 5 comparisons")));
+                      HasSubstr("hypre on A processor is fastest in 1 of 2 jobs")));
 
     write_results("typed.json",
                   {six_keys("FPGA-EMU", 1), six_keys(" Fpga-emu", 1), six_keys("cpu", 2)});

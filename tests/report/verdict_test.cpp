@@ -8,27 +8,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-class Verdicts : public Report {
-protected:
-    /// On the problem "p", with repeats that lie within a tenth of the median.
-    static json timed(const std::string& study, const std::string& device, double seconds,
-                      const std::map<std::string, std::string>& settings = {}) {
-        json entry = six_keys(device, seconds, study);
-        std::string name = "p";
-        for (const auto& [key, value] : settings) {
-            name.append(", ").append(key).append("=").append(value);
-        }
-        entry.update({{"case", name}, {"problem", "p"}, {"settings", settings}});
-        entry["timing"] = {{"median", seconds},      {"mean", seconds},       {"deviation", 0},
-                           {"least", 0.9 * seconds}, {"most", 1.1 * seconds}, {"repeats", 3}};
-        return entry;
-    }
-
-    [[nodiscard]] std::string text_of(const std::vector<json>& entries) const {
-        write_results("a.json", entries);
-        return run("wavelane report a.json").out;
-    }
-};
+using Verdicts = Report;
 
 TEST_F(Verdicts, CompareEachGridWithItself) {
     const auto heat = [](const char* device, double seconds, const char* grid,
@@ -54,11 +34,54 @@ TEST_F(Verdicts, CompareEachGridWithItself) {
     EXPECT_DOUBLE_EQ(verdicts[1]["fastest"]["factor"], 4);
     EXPECT_DOUBLE_EQ(verdicts[2]["fastest"]["factor"], 8);
     const std::string page = rendered(".md", "a.json");
-    // Two grids and two ceilings.
-    EXPECT_THAT(page,
-                AllOf(HasSubstr("in 3 of 4 comparisons"), HasSubstr("**5.00×** (cpu)"),
-                      HasSubstr("(p, unstructured) | **4\u00A0%** | 20\u00A0% | 2\u00A0% |")));
+    // Only the structured grid is a whole job, and the ceilings are no contest.
+    EXPECT_THAT(
+        page,
+        AllOf(HasSubstr("A processor is fastest in 1 of 1 job,"), HasSubstr("**5.00×** (cpu)"),
+              HasSubstr("(p, unstructured) | **4\u00A0%** | 20\u00A0% | 2\u00A0% |")));
     EXPECT_LT(page.find("Verdicts on shuffled grids"), page.find("shuffle=2"));
+}
+
+TEST_F(Verdicts, AreOnlyBetweenDevicesThatRanTheSameCase) {
+    const auto by = [](const char* device, const char* method, double seconds) {
+        return timed("mine", device, seconds, {{"method", method}});
+    };
+    write_results("a.json", {by("cpu", "fast", 1), by("cuda:0", "direct", 4)});
+    EXPECT_EQ(verdict("mine", "a.json")["fastest"]["lead"], "alone");
+    EXPECT_THAT(verdict("mine", "a.json")["not_counted"].dump(), HasSubstr("another case"));
+    EXPECT_THAT(run("wavelane report a.json").out, HasSubstr("so none wins"));
+
+    json threaded = timed("mine", "cpu", 12, {{"method", "direct"}, {"threads", "all"}});
+    write_results("a.json", {by("cpu", "fast", 1), by("cuda:0", "direct", 4), threaded});
+    EXPECT_EQ(verdict("mine", "a.json")["fastest"]["device"], "cuda:0");
+    EXPECT_EQ(verdict("mine", "a.json")["fastest"]["factor"], 3);
+
+    // A device that tried a case and failed has lost it.
+    json failed = by("cuda:0", "fast", 1);
+    failed["seconds"] = nullptr;
+    write_results("a.json", {by("cpu", "fast", 1), by("cuda:0", "direct", 4), threaded, failed});
+    EXPECT_EQ(verdict("mine", "a.json")["fastest"]["device"], "cpu");
+    EXPECT_EQ(verdict("mine", "a.json")["fastest"]["factor"], 4);
+}
+
+TEST_F(Verdicts, PassOverCeilingsAndEmptyLaunches) {
+    const std::string text = text_of({timed("ceilings", "cpu", 1), timed("ceilings", "cuda:0", 9)});
+    EXPECT_THAT(text, AllOf(HasSubstr("no contest"), Not(HasSubstr("fastest"))));
+    EXPECT_EQ(report_of("wavelane report a.json").at("verdicts").size(), 0);
+}
+
+TEST_F(Verdicts, GiveNoWinAgainstABusyMachine) {
+    std::vector entries{timed("mine", "cpu", 9), timed("mine", "cuda:0", 1)};
+    entries[1]["busy"] = "a rival";
+    EXPECT_THAT(text_of(entries), HasSubstr("cuda:0 is fastest in 1 of 1 job"));
+    entries[0]["busy"] = "a rival";
+    EXPECT_THAT(text_of(entries), AllOf(HasSubstr("No device is clearly fastest"),
+                                        HasSubstr("which ran on a busy machine")));
+    for (const char* ending : {".html", ".md", ".svg"}) {
+        EXPECT_THAT(rendered(ending, "a.json"), HasSubstr("was busy during 2 results"));
+        EXPECT_THAT(rendered(ending), Not(HasSubstr("busy")));
+    }
+    EXPECT_THAT(rendered(".csv", "a.json"), HasSubstr(R"(,measured,"a rival",)"));
 }
 
 TEST_F(Verdicts, NeedAMarginButSayWhoIsAhead) {

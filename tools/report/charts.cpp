@@ -37,7 +37,8 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t letters) {
 
 bool has_bar(const Entry& entry) {
     const Outcome outcome = entry.result->outcome;
-    return entry.counts() || (outcome == Outcome::unchecked && !entry.emulated());
+    return entry.counts() || entry.projects() ||
+           (outcome == Outcome::unchecked && !entry.emulated());
 }
 
 std::string value_text(const Entry& entry, Measure measure) {
@@ -50,7 +51,8 @@ std::string value_text(const Entry& entry, Measure measure) {
         text += " ±" + percent(std::max(result.timing->deviation / entry.seconds(), 0.001));
     }
     const bool is_both = entry.emulated() && result.outcome != Outcome::checked;
-    return joined({is_both ? "emulator" : "", entry.flaw(), text}, ", ");
+    return joined(
+        {is_both ? "emulator" : "", entry.flaw(), result.busy.empty() ? "" : "busy", text}, ", ");
 }
 
 /// The part of the time that a phase takes; 0 if the time is that of the solve alone.
@@ -238,7 +240,7 @@ std::string wavelane::tools::svg_charts(std::span<const results::Run> runs) {
     const std::size_t columns = std::clamp<std::size_t>(survey.groups.size(), 1, 3);
     const double width = static_cast<double>(columns) * (chart_width + gap) + gap;
     Chart notes;
-    notes.append(headline(verdicts_of(survey)), 14, R"( font-weight="600")", 0.92 * width - gap);
+    notes.append(headline(survey), 14, R"( font-weight="600")", 0.92 * width - gap);
     notes.append(bar_legend, text_size, faint, width - 2 * gap);
     for (const std::string& caveat : caveats(survey)) {
         notes.append(caveat, text_size, faint, width - 2 * gap);

@@ -2,6 +2,7 @@
 
 #include "report/page.hpp"
 #include "report/survey.hpp"
+#include "report/words.hpp"
 
 namespace wavelane::report {
 namespace {
@@ -48,6 +49,10 @@ std::string csv_row(const Entry& entry) {
         fields.push_back(csv_number(entry.figure(name), result.figures.contains(name)));
     }
     fields.push_back(csv_text(result.message));
+    fields.emplace_back(source_of(result));
+    fields.push_back(csv_text(result.busy));
+    fields.push_back(
+        csv_text(result.simulation ? joined(result.simulation->host_kernels, " ") : ""));
     return fmt::format("{}\r\n", fmt::join(fields, ","));
 }
 
@@ -59,7 +64,7 @@ std::string wavelane::tools::csv_table(std::span<const results::Run> runs) {
     std::string text =
         "study,case,device,seconds,joules,checked,outcome,emulator,joules_estimated,machine,"
         "run_complete,workload,problem,mean,deviation,least,most,repeats,iterations,bytes,flops,"
-        "message\r\n";
+        "message,source,busy,host_kernels\r\n";
     for (const report::Job& job : survey.jobs) {
         for (const report::Entry& entry : job.entries) {
             text += report::csv_row(entry);

@@ -16,12 +16,20 @@ Cell plain(const std::string& text, const std::string& note = "") {
     return {Line{text, note}};
 }
 
+Table headed(std::initializer_list<const char*> heads, std::string_view caption = "") {
+    Table table{std::string(caption)};
+    for (const char* head : heads) {
+        table.heads.push_back(plain(head));
+    }
+    return table;
+}
+
 Cell job_cell(const Job& job) {
     return plain(job.title(), job.problem());
 }
 
 Cell ranking_cell(const Ranking& ranking) {
-    const bool wins = ranking.lead == Lead::clear || ranking.lead == Lead::untested;
+    const bool wins = ranking.has_winner();
     if (ranking.first == nullptr) {
         return plain("", ranking.outcome());
     }
@@ -32,10 +40,10 @@ Cell ranking_cell(const Ranking& ranking) {
 Section verdict_section(const std::vector<Verdict>& verdicts, bool of_shuffles) {
     const bool has_joules = std::ranges::any_of(
         verdicts, [](const Verdict& one) { return one.energy.first != nullptr; });
-    Table table{.heads = {"Workload", "Fastest", "Most frugal"}};
+    Table table = headed({"Workload", "Fastest", "Most frugal"});
     table.heads.resize(has_joules ? 3 : 2);
     for (const Verdict& verdict : verdicts) {
-        if (verdict.job->is_only_emulated() || verdict.job->is_shuffled() != of_shuffles) {
+        if (verdict.job->is_only_on_paper() || verdict.job->is_shuffled() != of_shuffles) {
             continue;
         }
         Cell fastest = ranking_cell(verdict.time);
@@ -48,13 +56,14 @@ Section verdict_section(const std::vector<Verdict>& verdicts, bool of_shuffles) 
         table.rows.push_back({job_cell(*verdict.job), fastest, ranking_cell(verdict.energy)});
         table.rows.back().resize(table.heads.size());
     }
-    return {.heading = of_shuffles ? "Verdicts on shuffled grids" : "Verdicts",
-            .tables = {table},
-            .folded = of_shuffles};
+    return {
+        .heading = of_shuffles ? "Verdicts on shuffled grids" : "Kernel studies and all verdicts",
+        .tables = {table},
+        .folded = of_shuffles};
 }
 
 Section flaw_section(const Survey& survey) {
-    Table table{.heads = {"Workload", "Device", "What happened"}};
+    Table table = headed({"Workload", "Device", "What happened"});
     for (const Job& job : survey.jobs) {
         for (const Entry& entry : job.entries) {
             if (entry.is_broken()) {
@@ -67,9 +76,10 @@ Section flaw_section(const Survey& survey) {
 }
 
 Section chart_section(const Survey& survey, Measure measure) {
-    Section section{"Time", std::string(bar_legend) +
-                                " Each chart has its own scale, from zero. An "
-                                "outline is unchecked, and “it.” counts iterations."};
+    Section section{
+        "Time", std::string(bar_legend) +
+                    " Each chart has its own scale, from zero. An "
+                    "outline is unchecked, simulated or estimated, and “it.” counts iterations."};
     if (measure == Measure::joules) {
         section = {"Energy",
                    "Joules of one run, idle power included, wherever two results compare. An "
@@ -78,7 +88,7 @@ Section chart_section(const Survey& survey, Measure measure) {
     }
     for (const Job& job : survey.groups) {
         const auto has_joules = [](const Entry& entry) {
-            return entry.counts() && entry.joules() > 0;
+            return (entry.counts() || entry.projects()) && entry.joules() > 0;
         };
         if (measure == Measure::seconds ? !job.is_only_emulated()
                                         : std::ranges::count_if(job.entries, has_joules) > 1) {
@@ -111,9 +121,9 @@ Section roofline_section(const Survey& survey, const std::vector<Roof>& roofs) {
 }
 
 Section portability_section(const Survey& survey, const std::vector<Roof>& roofs) {
-    Table table{.heads = {"Workload", "Portability"}};
+    Table table = headed({"Workload", "Portability"});
     for (const Roof& roof : roofs) {
-        table.heads.push_back(roof.platform->label);
+        table.heads.push_back(plain(roof.platform->label));
     }
     for (const Portability& row : portability_of(survey, roofs)) {
         const bool is_partial = row.devices == 1 || row.devices < std::ssize(roofs);
@@ -160,7 +170,7 @@ Section paper_section(const Survey& survey) {
                     "not digits."};
     bool has_ours = false;
     for (const Paper& paper : papers()) {
-        Table table{std::string(paper.title), {"Ratio", "Published", "Ours"}};
+        Table table = headed({"Ratio", "Published", "Ours"}, paper.title);
         for (const Published& published : paper.ratios) {
             table.rows.push_back(
                 {plain(std::string(published.what)),
@@ -178,6 +188,12 @@ std::string origin_of(const Survey& survey) {
     std::vector<std::string> parts;
     for (const Host& host : survey.hosts) {
         const std::string& date = host.runs.front()->date;
+        const auto is_hardware = [&host](const Platform& platform) {
+            return platform.host == &host && !platform.is_projected;
+        };
+        if (std::ranges::none_of(survey.platforms, is_hardware)) {
+            continue;
+        }
         parts.push_back(joined({host.name, date.substr(0, date.find('T'))}, ", "));
     }
     return joined(parts, " · ");
@@ -200,7 +216,7 @@ Cell host_cell(const Host& host) {
 }
 
 Section machine_section(const Survey& survey) {
-    Table table{.heads = {"Machine", "Devices", "Energy sensors"}};
+    Table table = headed({"Machine", "Devices", "Energy sensors"});
     for (const Host& host : survey.hosts) {
         Cell devices;
         Cell sensors;
@@ -228,12 +244,19 @@ Cell time_cell(const Entry& entry) {
     const results::Timing& timing = *entry.result->timing;
     const std::string spread = fmt::format("mean {} ± {}, {} repeats", quantity(timing.mean, "s"),
                                            quantity(timing.deviation, "s"), timing.repeats);
-    return plain(joined({amount_text(entry, Measure::seconds), entry.flaw()}, ", "),
-                 timing.repeats > 1 ? spread : "");
+    const Result& result = *entry.result;
+    return plain(
+        joined({amount_text(entry, Measure::seconds), entry.flaw()}, ", "),
+        joined(
+            {timing.repeats > 1 ? spread : "", result.busy.empty() ? "" : "busy: " + result.busy,
+             result.simulation ? tools::format_count(result.simulation->cycles, "cycle") : "",
+             result.is_partial() ? "on the host: " + joined(result.simulation->host_kernels, ", ")
+                                 : ""},
+            "; "));
 }
 
 Section result_section(const Survey& survey) {
-    Table table{.heads = {"Study and case", "Device", "Median", "Energy"}};
+    Table table = headed({"Study and case", "Device", "Median", "Energy"});
     for (const Job& job : survey.jobs) {
         for (const Entry& entry : job.entries) {
             const Result& result = *entry.result;
@@ -251,15 +274,8 @@ Section result_section(const Survey& survey) {
 Document document_of(const Survey& survey) {
     const std::vector<Verdict> verdicts = verdicts_of(survey);
     const std::vector<Roof> roofs = roofs_of(survey);
-    Document document{
-        "Which device wins?", origin_of(survey), headline(verdicts), {}, caveats(survey)};
-    for (const Platform& platform : survey.platforms) {
-        const bool needs_host = survey.hosts.size() > 1 && platform.label == platform.device.id;
-        document.devices.push_back(
-            {platform.label,
-             joined({platform.device.name, needs_host ? "(" + platform.host->name + ")" : ""}, " "),
-             platform.colour});
-    }
+    Document document{"Which device wins?", origin_of(survey), headline(survey),
+                      opening_table(survey), caveats(survey)};
     const auto add = [&document](Section section) {
         std::erase_if(section.tables, [](const Table& table) { return table.rows.empty(); });
         if (!section.text.empty() || !section.tables.empty()) {

@@ -22,7 +22,7 @@ using Cell = std::vector<Line>;
 
 struct Table {
     std::string caption;
-    std::vector<std::string> heads;
+    std::vector<Cell> heads;
     std::vector<std::vector<Cell>> rows;
 };
 
@@ -38,10 +38,13 @@ struct Document {
     std::string title;
     std::string origin;  ///< Where and when it was measured.
     std::string headline;
-    std::vector<Line> devices;
+    Table opening;
     std::vector<std::string> caveats;
     std::vector<Section> sections;
 };
+
+/// Whole jobs by devices, each cell with a line for the time and one for the energy.
+Table opening_table(const Survey& survey);
 
 Document document_of(const Survey& survey);
 

@@ -31,7 +31,7 @@ b { font-weight: 600 }
 small { color: var(--soft); font-size: 0.88em }
 i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px }
 ul { margin: 10px 0; padding: 0; list-style: none }
-.devices, nav { display: flex; flex-wrap: wrap; gap: 2px 20px }
+nav { display: flex; flex-wrap: wrap; gap: 2px 20px }
 .caveats { padding: 8px 12px; border-left: 3px solid #e69f00; background: var(--tint);
   font-size: 14px }
 nav a { color: var(--link); font-size: 14px; text-decoration: none }
@@ -48,6 +48,10 @@ th { color: var(--soft); font-size: 13px; font-weight: 600 }
 th, td { min-width: 5em; padding: 4px 14px 4px 0; border-bottom: 1px solid var(--rule);
   text-align: left; vertical-align: top }
 td small { margin-left: 2px }
+.opening th { color: var(--ink); font-size: 14px }
+.opening th small { font-weight: 400 }
+.opening :is(th, td) { padding: 3px 8px; line-height: 1.3; overflow-wrap: break-word }
+.opening td:has(b) { background: var(--tint) }
 tr, svg { break-inside: avoid }
 .charts { columns: 330px; column-gap: 36px }
 svg { display: block; width: 100%; max-width: 440px; height: auto; padding-bottom: 24px }
@@ -97,24 +101,24 @@ std::string html_of(const Line& line) {
                   " ");
 }
 
-std::string html_of(const Table& table) {
-    std::string html = fmt::format(R"(<div class="table"><table{}>{}<thead><tr>)",
-                                   table.heads.size() <= 3 ? R"( class="narrow")" : "",
-                                   element("caption", table.caption));
-    for (const std::string& head : table.heads) {
-        html += "<th>" + markup_text(head) + "</th>";
-    }
-    html += "</tr></thead><tbody>\n";
-    for (const std::vector<Cell>& row : table.rows) {
-        html += "<tr>";
-        for (const Cell& cell : row) {
-            html += "<td>";
-            for (const Line& line : cell) {
-                html += "<div>" + html_of(line) + "</div>";
-            }
-            html += "</td>";
+std::string html_of(const std::vector<Cell>& row, std::string_view tag) {
+    std::string html = "<tr>";
+    for (const Cell& cell : row) {
+        std::string lines;
+        for (const Line& line : cell) {
+            lines += "<div>" + html_of(line) + "</div>";
         }
-        html += "</tr>\n";
+        html += fmt::format("<{0}>{1}</{0}>", tag, lines);
+    }
+    return html + "</tr>\n";
+}
+
+std::string html_of(const Table& table, std::string_view style) {
+    std::string html =
+        fmt::format(R"(<div class="table"><table class="{}">{}<thead>{}</thead><tbody>)", style,
+                    element("caption", table.caption), html_of(table.heads, "th"));
+    for (const std::vector<Cell>& row : table.rows) {
+        html += html_of(row, "td");
     }
     return html + "</tbody></table></div>\n";
 }
@@ -122,7 +126,7 @@ std::string html_of(const Table& table) {
 std::string html_of(const Section& section, std::size_t number) {
     std::string content = element("p", section.text) + '\n';
     for (const Table& table : section.tables) {
-        content += html_of(table);
+        content += html_of(table, table.heads.size() <= 3 ? "narrow" : "wide");
     }
     if (!section.charts.empty()) {
         content += "<div class=\"charts\">\n";
@@ -140,19 +144,15 @@ std::string html_of(const Section& section, std::size_t number) {
 
 std::string header_of(const Document& document) {
     std::string html =
-        fmt::format("<header>{}{}\n<p class=\"headline\">{}</p>\n<ul class=\"devices\">",
-                    element("h1", document.title), element("small", document.origin),
-                    markup_text(document.headline));
-    for (const Line& device : document.devices) {
-        html += "<li>" + html_of(device) + "</li>\n";
-    }
-    html += "</ul>\n";
+        fmt::format("<header>{}{}\n<p class=\"headline\">{}</p>\n{}", element("h1", document.title),
+                    element("small", document.origin), markup_text(document.headline),
+                    document.opening.rows.empty() ? "" : html_of(document.opening, "opening"));
     std::string caveats;
     for (const std::string& caveat : document.caveats) {
         caveats += element("li", caveat);
     }
     html += caveats.empty() ? "<nav>" : "<ul class=\"caveats\">" + caveats + "</ul>\n<nav>";
-    for (std::size_t number = 1; number < document.sections.size(); ++number) {
+    for (std::size_t number = 0; number < document.sections.size(); ++number) {
         html += fmt::format("<a href=\"#part{}\">{}</a>\n", number,
                             markup_text(document.sections[number].heading));
     }

@@ -32,26 +32,29 @@ std::string markdown_of(const Line& line) {
                   " ");
 }
 
-std::string markdown_of(const Table& table) {
-    std::string text =
-        table.caption.empty() ? "|" : "### " + markdown_text(table.caption) + "\n\n|";
-    std::string rule = "\n|";
-    for (const std::string& head : table.heads) {
-        text += " " + markdown_text(head) + " |";
-        rule += "---|";
-    }
-    text += rule;
-    for (const std::vector<Cell>& row : table.rows) {
-        text += "\n|";
-        for (const Cell& cell : row) {
-            std::vector<std::string> lines;
-            for (const Line& line : cell) {
-                lines.push_back(markdown_of(line));
-            }
-            text += " " + joined(lines, "; ") + " |";
+std::string markdown_of(const std::vector<Cell>& row) {
+    std::string text = "|";
+    for (const Cell& cell : row) {
+        std::vector<std::string> lines;
+        for (const Line& line : cell) {
+            lines.push_back(markdown_of(line));
         }
+        text += " " + joined(lines, "; ") + " |";
     }
-    return text + "\n\n";
+    return text + '\n';
+}
+
+std::string markdown_of(const Table& table) {
+    std::string text = table.caption.empty() ? "" : "### " + markdown_text(table.caption) + "\n\n";
+    text += markdown_of(table.heads);
+    for (std::size_t column = 0; column < table.heads.size(); ++column) {
+        text += "|---";
+    }
+    text += "|\n";
+    for (const std::vector<Cell>& row : table.rows) {
+        text += markdown_of(row);
+    }
+    return text + '\n';
 }
 
 }  // namespace
@@ -62,6 +65,7 @@ std::string wavelane::tools::markdown_page(std::span<const results::Run> runs) {
     const Document document = document_of(Survey(runs));
     std::string text = fmt::format("# {}\n\n**In short:** {}\n\n", document.title,
                                    markdown_text(document.headline));
+    text += document.opening.rows.empty() ? "" : markdown_of(document.opening);
     for (const std::string& caveat : document.caveats) {
         text += markdown_text(caveat) + "\n\n";
     }

@@ -21,7 +21,10 @@ std::string svg_charts(std::span<const results::Run> runs);
 /// A row for each result.
 std::string csv_table(std::span<const results::Run> runs);
 
-/// The verdicts, for a terminal.
+/// The table of whole jobs and its words, for a terminal.
+std::string opening_text(std::span<const results::Run> runs);
+
+/// The verdict on every case and kernel, for a terminal.
 std::string verdict_text(std::span<const results::Run> runs);
 
 }  // namespace wavelane::tools

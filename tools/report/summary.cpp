@@ -4,45 +4,47 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "report/page.hpp"
+#include "report/opening.hpp"
 #include "report/words.hpp"
 #include "support/text_output.hpp"
 
 namespace wavelane::report {
 namespace {
 
-/// "cuda:0 in 12, and cpu in 3", or nothing if no job had a contest.
-std::string tally(const std::vector<Verdict>& verdicts, Ranking Verdict::*which,
-                  std::string_view title) {
-    std::map<std::string, int> wins;
+/// "A is fastest in 4 of 5 jobs, by 2.10× to 30.0×; B in 1, by 1.15×.", or nothing if there was no
+/// contest.
+std::string tally(const std::vector<Ranking>& rankings, std::string_view title,
+                  std::string_view noun) {
+    std::map<std::string, std::multiset<double>> factors;
     int contests = 0;
     int close = 0;
-    for (const Verdict& verdict : verdicts) {
-        const Ranking& ranking = verdict.*which;
-        if (ranking.second != nullptr && !verdict.job->is_shuffled()) {
-            ++contests;
-            ++(ranking.lead == Lead::close ? close : wins[ranking.first->contender]);
+    for (const Ranking& ranking : rankings) {
+        contests += ranking.second != nullptr ? 1 : 0;
+        close += ranking.lead == Lead::close ? 1 : 0;
+        if (ranking.has_winner()) {
+            factors[ranking.first->product].insert(ranking.factor());
         }
     }
-    if (contests == 0) {
-        return "";
-    }
-    std::multimap<int, std::string, std::greater<>> by_wins;
-    for (const auto& [contender, count] : wins) {
-        by_wins.emplace(count, contender);
+    std::multimap<std::size_t, std::string, std::greater<>> by_wins;
+    for (const auto& [product, own] : factors) {
+        by_wins.emplace(own.size(), product);
     }
     std::vector<std::string> parts;
-    for (const auto& [count, contender] : by_wins) {
-        parts.push_back(parts.empty() ? fmt::format("{} is {} in {} of {}", contender, title, count,
-                                                    tools::format_count(contests, "comparison"))
-                                      : fmt::format("{} in {}", contender, count));
+    for (const auto& [count, product] : by_wins) {
+        const std::string least = times(*factors[product].begin());
+        const std::string most = times(*factors[product].rbegin());
+        parts.push_back((parts.empty() ? fmt::format("{} is {} in {} of {}", product, title, count,
+                                                     tools::format_count(contests, noun))
+                                       : fmt::format("{} in {}", product, count)) +
+                        ", by " + joined({least, most == least ? "" : most}, " to "));
     }
     if (parts.empty()) {
-        return fmt::format("No device is clearly {}.", title);
+        return contests == 0 ? "" : fmt::format("No device is clearly {}.", title);
     }
-    return joined(parts, ", ") +
-           (close == 0 ? "." : fmt::format("; no clear winner in {}.", close));
+    parts.push_back(close == 0 ? "" : fmt::format("no clear winner in {}", close));
+    return joined(parts, "; ") + ".";
 }
 
 std::string why_no_verdict(const std::vector<Verdict>& verdicts) {
@@ -82,21 +84,100 @@ std::string method_summary(const std::vector<Verdict>& verdicts) {
                              leading.size());
 }
 
-/// What follows the tally of times.
-std::string energy_summary(const std::vector<Verdict>& verdicts) {
-    const std::string energy = tally(verdicts, &Verdict::energy, "most frugal");
+/// The tally of joules, or how to get one.
+std::string energy_summary(const std::vector<Ranking>& times, const std::vector<Ranking>& energies,
+                           std::string_view noun) {
+    const std::string energy = tally(energies, "most frugal", noun);
     if (energy.empty()) {
-        return std::ranges::any_of(verdicts,
-                                   [](const Verdict& one) { return one.energy.first != nullptr; })
-                   ? "None is most frugal, as no workload has joules from two devices."
-                   : "None is most frugal, as no joules were measured.";
+        std::set<std::string> flags;
+        for (const Ranking& time : times) {
+            for (const Entry* entry : {time.first, time.second}) {
+                if (time.second != nullptr && entry->joules() == 0) {
+                    flags.insert(fmt::format("--watts {}=W", entry->result->device));
+                }
+            }
+        }
+        return flags.empty()
+                   ? ""
+                   : fmt::format("To compare energy, give the power that no sensor did: {}.",
+                                 fmt::join(flags, " "));
     }
-    const bool estimated = std::ranges::any_of(verdicts, [](const Verdict& verdict) {
-        const Ranking& ranking = verdict.energy;
+    const bool estimated = std::ranges::any_of(energies, [](const Ranking& ranking) {
         return ranking.second != nullptr && (ranking.first->result->joules_estimated ||
                                              ranking.second->result->joules_estimated);
     });
-    return (estimated ? "With estimated joules: " : "Energy: ") + energy;
+    return (estimated ? "With estimated joules: " : "") + energy;
+}
+
+/// "1 of 4 jobs": where a board's complete figure is below that of every measured device. Their
+/// set-up is taken off, since the board's lacks it. Nothing if no row has both kinds.
+std::string projected_leads(const std::deque<Row>& rows, Measure measure,
+                            std::set<std::string>& boards) {
+    int contests = 0;
+    int leads = 0;
+    for (const Row& row : rows) {
+        std::set<double> measured;
+        std::set<double> projected;
+        for (const Entry& entry : row.job.entries) {
+            const double amount = amount_of(entry, measure);
+            if (entry.counts()) {
+                measured.insert(amount * solve_share(entry));
+            } else if (entry.projects() && !entry.result->is_partial() && amount > 0) {
+                projected.insert(amount);
+                boards.insert(entry.product);
+            }
+        }
+        if (!projected.empty() && !measured.empty() && *measured.begin() > 0) {
+            ++contests;
+            leads += *projected.begin() < *measured.begin() ? 1 : 0;
+        }
+    }
+    return contests == 0 ? ""
+                         : fmt::format("{} of {}", leads, tools::format_count(contests, "job"));
+}
+
+std::string projection_summary(const std::deque<Row>& rows) {
+    std::set<std::string> boards;
+    const std::string time = projected_leads(rows, Measure::seconds, boards);
+    const std::string energy = projected_leads(rows, Measure::joules, boards);
+    if (time.empty()) {
+        return "";
+    }
+    return fmt::format(
+        "On paper only, {} would be fastest in {}{}.",
+        boards.size() == 1 ? *boards.begin() : fmt::format("one of {} boards", boards.size()), time,
+        energy.empty() ? "" : ", and most frugal in " + energy);
+}
+
+void add_projection_caveats(const Survey& survey, std::vector<std::string>& sentences) {
+    std::set<std::string_view> sources;
+    std::set<std::string> partial;
+    for (const Job& job : survey.jobs) {
+        for (const Entry& entry : job.entries) {
+            if (entry.projects()) {
+                sources.insert(source_of(*entry.result));
+            }
+            if (entry.result->is_partial()) {
+                partial.insert(job.title());
+            }
+        }
+    }
+    if (sources.empty()) {
+        return;
+    }
+    sentences.push_back(joined(
+        {sources.contains("simulated")
+             ? "A simulated time is that of the design's cycles at an assumed clock."
+             : "",
+         sources.contains("estimated") ? "An estimated time comes from a model." : "",
+         "No board ran these, and they leave out the host's set-up and copies, so they never win."},
+        " "));
+    if (!partial.empty()) {
+        sentences.push_back(
+            fmt::format("In the simulation of {}, kernels without an engine ran on the host. Their "
+                        "time is missing.",
+                        fmt::join(partial, ", ")));
+    }
 }
 
 void add_run_caveats(const Survey& survey, const Host& host, std::vector<std::string>& sentences) {
@@ -105,6 +186,20 @@ void add_run_caveats(const Survey& survey, const Host& host, std::vector<std::st
             "The run on {} is incomplete: it was interrupted, or is still going.", host.name));
     }
     const std::string where = survey.hosts.size() > 1 ? " on " + host.name : "";
+    std::vector<std::string> causes;
+    for (const results::Run* run : host.runs) {
+        for (const Result& result : run->results) {
+            if (!result.busy.empty()) {
+                causes.push_back(result.busy);
+            }
+        }
+    }
+    if (!causes.empty()) {
+        sentences.push_back(fmt::format(
+            "The machine was busy during {}{} (at first, {}). Those times may be far too long, and "
+            "no device wins against them. Measure again when it is idle.",
+            tools::format_count(std::ssize(causes), "result"), where, causes.front()));
+    }
     if (std::ranges::any_of(host.runs, &results::Run::quick)) {
         sentences.push_back(
             fmt::format("The run{} was made with --quick: it has few repeats, and the studies' "
@@ -127,21 +222,35 @@ void add_run_caveats(const Survey& survey, const Host& host, std::vector<std::st
 
 }  // namespace
 
-std::string headline(const std::vector<Verdict>& verdicts) {
+std::string headline(const Survey& survey) {
+    const std::vector<Verdict> verdicts = verdicts_of(survey);
     if (verdicts.empty()) {
-        return "There are no results.";
+        return survey.jobs.empty() ? "There are no results."
+                                   : "There are only ceilings, which are no contest.";
     }
     if (std::ranges::all_of(verdicts,
                             [](const Verdict& one) { return one.time.first == nullptr; })) {
         return fmt::format("There is no verdict: {}.", why_no_verdict(verdicts));
     }
-    const std::string time = tally(verdicts, &Verdict::time, "fastest");
+    const std::deque<Row> rows = opening_rows(survey);
+    std::vector<Ranking> times;
+    std::vector<Ranking> energies;
+    const auto enter = [&](const auto& contests) {
+        for (const auto& contest : contests) {
+            times.push_back(contest.time);
+            energies.push_back(contest.energy);
+        }
+    };
+    // Kernels speak only where there is no whole job.
+    rows.empty() ? enter(verdicts) : enter(rows);
+    const std::string_view noun = rows.empty() ? "kernel test" : "job";
+    const std::string time = tally(times, "fastest", noun);
     const std::string methods = method_summary(verdicts);
-    if (time.empty()) {
-        return methods.empty() ? "No workload has checked times from two devices, so none wins."
-                               : methods;
-    }
-    return joined({time, energy_summary(verdicts), methods}, " ");
+    return joined({time.empty() && methods.empty()
+                       ? fmt::format("No {} was measured on two devices, so none wins.", noun)
+                       : time,
+                   energy_summary(times, energies, noun), projection_summary(rows), methods},
+                  " ");
 }
 
 std::vector<std::string> caveats(const Survey& survey) {
@@ -156,10 +265,11 @@ std::vector<std::string> caveats(const Survey& survey) {
     bool near_idle = false;
     for (const Job& job : survey.jobs) {
         for (const Entry& entry : job.entries) {
-            ++outcomes[entry.result->outcome];
+            ++outcomes[entry.projects() ? Outcome::checked : entry.result->outcome];
             emulated = emulated || entry.emulated();
             estimated = estimated || (entry.joules() > 0 && entry.result->joules_estimated);
-            on_card = on_card || (entry.joules() > 0 && results::is_card(entry.result->device));
+            on_card = on_card || (entry.joules() > 0 && !entry.projects() &&
+                                  results::is_card(entry.result->device));
             near_idle = near_idle || entry.is_near_idle();
         }
     }
@@ -182,6 +292,7 @@ std::vector<std::string> caveats(const Survey& survey) {
                               : ""},
                    " "));
     }
+    add_projection_caveats(survey, sentences);
     if (on_card) {
         sentences.emplace_back("A card's joules leave out its host, which does part of the work.");
     }
@@ -197,35 +308,3 @@ std::vector<std::string> caveats(const Survey& survey) {
 }
 
 }  // namespace wavelane::report
-
-std::string wavelane::tools::verdict_text(std::span<const results::Run> runs) {
-    using namespace report;
-    const Survey survey(runs);
-    const std::vector<Verdict> verdicts = verdicts_of(survey);
-    std::string text;
-    const auto add = [&text](std::string_view label, const std::vector<std::string>& parts) {
-        text += fmt::format("  {:<13}{}\n", label, one_line(joined(parts, "; ")));
-    };
-    for (const Verdict& verdict : verdicts) {
-        if (verdict.job->is_only_emulated()) {
-            continue;
-        }
-        text += one_line(verdict.job->name()) + '\n';
-        add("fastest", {verdict.time.outcome(), verdict.time.reason()});
-        for (const MethodVerdict& method : verdict.methods) {
-            add("method on", {method.text()});
-        }
-        if (verdict.energy.first != nullptr) {
-            add("most frugal", {verdict.energy.outcome(), verdict.energy.reason()});
-        }
-        if (!verdict.not_counted.empty()) {
-            add("not counted", verdict.not_counted);
-        }
-    }
-    // Last, where a terminal leaves it in view.
-    text += (text.empty() ? "" : "\n") + one_line(headline(verdicts)) + '\n';
-    for (const std::string& caveat : caveats(survey)) {
-        text += one_line(caveat) + '\n';
-    }
-    return text;
-}

@@ -1,6 +1,6 @@
 #pragma once
 
-// What stands at the top of a page, and at the end of the text.
+// The words around the opening table.
 
 #include <string>
 #include <vector>
@@ -9,8 +9,8 @@
 
 namespace wavelane::report {
 
-/// The verdicts in a sentence or two.
-std::string headline(const std::vector<Verdict>& verdicts);
+/// Which device to take for whole jobs, in a few sentences.
+std::string headline(const Survey& survey);
 
 /// What a reader must know before trusting them, a sentence each.
 std::vector<std::string> caveats(const Survey& survey);

@@ -72,10 +72,12 @@ Host& host_of(const results::Run& run, std::deque<Host>& hosts) {
     return hosts.emplace_back(Host{name, {}});
 }
 
-const Platform& platform_of(const Host& host, const std::string& id,
+const Platform& platform_of(const Host& host, const Result& result,
                             std::deque<Platform>& platforms) {
-    for (const Platform& platform : platforms) {
+    const std::string& id = result.device;
+    for (Platform& platform : platforms) {
         if (platform.host == &host && platform.device.id == id) {
+            platform.is_projected = platform.is_projected || result.is_projected();
             return platform;
         }
     }
@@ -85,8 +87,30 @@ const Platform& platform_of(const Host& host, const std::string& id,
     }
     const auto& described = host.runs.back()->machine.devices;
     const auto record = std::ranges::find(described, id, &results::DeviceRecord::id);
-    return platforms.emplace_back(
-        Platform{&host, record == described.end() ? results::DeviceRecord{.id = id} : *record});
+    const results::DeviceRecord device =
+        record == described.end() ? results::DeviceRecord{.id = id} : *record;
+    return platforms.emplace_back(Platform{
+        .host = &host,
+        .device = device,
+        .product = clipped(product_name(host.runs.back()->machine, device), max_host_letters),
+        .is_projected = result.is_projected()});
+}
+
+/// Adds the id or the machine to a product name that several devices have.
+void tell_products_apart(std::deque<Platform>& platforms) {
+    const std::deque<Platform> all = platforms;
+    for (Platform& platform : platforms) {
+        bool needs_id = false;
+        bool needs_host = false;
+        for (const Platform& other : all) {
+            if (other.product == platform.product && !platform.is_projected) {
+                needs_id = needs_id || other.device.id != platform.device.id;
+                needs_host = needs_host || other.host != platform.host;
+            }
+        }
+        platform.product += (needs_id ? " as " + platform.device.id : "") +
+                            (needs_host ? " on " + platform.host->name : "");
+    }
 }
 
 /// Returns the number of colours taken.
@@ -97,7 +121,7 @@ int label_platforms(std::deque<Platform>& platforms) {
         const auto has_id = [&id](const Platform& other) { return other.device.id == id; };
         const bool is_alone = std::ranges::count_if(platforms, has_id) == 1;
         platform.label = is_alone ? id : fmt::format("{} ({})", id, platform.host->name);
-        platform.colour = results::is_emulator(id) ? -1 : colours++;
+        platform.colour = results::is_emulator(id) || platform.is_projected ? -1 : colours++;
     }
     return colours;
 }
@@ -139,6 +163,17 @@ void name_variants(Job& job) {
         const std::string changes = joined(changed, ", ");
         entry.variant = changes.empty() ? joined(varying, ", ") : changes;
     }
+}
+
+/// Programs have settings of their own, which need not match another's.
+std::string algorithm_of(const Entry& entry) {
+    static const std::set<std::string> of_device{"threads", "ranks",   "launch",      "unroll",
+                                                 "kernels", "profile", "coarse-loads"};
+    std::string words;
+    for (const auto& [key, value] : entry.result->settings) {
+        words += of_device.contains(key) ? "" : key_of({key, value});
+    }
+    return entry.setting("program").empty() ? words : "";
 }
 
 /// Keeps the order in which the keys first appear.
@@ -183,11 +218,14 @@ void add_each_grid(const Job& group, std::vector<Job>& jobs) {
 }  // namespace
 
 bool Entry::counts() const {
-    return result->outcome == Outcome::checked && !emulated() && result->timing &&
-           seconds() >= least_amount;
+    return result->outcome == Outcome::checked && source_of(*result) == "measured" &&
+           result->timing && seconds() >= least_amount;
 }
 
 std::string Entry::flaw() const {
+    if (projects()) {
+        return std::string(source_of(*result));
+    }
     if (result->outcome != Outcome::checked) {
         return std::string(to_string(result->outcome));
     }
@@ -219,6 +257,11 @@ bool Job::is_only_emulated() const {
                                [](const Entry& entry) { return entry.flaw() == "emulator"; });
 }
 
+bool Job::is_only_on_paper() const {
+    return std::ranges::all_of(
+        entries, [](const Entry& entry) { return entry.flaw() == "emulator" || entry.projects(); });
+}
+
 std::string Job::title() const {
     const Result& result = first();
     return joined({result.study, result.workload == result.study ? "" : result.workload}, ": ");
@@ -241,15 +284,18 @@ Survey::Survey(std::span<const results::Run> runs) {
             const std::string key = key_of({result.study, result.workload, result.problem});
             const std::size_t place = places.emplace(key, places.size()).first->second;
             groups.resize(places.size());
-            groups[place].entries.push_back(
-                {&result, &platform_of(host, result.device, platforms), &run});
+            groups[place].entries.push_back({&result, &platform_of(host, result, platforms), &run});
         }
     }
+    tell_products_apart(platforms);
     const int device_colours = label_platforms(platforms);
     std::map<std::string, int> peer_colours;
     for (Job& job : groups) {
         for (Entry& entry : job.entries) {
             entry.contender = joined({entry.setting("program"), entry.platform->label}, " on ");
+            entry.product = joined(
+                {entry.is_peer() ? entry.setting("program") : "", entry.platform->product}, " on ");
+            entry.algorithm = algorithm_of(entry);
             const int unused = device_colours + static_cast<int>(peer_colours.size());
             entry.colour = entry.is_peer()
                                ? peer_colours.emplace(entry.contender, unused).first->second

@@ -23,6 +23,9 @@ struct Platform {
     const Host* host;
     results::DeviceRecord device;
     std::string label;  ///< Its id, and its host if another has that id too.
+    /// Only a board's simulation and its estimates share one.
+    std::string product;
+    bool is_projected = false;
     int colour = 0;
 };
 
@@ -32,12 +35,20 @@ struct Entry {
     const Platform* platform;
     const results::Run* run;
     std::string contender;  ///< What a verdict calls it: "cuda:0", or "hypre on cpu".
-    std::string variant;    ///< The settings that tell it from the others of its job.
+    std::string product;    ///< The same by its product name.
+    /// The settings that say what was computed, and not how a device was driven. Entries of a job
+    /// with the same ones ran the same case.
+    std::string algorithm;
+    std::string variant;  ///< The settings that tell it from the others of its job.
     int colour = 0;
 
-    [[nodiscard]] bool emulated() const { return results::is_emulator(result->device); }
+    [[nodiscard]] bool emulated() const { return is_emulated(*result); }
     /// Whether it may win, or enter a figure: checked, on hardware, and with a time above zero.
     [[nodiscard]] bool counts() const;
+    /// Whether it has a simulated or estimated time, and no wrong answer.
+    [[nodiscard]] bool projects() const {
+        return result->is_projected() && !is_broken() && result->timing;
+    }
     /// Why it does not count; empty if it does.
     [[nodiscard]] std::string flaw() const;
     [[nodiscard]] bool is_peer() const;
@@ -62,8 +73,10 @@ struct Job {
     std::string grid;            ///< Of a heat job, such as "unstructured, shuffle=2".
 
     [[nodiscard]] const Result& first() const { return *entries.front().result; }
-    /// Whether all it says is that an emulator was right. Verdicts and charts pass over it.
+    /// Whether all it says is that an emulator was right. Charts pass over it.
     [[nodiscard]] bool is_only_emulated() const;
+    /// The same, or that no hardware ran it at all. Verdicts pass over it.
+    [[nodiscard]] bool is_only_on_paper() const;
     /// "heat", or "multigrid: solve"
     [[nodiscard]] std::string title() const;
     /// With its grid.

@@ -6,7 +6,6 @@
 #include <array>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "report/words.hpp"
 
@@ -36,13 +35,19 @@ bool is_narrow(const Ranking& ranking) {
            (ranking.measure == Measure::seconds ? least_time_lead : least_energy_lead);
 }
 
+/// A busy machine may have slowed it by any factor. A winner that was slowed still wins.
+bool was_held_back(const Ranking& ranking) {
+    return !ranking.second->result->busy.empty();
+}
+
 Lead lead_of(const Ranking& ranking) {
     if (ranking.second == nullptr) {
         return ranking.first == nullptr ? Lead::none : Lead::alone;
     }
     const Measure measure = ranking.measure;
-    if (is_narrow(ranking) || amount_at(*ranking.first, measure, &results::Timing::most) >=
-                                  amount_at(*ranking.second, measure, &results::Timing::least)) {
+    if (is_narrow(ranking) || was_held_back(ranking) ||
+        amount_at(*ranking.first, measure, &results::Timing::most) >=
+            amount_at(*ranking.second, measure, &results::Timing::least)) {
         return Lead::close;
     }
     const auto lacks_spread = [measure](const Entry* entry) {
@@ -96,36 +101,37 @@ std::vector<MethodVerdict> methods_of(const Job& job) {
     return verdicts;
 }
 
-Ranking rank(const Job& job, Measure measure) {
-    const auto beats = [measure](const Entry& entry, const Entry* other) {
-        return other == nullptr || amount_of(entry, measure) < amount_of(*other, measure);
-    };
-    std::map<std::string, const Entry*> best;
+/// The contenders that ran each case. One that failed at it ran it too.
+std::map<std::string, std::set<std::string>> runners_of(const Job& job) {
+    std::map<std::string, std::set<std::string>> runners;
     for (const Entry& entry : job.entries) {
-        if (entry.counts()) {
-            const Entry*& own = best[entry.contender];
-            own = amount_of(entry, measure) > 0 && beats(entry, own) ? &entry : own;
+        if (source_of(*entry.result) == "measured") {
+            runners[entry.algorithm].insert(entry.contender);
         }
     }
-    Ranking ranking{measure};
-    for (const auto& [contender, entry] : best) {
-        if (entry == nullptr) {
-            ranking.unmeasured.push_back(contender);
-        } else if (beats(*entry, ranking.first)) {
-            ranking.second = std::exchange(ranking.first, entry);
-        } else if (beats(*entry, ranking.second)) {
-            ranking.second = entry;
-        }
-    }
-    ranking.lead = lead_of(ranking);
-    return ranking;
+    return runners;
 }
 
-std::vector<std::string> left_out(const Job& job, bool with_emulators) {
+template <class Admit>
+const Entry* least_of(const Job& job, Measure measure, const Admit& admit) {
+    const Entry* least = nullptr;
+    for (const Entry& entry : job.entries) {
+        if (entry.counts() && amount_of(entry, measure) > 0 && admit(entry) &&
+            (least == nullptr || amount_of(entry, measure) < amount_of(*least, measure))) {
+            least = &entry;
+        }
+    }
+    return least;
+}
+
+std::vector<std::string> left_out(const Job& job, const Ranking& time) {
     std::set<std::string> names;
     for (const Entry& entry : job.entries) {
-        const std::string flaw = entry.flaw();
-        if (!flaw.empty() && (with_emulators || flaw != "emulator")) {
+        const bool stands_apart =
+            time.lead == Lead::alone && entry.counts() && entry.contender != time.first->contender;
+        const std::string flaw = stands_apart ? "another case" : entry.flaw();
+        if (!flaw.empty() &&
+            (time.lead == Lead::none || (flaw != "emulator" && !entry.projects()))) {
             names.insert(
                 fmt::format("{} ({})", joined({entry.contender, entry.variant}, ", "), flaw));
         }
@@ -150,6 +156,9 @@ std::string closeness(const Ranking& ranking) {
     if (ranking.factor() == 1) {
         return fmt::format("{}, is level with {}", first, second);
     }
+    if (was_held_back(ranking)) {
+        return fmt::format("{}, is ahead of {}, which ran on a busy machine", first, second);
+    }
     return fmt::format(
         "{}, is ahead of {}, but {}", first, second,
         is_narrow(ranking) ? "by only " + percent(ranking.factor() - 1) : "their spreads overlap");
@@ -165,10 +174,39 @@ double amount_of(const Entry& entry, Measure measure) {
 }
 
 std::string amount_text(const Entry& entry, Measure measure) {
-    if (measure == Measure::seconds) {
-        return quantity(entry.seconds(), "s");
+    return (entry.result->is_partial() ? "over " : "") +
+           (measure == Measure::seconds ? quantity(entry.seconds(), "s")
+                                        : quantity(entry.joules(), "J") + joules_mark(entry));
+}
+
+Ranking rank(const Job& job, Measure measure) {
+    auto runners = runners_of(job);
+    Ranking ranking{measure};
+    ranking.first = least_of(
+        job, measure, [&](const Entry& entry) { return runners[entry.algorithm].size() > 1; });
+    if (const Entry* first = ranking.first) {
+        ranking.second = least_of(job, measure, [&](const Entry& entry) {
+            return entry.contender != first->contender &&
+                   runners[entry.algorithm].contains(first->contender) &&
+                   runners[first->algorithm].contains(entry.contender);
+        });
     }
-    return quantity(entry.joules(), "J") + joules_mark(entry);
+    if (ranking.second == nullptr) {
+        ranking.first = least_of(job, measure, [](const Entry& /*entry*/) { return true; });
+    }
+    std::map<std::string, bool> has_measure;
+    for (const Entry& entry : job.entries) {
+        if (entry.counts()) {
+            has_measure[entry.contender] |= amount_of(entry, measure) > 0;
+        }
+    }
+    for (const auto& [contender, has] : has_measure) {
+        if (!has) {
+            ranking.unmeasured.push_back(contender);
+        }
+    }
+    ranking.lead = lead_of(ranking);
+    return ranking;
 }
 
 std::string_view to_string(Lead lead) {
@@ -224,6 +262,9 @@ std::string MethodVerdict::text() const {
     const std::string usual = chosen.empty() ? "auto" : fmt::format("auto ({})", chosen);
     const std::string start = automatic->contender + ": ";
     if (better == nullptr) {
+        if (has_rivals && !automatic->result->busy.empty()) {
+            return start + usual + " was timed on a busy machine, so no method wins";
+        }
         return start + usual + (has_rivals ? " is as good as any" : " alone found an answer");
     }
     if (!automatic->counts()) {
@@ -239,9 +280,12 @@ std::string MethodVerdict::text() const {
 std::vector<Verdict> verdicts_of(const Survey& survey) {
     std::vector<Verdict> verdicts;
     for (const Job& job : survey.jobs) {
+        if (job.first().study == "ceilings") {
+            continue;
+        }
         const Ranking time = rank(job, Measure::seconds);
-        verdicts.push_back({&job, time, rank(job, Measure::joules),
-                            left_out(job, time.lead == Lead::none), methods_of(job)});
+        verdicts.push_back(
+            {&job, time, rank(job, Measure::joules), left_out(job, time), methods_of(job)});
     }
     return verdicts;
 }

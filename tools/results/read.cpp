@@ -4,148 +4,27 @@
 
 #include <array>
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <fstream>
-#include <nlohmann/json.hpp>
+#include <set>
 
+#include "results/estimates.hpp"
+#include "results/object.hpp"
 #include "results/results.hpp"
 #include "wavelane/error.hpp"
 
 namespace wavelane::results {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr std::size_t max_mebibytes = 16;
-constexpr std::size_t max_results = 20'000;
 constexpr int max_depth = 32;
-constexpr double max_amount = 1e30;
-constexpr double max_count = 1e9;
-
-/// An object of the file. A key that is null counts as missing.
-class Object {
-public:
-    /// `place` leads the name of each key in a message, such as "results[3].".
-    Object(const Json& json, std::string place) : json_(json), place_(std::move(place)) {}
-
-    [[nodiscard]] bool has(const std::string& key) const {
-        return json_.contains(key) && !json_[key].is_null();
-    }
-    [[nodiscard]] bool is_null(const std::string& key) const {
-        return json_.contains(key) && json_[key].is_null();
-    }
-
-    [[noreturn]] void refuse(const std::string& key, std::string_view expected) const {
-        const std::string found = !json_.contains(key) ? "it is missing"
-                                  : json_[key].is_number()
-                                      ? "it is " + json_[key].dump()
-                                      : fmt::format("its type is {}", json_[key].type_name());
-        throw InputError(fmt::format("{}{:.60} must be {}, but {}", place_, key, expected, found));
-    }
-
-    [[nodiscard]] std::string text(const std::string& key) const {
-        return typed(key, &Json::is_string, "a string").get<std::string>();
-    }
-    [[nodiscard]] std::string text_or(const std::string& key, const std::string& usual) const {
-        return has(key) ? text(key) : usual;
-    }
-    [[nodiscard]] bool flag(const std::string& key) const {
-        return typed(key, &Json::is_boolean, "true or false").get<bool>();
-    }
-    [[nodiscard]] double number(const std::string& key) const {
-        return typed(key, &Json::is_number, "a number").get<double>();
-    }
-    [[nodiscard]] double amount(const std::string& key) const {
-        const double value = number(key);
-        if (value < 0 || value > max_amount) {
-            refuse(key, fmt::format("a number from 0 to {:g}", max_amount));
-        }
-        return std::abs(value);
-    }
-    [[nodiscard]] std::optional<double> amount_if_given(const std::string& key) const {
-        return has(key) ? std::optional(amount(key)) : std::nullopt;
-    }
-    [[nodiscard]] int count(const std::string& key, int least) const {
-        const double value = number(key);
-        if (value < least || value > max_count || value != std::floor(value)) {
-            refuse(key, fmt::format("a whole number from {} to {:g}", least, max_count));
-        }
-        return static_cast<int>(value);
-    }
-
-    /// Empty if it is missing.
-    [[nodiscard]] Object object(const std::string& key) const {
-        static const Json empty = Json::object();
-        return {has(key) ? typed(key, &Json::is_object, "an object") : empty, place_ + key + "."};
-    }
-
-    [[nodiscard]] std::vector<Object> objects(const std::string& key) const {
-        const Json& list = typed(key, &Json::is_array, "a list");
-        if (list.size() > max_results) {
-            throw InputError(fmt::format("{}{} has {} entries, and the limit is {}", place_, key,
-                                         list.size(), max_results));
-        }
-        std::vector<Object> found;
-        for (const Json& item : list) {
-            const std::string place = fmt::format("{}{}[{}]", place_, key, found.size());
-            if (!item.is_object()) {
-                throw InputError(fmt::format("{} must be an object, but its type is {}", place,
-                                             item.type_name()));
-            }
-            found.emplace_back(item, place + ".");
-        }
-        return found;
-    }
-
-    /// Empty if it is missing.
-    [[nodiscard]] std::vector<std::string> texts(const std::string& key) const {
-        std::vector<std::string> found;
-        if (!has(key)) {
-            return found;
-        }
-        for (const Json& item : typed(key, &Json::is_array, "a list of strings")) {
-            if (!item.is_string() || found.size() == max_results) {
-                throw InputError(fmt::format("{}{} must be a list of at most {} strings", place_,
-                                             key, max_results));
-            }
-            found.push_back(item.get<std::string>());
-        }
-        return found;
-    }
-
-    [[nodiscard]] std::vector<std::string> keys() const {
-        std::vector<std::string> found;
-        for (auto item = json_.begin(); item != json_.end(); ++item) {
-            if (!item->is_null()) {
-                found.push_back(item.key());
-            }
-        }
-        return found;
-    }
-
-private:
-    [[nodiscard]] const Json& typed(const std::string& key, bool (Json::*is_right)() const noexcept,
-                                    std::string_view expected) const {
-        if (!json_.contains(key) || !(json_[key].*is_right)()) {
-            refuse(key, expected);
-        }
-        return json_[key];
-    }
-
-    const Json& json_;
-    std::string place_;
-};
 
 void read_job(const Object& entry, Result& result) {
     const std::string name = entry.text("case");
     result.study = entry.text("study");
     result.workload = entry.text_or("workload", result.study);
     result.problem = entry.text_or("problem", name);
-    const Object settings = entry.object("settings");
-    for (const std::string& key : settings.keys()) {
-        result.settings[key] = settings.text(key);
-    }
+    result.settings = entry.object("settings").named_texts();
     if (case_name(result) != name) {
         // A workload with the name of its study is renamed with it.
         result.workload = result.study;
@@ -208,6 +87,17 @@ void read_outcome(const Object& entry, Result& result) {
     result.message = result.outcome == stated || !entry.has("outcome") ? message : "";
 }
 
+Simulation read_simulation(const Object& object) {
+    // So that the cycles of all results add up within 64 bits.
+    constexpr double most_cycles = 1e14;
+    if (object.amount("cycles") > most_cycles) {
+        object.refuse("cycles", fmt::format("at most {:g}", most_cycles));
+    }
+    return {static_cast<std::int64_t>(object.amount("cycles")),
+            object.amount_if_given("useful_lane_share").value_or(0),
+            object.text_or("memory_model", ""), object.texts("host_kernels")};
+}
+
 Result read_result(const Object& entry) {
     Result result;
     read_job(entry, result);
@@ -222,6 +112,10 @@ Result read_result(const Object& entry) {
     result.joules = entry.amount_if_given("joules");
     result.joules_estimated = entry.has("joules_estimated") && entry.flag("joules_estimated");
     result.chosen = entry.text_or("chosen", "");
+    result.busy = entry.text_or("busy", "");
+    if (entry.has("simulation")) {
+        result.simulation = read_simulation(entry.object("simulation"));
+    }
     return result;
 }
 
@@ -242,10 +136,10 @@ Machine read_machine(const Object& object, const std::string& file_name) {
     return machine;
 }
 
-void check_format(const Object& file) {
-    const std::string name = file.text_or("format", std::string(format_name));
-    if (name != format_name) {
-        throw InputError(fmt::format("its format is '{:.60}', not '{}'", name, format_name));
+void check_format(const Object& file, std::string_view expected) {
+    const std::string name = file.text_or("format", std::string(expected));
+    if (name != expected) {
+        throw InputError(fmt::format("its format is '{:.60}', not '{}'", name, expected));
     }
     // Scripts need not give a version: their six keys are those of the first.
     const int version = file.has("format_version") ? file.count("format_version", 1) : 1;
@@ -256,9 +150,8 @@ void check_format(const Object& file) {
     }
 }
 
-Run read_content(const Json& json, const std::string& file_name) {
-    const Object file(json, "");
-    check_format(file);
+Run read_content(const Object& file, const std::string& file_name) {
+    check_format(file, format_name);
     if (!file.has("results")) {
         throw InputError("it has no list 'results'. 'wavelane bench -o FILE.json' writes one");
     }
@@ -330,14 +223,66 @@ Json parse(const std::string& bytes) {
     }
 }
 
-}  // namespace
-
-Run read_run(const std::filesystem::path& path) {
+/// Puts the file's name before any complaint about its text.
+template <class Parse>
+auto read_with(const std::filesystem::path& path, const Parse& parse_text) {
     try {
-        return read_content(parse(read_bytes(path)), path.filename().string());
+        return parse_text(read_bytes(path), path.filename().string());
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}.", path.string(), error.what()));
     }
+}
+
+}  // namespace
+
+Run read_run(const std::filesystem::path& path) {
+    return read_with(path, [](const std::string& text, const std::string& name) {
+        return read_content({parse(text), ""}, name);
+    });
+}
+
+std::vector<Run> parse_runs(const std::string& text, const std::string& file_name) {
+    const Json json = parse(text);
+    const Object file(json, "");
+    if (file.has("results") || !file.has("estimates")) {
+        return {read_content(file, file_name)};
+    }
+    check_format(file, estimate_format_name);
+    std::vector runs{read_estimates(file, file_name)};
+    if (file.has("measured")) {
+        runs.push_back(read_content(file.object("measured"), file_name));
+    }
+    return runs;
+}
+
+std::vector<Run> read_runs(std::span<const std::string> paths) {
+    const auto problem_of = [](const Result& result) {
+        return std::array{result.study, result.workload, result.problem};
+    };
+    std::vector<Run> runs;
+    std::vector<Run> beside_estimates;
+    std::set<std::array<std::string, 3>> measured;
+    const auto keep = [&](Run& run) {
+        for (const Result& result : run.results) {
+            if (source_of(result) == "measured") {
+                measured.insert(problem_of(result));
+            }
+        }
+        runs.push_back(std::move(run));
+    };
+    for (const std::string& path : paths) {
+        std::vector<Run> found = read_with(path, parse_runs);
+        keep(found.front());
+        std::move(found.begin() + 1, found.end(), std::back_inserter(beside_estimates));
+    }
+    for (Run& run : beside_estimates) {
+        std::erase_if(run.results,
+                      [&](const Result& result) { return measured.contains(problem_of(result)); });
+        if (!run.results.empty()) {
+            keep(run);
+        }
+    }
+    return runs;
 }
 
 }  // namespace wavelane::results

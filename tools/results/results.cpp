@@ -85,8 +85,33 @@ bool is_emulator(const std::string& device) {
     return id_starts_with(device, "fpga-emu") || id_starts_with(device, "fpga-sim");
 }
 
+bool is_emulated(const Result& result) {
+    return is_emulator(result.device) && !result.is_projected();
+}
+
+std::string_view source_of(const Result& result) {
+    if (result.is_projected()) {
+        return result.estimated ? "estimated" : "simulated";
+    }
+    return is_emulated(result) ? "emulated" : "measured";
+}
+
+std::string product_name(const Machine& machine, const DeviceRecord& device) {
+    std::string name =
+        device.id == "cpu" && !machine.processor.empty() ? machine.processor : device.name;
+    name = name.substr(0, name.find(" @ "));
+    for (const std::string_view filler : {"(R)", "(TM)", " Processor", " CPU"}) {
+        for (std::size_t at = name.find(filler); at != std::string::npos;
+             at = name.find(filler, at)) {
+            name.erase(at, filler.size());
+        }
+    }
+    return name.empty() ? device.id : name;
+}
+
 bool is_card(const std::string& device) {
     return id_starts_with(device, "cuda") || id_starts_with(device, "sycl:gpu") ||
+           id_starts_with(device, "xrt") ||
            (id_starts_with(device, "fpga") && !is_emulator(device));
 }
 

@@ -11,9 +11,13 @@
 #include <string_view>
 #include <vector>
 
+#include "wavelane/device.hpp"
+
 namespace wavelane::results {
 
 inline constexpr std::string_view format_name = "wavelane-results";
+/// Of what `wavelane estimate` writes.
+inline constexpr std::string_view estimate_format_name = "wavelane-estimate";
 inline constexpr int format_version = 1;
 
 /// The seconds of one run, over its repeats.
@@ -47,18 +51,35 @@ struct Result {
     std::string message;  ///< Why it is wrong, or failed.
     std::optional<Timing> timing;
     std::optional<double> joules;   ///< Of one run.
-    bool joules_estimated = false;  ///< From a wattage that the user gave.
+    bool joules_estimated = false;  ///< From a wattage, and no sensor.
     /// Of one run, such as "bytes", "flops" or "iterations".
     std::map<std::string, double> figures;
     std::string chosen;  ///< The method that `auto` took, such as "cg+amg".
+    std::string busy;    ///< What else held the machine while this was timed; empty if nothing.
+    /// If set, the time is that of these cycles at an assumed clock.
+    std::optional<Simulation> simulation;
+    bool estimated = false;  ///< The time comes from `wavelane estimate`.
+
+    /// Whether its time is that of a board on paper: simulated or estimated.
+    [[nodiscard]] bool is_projected() const { return estimated || simulation; }
+    /// Whether kernels ran on the host, so that the simulated time lacks theirs.
+    [[nodiscard]] bool is_partial() const {
+        return simulation && !simulation->host_kernels.empty();
+    }
 };
 
 /// The file's `case`, such as "smoother: brick3d:40, launch=single-task". It leaves out a workload
 /// that has the study's name.
 std::string case_name(const Result& result);
 
-/// Whether times on this device say nothing about hardware.
+/// Whether the wall time of this device says nothing about hardware.
 bool is_emulator(const std::string& device);
+
+/// Whether its time is an emulator's wall time.
+bool is_emulated(const Result& result);
+
+/// "measured", "simulated", "estimated" or "emulated"
+std::string_view source_of(const Result& result);
 
 /// Whether it is a GPU or an FPGA board, whose sensor misses the host.
 bool is_card(const std::string& device);
@@ -82,6 +103,9 @@ struct Machine {
     std::string compiler;
     std::vector<DeviceRecord> devices;
 };
+
+/// What a buyer calls a device, such as "Intel Xeon Gold 6234"; its id if nothing else is known.
+std::string product_name(const Machine& machine, const DeviceRecord& device);
 
 /// The content of one results file.
 struct Run {
@@ -109,5 +133,13 @@ void write_run(const std::filesystem::path& path, const Run& run);
 
 /// Throws InputError, naming the file, if it is damaged or of a newer format.
 Run read_run(const std::filesystem::path& path);
+
+/// The run of a results file; or the estimates of `wavelane estimate`, and then what it measured
+/// beside them. Throws InputError.
+std::vector<Run> parse_runs(const std::string& text, const std::string& file_name);
+
+/// Files of either kind. What was measured beside an estimate yields to a results file that has the
+/// same problem.
+std::vector<Run> read_runs(std::span<const std::string> paths);
 
 }  // namespace wavelane::results

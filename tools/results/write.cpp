@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "../../src/io/draft_file.hpp"
 #include "results/results.hpp"
@@ -43,6 +44,32 @@ std::string timing_text(const Timing& timing) {
                         {"repeats", number_text(timing.repeats)}});
 }
 
+std::string simulation_text(const Simulation& simulation) {
+    return object_text({{"cycles", fmt::to_string(simulation.cycles)},
+                        {"useful_lane_share", number_text(simulation.useful_lane_share)},
+                        {"memory_model", string_text(simulation.memory_model)},
+                        {"host_kernels", list_text(simulation.host_kernels)}});
+}
+
+/// Of all cases together, since every command on `fpga-sim` reports this.
+std::optional<Simulation> whole_simulation(const Run& run) {
+    std::optional<Simulation> whole;
+    std::set<std::string> on_host;
+    double useful_cycles = 0;
+    for (const Result& result : run.results) {
+        if (const std::optional<Simulation>& part = result.simulation) {
+            const std::int64_t cycles = (whole ? whole->cycles : 0) + part->cycles;
+            useful_cycles += part->useful_lane_share * static_cast<double>(part->cycles);
+            on_host.insert(part->host_kernels.begin(), part->host_kernels.end());
+            whole = {cycles,
+                     useful_cycles / std::max(static_cast<double>(cycles), 1.0),
+                     part->memory_model,
+                     {on_host.begin(), on_host.end()}};
+        }
+    }
+    return whole;
+}
+
 std::string result_text(const Result& result) {
     Members settings;
     for (const auto& [key, value] : result.settings) {
@@ -69,6 +96,12 @@ std::string result_text(const Result& result) {
                     {"figures", object_text(figures)}};
     if (!result.chosen.empty()) {
         members.emplace_back("chosen", string_text(result.chosen));
+    }
+    if (!result.busy.empty()) {
+        members.emplace_back("busy", string_text(result.busy));
+    }
+    if (result.simulation) {
+        members.emplace_back("simulation", simulation_text(*result.simulation));
     }
     return object_text(members);
 }
@@ -114,6 +147,9 @@ std::string to_text(const Run& run) {
     }
     if (!run.left_out.empty()) {
         members.emplace_back("left_out", list_text(run.left_out));
+    }
+    if (const std::optional<Simulation> simulation = whole_simulation(run)) {
+        members.emplace_back("simulation", simulation_text(*simulation));
     }
     members.emplace_back("results", fmt::format("[{}\n ]", fmt::join(lines, ",")));
     return object_text(members, ",\n ") + '\n';

@@ -84,6 +84,25 @@ void listen_to(int socket, const Send& receive) {
     }
 }
 
+/// A file in memory.
+class Scratch {
+public:
+    Scratch() = default;
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch() { close(descriptor_); }
+
+    [[nodiscard]] int descriptor() const { return descriptor_; }
+    [[nodiscard]] std::string text() const {
+        std::ifstream file(fmt::format("/proc/self/fd/{}", descriptor_));
+        return {std::istreambuf_iterator<char>(file), {}};
+    }
+
+private:
+    int descriptor_ =
+        or_throw(memfd_create("wavelane", MFD_CLOEXEC), "cannot make a file in memory");
+};
+
 }  // namespace
 
 int run_in_child(const std::function<void(const Send&)>& work, const Send& receive) {
@@ -138,24 +157,6 @@ void catch_interruptions() {
 
 int interruption() {
     return caught_signal;
-}
-
-Scratch::Scratch(std::string_view text)
-    : descriptor_(or_throw(memfd_create("wavelane", MFD_CLOEXEC), "cannot make a file in memory")) {
-    write_all(descriptor_, text);
-}
-
-Scratch::~Scratch() {
-    close(descriptor_);
-}
-
-std::string Scratch::path() const {
-    return fmt::format("/proc/self/fd/{}", descriptor_);
-}
-
-std::string Scratch::text() const {
-    std::ifstream file(path());
-    return {std::istreambuf_iterator<char>(file), {}};
 }
 
 Finished run_program(std::vector<std::string> words) {

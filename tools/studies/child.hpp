@@ -24,22 +24,6 @@ void catch_interruptions();
 /// The signal that was caught, or 0.
 int interruption();
 
-/// A file in memory.
-class Scratch {
-public:
-    explicit Scratch(std::string_view text = {});
-    Scratch(const Scratch&) = delete;
-    Scratch& operator=(const Scratch&) = delete;
-    ~Scratch();
-
-    [[nodiscard]] int descriptor() const { return descriptor_; }
-    [[nodiscard]] std::string path() const;
-    [[nodiscard]] std::string text() const;
-
-private:
-    int descriptor_;
-};
-
 struct Finished {
     int status = 0;
     std::string output;

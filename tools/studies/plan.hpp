@@ -9,10 +9,15 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "results/results.hpp"
+#include "wavelane/amr.hpp"
 #include "wavelane/device.hpp"
+#include "wavelane/electrode.hpp"
+#include "wavelane/hpcg.hpp"
+#include "wavelane/solver.hpp"
 
 namespace wavelane::tools::studies {
 
@@ -35,6 +40,21 @@ struct LeftOut : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// From zero, with a right-hand side of ones.
+struct SolveJob {
+    std::string source;
+    SolverOptions options;
+};
+struct HeatJob {
+    Index side = 0;
+    int steps = 0;
+};
+struct ElectrodeJob {
+    ElectrodeSystem system;
+    ElectrodeOptions options;
+};
+using WholeJob = std::variant<SolveJob, HeatJob, AmrOptions, ElectrodeJob, HpcgGrid>;
+
 struct Case {
     Result label;
     DeviceOptions options;
@@ -44,6 +64,10 @@ struct Case {
     bool leads = false;
     /// A method that is tried for comparison. It may be too slow or find no answer without blame.
     bool is_trial = false;
+    /// Its input, if it is a whole job done in the usual way, such as the report opens with.
+    std::optional<WholeJob> job;
+    /// Whether the engines finish it within a few million cycles, which take a minute to simulate.
+    bool suits_simulation = false;
 };
 
 enum class Size : std::uint8_t { small, full };
@@ -59,13 +83,14 @@ struct Plan {
     std::vector<Case> cases;
 
     [[nodiscard]] bool is_cpu() const { return device == "cpu"; }
-    [[nodiscard]] bool is_fpga() const { return device.starts_with("fpga"); }
-    [[nodiscard]] bool is_board() const { return is_fpga() && !results::is_emulator(device); }
+    [[nodiscard]] bool is_simulation() const { return device == "fpga-sim"; }
+    /// Whether it runs the SYCL kernels for an FPGA.
+    [[nodiscard]] bool is_fpga() const { return device.starts_with("fpga") && !is_simulation(); }
+    [[nodiscard]] bool is_emulator() const { return is_fpga() && results::is_emulator(device); }
+    [[nodiscard]] bool is_board() const { return is_fpga() && !is_emulator(); }
     [[nodiscard]] bool has_launch_forms() const { return is_fpga() || device.starts_with("sycl"); }
 
-    [[nodiscard]] Size size() const {
-        return quick || results::is_emulator(device) ? Size::small : Size::full;
-    }
+    [[nodiscard]] Size size() const { return quick || is_emulator() ? Size::small : Size::full; }
     /// For a study whose paper sets an FPGA beside a CPU, which then needs the emulator's size too.
     [[nodiscard]] std::vector<Size> sizes() const {
         return size() == Size::full && is_cpu() && beside_emulator

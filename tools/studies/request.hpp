@@ -3,15 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "report/watts.hpp"
 #include "studies/session.hpp"
 #include "support/device_choice.hpp"
 
 namespace wavelane::tools::studies {
-
-struct Wattage {
-    std::string device;  ///< Empty for the run's only device.
-    double watts = 0;
-};
 
 /// What `wavelane bench` was asked.
 struct Request {
@@ -19,7 +15,8 @@ struct Request {
     std::vector<std::string> subjects;  ///< Studies, and sources of matrices.
     Effort effort;
     bool launch_is_named = false;
-    std::vector<Wattage> wattages;
+    bool only_jobs = false;
+    std::vector<report::Wattage> wattages;
     std::string machine;
     std::vector<std::string> outputs;
     std::string rhs;

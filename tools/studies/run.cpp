@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <map>
 
 #include "report/page.hpp"
 #include "studies/ranks.hpp"
@@ -20,47 +19,16 @@
 namespace wavelane::tools::studies {
 namespace {
 
-using Watts = std::map<std::string, double>;
-
-/// "cuda" stands for each of "cuda:0", "cuda:1" and so on.
-Watts watts_by_device(const std::vector<Wattage>& wattages, std::vector<std::string> ids) {
-    std::erase_if(ids, results::is_emulator);
-    Watts watts;
-    for (const Wattage& given : wattages) {
-        const std::string name = lower_case(given.device);
-        if (ids.empty() || results::is_emulator(name)) {
-            throw InputError("--watts: an emulator's time says nothing of a board's energy.");
-        }
-        bool is_used = false;
-        for (const std::string& id : ids) {
-            if (name.empty() ? ids.size() == 1 : id == name || id.starts_with(name + ":")) {
-                watts[id] = given.watts;
-                is_used = true;
-            }
-        }
-        if (!is_used) {
-            throw InputError(fmt::format(
-                "--watts: {} This run has {}; give one of them as in --watts {}={}.",
-                name.empty() ? "which device is meant?" : fmt::format("there is no '{}'.", name),
-                fmt::join(ids, ", "), ids.front(), given.watts));
-        }
-    }
-    return watts;
-}
+using report::Watts;
 
 /// Only where no sensor works, so that a device's joules are all of one kind.
-void estimate_joules(const Watts& watts, results::Run& run) {
+void estimate_missing_joules(Watts watts, results::Run& run) {
     for (const results::DeviceRecord& device : run.machine.devices) {
-        if (!watts.contains(device.id) || device.idle_watts) {
-            continue;
-        }
-        for (Result& result : run.results) {
-            if (result.device == device.id && result.timing && !result.joules) {
-                result.joules = watts.at(device.id) * result.timing->median;
-                result.joules_estimated = true;
-            }
+        if (device.idle_watts) {
+            watts.erase(device.id);
         }
     }
+    report::estimate_joules(watts, run);
 }
 
 Plan plan_for(const std::string& id, const Request& request, const Subjects& subjects,
@@ -77,6 +45,10 @@ Plan plan_for(const std::string& id, const Request& request, const Subjects& sub
         plan.study = study.name;
         study.plan(plan);
     }
+    std::erase_if(plan.cases, [&](const Case& planned) {
+        return (request.only_jobs && !planned.job) ||
+               (plan.is_simulation() && !planned.suits_simulation);
+    });
     plan.study = "matrix";
     for (const NamedSystem& named : subjects.systems) {
         plan_matrix(plan, named.name, named.system);
@@ -95,6 +67,26 @@ Plan plan_for(const std::string& id, const Request& request, const Subjects& sub
         }
     }
     return plan;
+}
+
+/// Names the studies that have no case in a plan, or refuses a plan that has none at all.
+void note_empty_studies(const Plan& plan, const Request& request, const Subjects& subjects,
+                        results::Run& run) {
+    for (const Study& study : subjects.studies) {
+        const auto is_its = [&study](const Case& one) { return one.label.study == study.name; };
+        if (request.subjects.empty() || std::ranges::any_of(plan.cases, is_its)) {
+            continue;
+        }
+        const std::string note = fmt::format(
+            "'{}' has no {}", study.name,
+            request.only_jobs ? "whole job, which --jobs asks for" : "case for the RTL engines");
+        if (plan.cases.empty()) {
+            throw InputError(note + ".");
+        }
+        if (std::ranges::count(run.left_out, note) == 0) {
+            run.left_out.push_back(note);
+        }
+    }
 }
 
 bool is_page(const std::string& output) {
@@ -126,8 +118,10 @@ void print_outcome(const Request& request, const results::Run& run, const Watts&
         }
     }
     if (!request.common.json) {
-        print_output(results_text(run) + "\n== verdicts\n" + verdict_text({&run, 1}) +
-                     closing_hint(request.outputs));
+        // The opening comes last, where a terminal leaves it in view.
+        const std::string verdicts = verdict_text({&run, 1});
+        print_output(results_text(run) + (verdicts.empty() ? "" : "\n== verdicts\n" + verdicts) +
+                     "\n== in short\n" + opening_text({&run, 1}) + closing_hint(request.outputs));
         return;
     }
     for (const std::string& note : run.left_out) {
@@ -191,7 +185,10 @@ ExitCode run(const Request& request) {
         print_warning(fmt::format("not measured: {}.", fault));
     }
     const std::vector<std::string>& ids = found.ids;
-    const Watts watts = watts_by_device(request.wattages, ids);
+    std::vector<std::string> powered = ids;
+    const bool has_emulator =
+        std::erase_if(powered, [](const std::string& id) { return Plan{id}.is_emulator(); }) > 0;
+    const Watts watts = report::watts_by_device(request.wattages, powered);
 
     results::Run run = results::start_run();
     run.quick = request.effort.quick;
@@ -203,15 +200,16 @@ ExitCode run(const Request& request) {
         run.device = ids.front();
     }
     Runner runner(run, request.effort, [&] {
-        estimate_joules(watts, run);
+        estimate_missing_joules(watts, run);
         save(run, request.outputs);
     });
     if (job().size() == 1) {
         catch_interruptions();
     }
     for (const std::string& id : ids) {
-        runner.follow(
-            plan_for(id, request, subjects, std::ranges::any_of(ids, results::is_emulator)));
+        Plan plan = plan_for(id, request, subjects, has_emulator);
+        note_empty_studies(plan, request, subjects, run);
+        runner.follow(std::move(plan));
     }
     run.complete = interruption() == 0;
     if (run.complete) {

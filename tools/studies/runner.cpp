@@ -70,6 +70,7 @@ std::pair<Tag, Result> attempt(const Case& next, Session& session) {
     try {
         Result result = next.label;
         next.measure(session, result);
+        session.finish(result);
         result.outcome = Outcome::checked;
         return {Tag::measured, result};
     } catch (const LeftOut&) {
@@ -119,7 +120,7 @@ void send_devices(const CommonFlags& flags, const Send& send) {
         const std::optional<Device> named = DeviceChoice(flags).named();
         const DeviceList list = named ? DeviceList{{named->info()}} : list_devices();
         for (const DeviceInfo& found : list.devices) {
-            // A study would take the simulation hours.
+            // It takes minutes, and gives the same figures on every machine.
             if (named || found.id != "fpga-sim") {
                 send(tagged(Tag::found, found.id));
             }
@@ -135,7 +136,7 @@ void send_devices(const CommonFlags& flags, const Send& send) {
 }  // namespace
 
 results::Run parse_run(std::string_view text) {
-    return results::read_run(Scratch(text).path());
+    return results::parse_runs(std::string(text), "").front();
 }
 
 FoundDevices find_devices(const CommonFlags& flags) {
@@ -233,6 +234,11 @@ void Runner::finish_case(Result result, bool may_fail) {
     if (result.outcome == Outcome::wrong || (result.outcome == Outcome::failed && !may_fail)) {
         faults_.push_back(report::one_line(fmt::format(
             "{}, {}, on {}: {}", result.study, case_name(result), result.device, result.message)));
+    }
+    const auto is_calm = [](const Result& other) { return other.busy.empty(); };
+    if (!is_calm(result) && std::ranges::all_of(run_.results, is_calm)) {
+        print_warning(fmt::format(
+            "the machine is busy: {}. Times may be far too long, and are marked.", result.busy));
     }
     ++next_case_;
     run_.results.push_back(std::move(result));

@@ -1,11 +1,13 @@
 #include "studies/session.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "simulated_board.hpp"
 #include "support/stopwatch.hpp"
 
 namespace wavelane::tools::studies {
@@ -23,13 +25,37 @@ Session::Session(const Plan& plan, Effort effort)
       effort_(effort),
       options_(plan.options),
       allowed_seconds_(effort.timeout),
+      simulates_(plan.is_simulation()),
+      watch_(plan.options.processes),
       meter_(device()) {}
 
 void Session::begin(const Case& next, int seconds) {
     options_ = next.options;
     wants_joules_ = next.leads || !effort_.quick;
     allowed_seconds_ = seconds;
+    simulated_cases_ += simulates_ ? 1 : 0;
+    busy_.reset();
+    watch_.mark();
     allow();
+}
+
+void Session::finish(Result& result) {
+    if (!simulates_) {
+        result.busy = busy_ ? *busy_ : watch_.busy();
+        return;
+    }
+    result.simulation = device().simulation().value();
+    const double seconds =
+        static_cast<double>(result.simulation->cycles) / (1e6 * simulated_megahertz);
+    result.timing = results::summarise({&seconds, 1});
+    // The phases' times and any rating are the simulator's.
+    std::erase_if(result.figures, [](const auto& figure) {
+        return figure.first.ends_with("seconds") || figure.first == "gflops";
+    });
+    if (simulated_watts > 0) {
+        result.joules = simulated_watts * seconds;
+        result.joules_estimated = true;
+    }
 }
 
 void Session::allow(int runs) const {
@@ -37,7 +63,8 @@ void Session::allow(int runs) const {
 }
 
 const Device& Session::open(const DeviceOptions& options) {
-    const std::tuple key{options.launch, options.coarse_loads, options.threads, options.profile};
+    const std::tuple key{options.launch, options.coarse_loads, options.threads, options.profile,
+                         simulated_cases_};
     if (!devices_.contains(key)) {
         devices_.emplace(key, Device::open(id_, options));
     }
@@ -73,6 +100,10 @@ std::vector<KernelProfile> Session::profile() const {
 }
 
 results::DeviceRecord Session::describe() {
+    if (simulates_) {
+        return {id_, simulated_product,
+                fmt::format("none; a simulation at an assumed {:g} MHz", simulated_megahertz)};
+    }
     const std::optional<double> idle_watts = meter_.idle_watts();
     return {id_, device().info().name, meter_.description(), idle_watts};
 }
@@ -87,15 +118,19 @@ double Session::run_batch(const Device& on, const Work& work, int runs) const {
     return on.processes().largest(stopwatch.lap());
 }
 
-Batches Session::repeat(const Device& on, const Work& work) const {
+Batches Session::repeat(const Device& on, const Work& work) {
     // Beside a batch this long, the clock and the one wait are as nothing.
     const double shortest_batch = effort_.quick ? 0.01 : 0.02;
     constexpr double enough_seconds = 1;
     constexpr int fewest_repeats = 3;
     const int repeats = effort_.repeats > 0 ? effort_.repeats : effort_.quick ? fewest_repeats : 7;
 
-    run_batch(on, work, 1);
+    const double first = run_batch(on, work, 1);
     work.check();
+    if (simulates_) {
+        return {.seconds = {first}};
+    }
+    watch_.mark();
     Batches batches;
     for (double spent = 0; std::ssize(batches.seconds) < repeats;) {
         const double seconds = run_batch(on, work, batches.runs);
@@ -111,6 +146,7 @@ Batches Session::repeat(const Device& on, const Work& work) const {
             break;
         }
     }
+    busy_ = watch_.busy();
     work.check();
     return batches;
 }

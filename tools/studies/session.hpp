@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "studies/load.hpp"
 #include "studies/plan.hpp"
 #include "wavelane/energy.hpp"
 
@@ -43,10 +44,15 @@ public:
 
     /// Turns to a case. SIGALRM ends the process if any run of it takes longer than `seconds`.
     void begin(const Case& next, int seconds);
+    /// Adds to a case's result whether the machine was busy, or puts the time of the simulated
+    /// cycles in place of the simulator's.
+    void finish(Result& result);
     /// Starts that time anew, for so many runs.
     void allow(int runs = 1) const;
 
     [[nodiscard]] const Effort& effort() const { return effort_; }
+    /// A simulation takes the same cycles each time, so a case runs its work only once.
+    [[nodiscard]] bool simulates() const { return simulates_; }
     /// With the case's options.
     const Device& device();
     /// The same, timing each kernel.
@@ -56,7 +62,7 @@ public:
     results::DeviceRecord describe();
 
     /// Warms up, and repeats. It checks the first answer and the last.
-    Batches repeat(const Device& on, const Work& work) const;
+    Batches repeat(const Device& on, const Work& work);
     /// Repeats on `device()`, and fills in the timing and the joules.
     Batches measure(const Work& work, Result& result);
     /// Null if the case's joules are not to be measured.
@@ -73,7 +79,12 @@ private:
     DeviceOptions options_;
     bool wants_joules_ = false;
     int allowed_seconds_;
-    std::map<std::tuple<Launch, CoarseLoads, int, bool>, Device> devices_;
+    bool simulates_;
+    /// Each gets a device of its own, whose cycles are then that case's alone.
+    int simulated_cases_ = 0;
+    LoadWatch watch_;
+    std::optional<std::string> busy_;  ///< During the case's repeats.
+    std::map<std::tuple<Launch, CoarseLoads, int, bool, int>, Device> devices_;
     EnergyMeter meter_;
 };
 

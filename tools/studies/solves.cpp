@@ -78,7 +78,7 @@ Work Solves::on(const Device& device) {
 }
 
 void Solves::measure(Session& session, Result& result) {
-    if (timed_ == Timed::solve_alone && !session.effort().quick) {
+    if (timed_ == Timed::solve_alone && !session.effort().quick && !session.simulates()) {
         // The one set-up whose time is reported should not be the cold one.
         set_up(session.device());
     }
@@ -91,7 +91,7 @@ void Solves::measure(Session& session, Result& result) {
         result.chosen = method_taken();
     }
     // A factorisation is no kernel, so most of its work would be missed.
-    if (setup().method != Method::direct) {
+    if (setup().method != Method::direct && !session.simulates()) {
         session.allow(2);
         const Device& profiled = session.profiled_device();
         set_cost(kernels_of(profiled, on(profiled).run), result);

@@ -13,6 +13,7 @@ namespace wavelane::tools::studies {
 void plan_ceilings(Plan& plan);
 void plan_multigrid(Plan& plan);
 void plan_vectors(Plan& plan);
+void plan_hpcg(Plan& plan);
 void plan_heat(Plan& plan);
 void plan_amr(Plan& plan);
 void plan_electrode(Plan& plan);
@@ -26,12 +27,13 @@ struct Study {
     void (*plan)(Plan&);
 };
 
-inline constexpr std::array<Study, 6> studies{{
+inline constexpr std::array<Study, 7> studies{{
     {"ceilings", "Triad bandwidth, peak arithmetic, and the cost of a launch and of a wait",
      plan_ceilings},
     {"multigrid", "Launch forms, smoothers, restrictions, coarse solves and threads",
      plan_multigrid},
     {"vectors", "The sparse product and the five vector kernels of Jacobi-PCG", plan_vectors},
+    {"hpcg", "A solve of the HPCG benchmark, and its rating", plan_hpcg},
     {"heat", "The heat stencil on a structured grid, and through shuffled tables", plan_heat},
     {"amr", "miniAMR's launch strategies and unroll factors", plan_amr},
     {"electrode", "The three Ewald kernels, the methods, mantissa bits and ranks", plan_electrode},

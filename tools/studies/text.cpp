@@ -50,8 +50,9 @@ std::string distinctions(const Result& result, const std::vector<const Result*>&
 
 std::string rate_of(const Result& result, const std::string& figure, std::string_view unit) {
     const auto found = result.figures.find(figure);
-    return found == result.figures.end() ? ""
-                                         : quantity(found->second / result.timing->median, unit);
+    return found == result.figures.end() || result.is_partial()
+               ? ""
+               : quantity(found->second / result.timing->median, unit);
 }
 
 constexpr std::string_view table_row = "  {:<9}{:>9}{:>9}{:>10}{:>11}{:>14}{:>12}  {}";
@@ -76,12 +77,23 @@ std::string result_line(const Result& result, const std::vector<const Result*>& 
     if (device != machine.devices.end() && results::is_near_idle(result, device->idle_watts)) {
         remarks = report::joined({remarks, "near idle"}, ", ");
     }
+    if (const auto rating = result.figures.find("gflops"); rating != result.figures.end()) {
+        remarks =
+            report::joined({remarks, "rated " + quantity(1e9 * rating->second, "FLOP/s")}, ", ");
+    }
+    remarks = report::joined(
+        {remarks, result.busy.empty() ? "" : "BUSY MACHINE",
+         result.simulation ? "simulated: " + format_count(result.simulation->cycles, "cycle") : "",
+         result.is_partial()
+             ? "on the host: " + report::joined(result.simulation->host_kernels, " ")
+             : ""},
+        ", ");
     const results::Timing& timing = *result.timing;
     const std::string joules =
         result.joules ? (result.joules_estimated ? "~" : "") + quantity(*result.joules, "J") : "";
     return fmt::format(
         table_row, result.device, quantity(timing.median, "s"), quantity(timing.mean, "s"),
-        fmt::format("{:.1f} %", 100 * timing.deviation / timing.mean),
+        result.simulation ? "" : fmt::format("{:.1f} %", 100 * timing.deviation / timing.mean),
         rate_of(result, "bytes", "B/s"), rate_of(result, "flops", "FLOP/s"), joules, remarks);
 }
 
@@ -126,7 +138,7 @@ std::string results_text(const results::Run& run) {
     }
     if (std::ranges::any_of(run.results, &Result::joules_estimated)) {
         text += '\n';
-        add_line("~ is an estimate, from --watts.");
+        add_line("~ is an estimate, from --watts or from the watts of the simulated board.");
     }
     return text;
 }

@@ -63,9 +63,11 @@ void measure_mesh(const MeshProblem& problem, const AmrOptions& options, Session
     const Variables& expected =
         problem.expected.get([&] { return expected_values(problem.options); });
     std::optional<AmrResult> last;
+    std::vector<double> stencil_seconds;
     const auto run = [&] {
         last.reset();
         last = run_amr(session.device(), options);
+        stencil_seconds.push_back(last->stencil_seconds);
     };
     const auto check = [&] {
         if (last->failure) {
@@ -79,8 +81,10 @@ void measure_mesh(const MeshProblem& problem, const AmrOptions& options, Session
                 values.size(), [&values](std::size_t i) { return values[i]; }, 1e-12);
         }
     };
-    session.measure({run, check}, result);
-    result.figures = {{"bytes", 16 * last->updates}, {"flops", 7 * last->updates}};
+    const Batches batches = session.measure({run, check}, result);
+    result.figures = {{"bytes", 16 * last->updates},
+                      {"flops", 7 * last->updates},
+                      {"solve_seconds", batches.timing_of(stencil_seconds).median}};
 }
 
 struct Strategy {
@@ -102,8 +106,13 @@ void add_strategy(Plan& plan, Launch launch, const MeshProblem& problem, Strateg
     } else if (strategy.unroll != 1) {
         return;
     }
-    plan.add(launch, "amr", problem.name, settings, std::bind_front(measure_mesh, problem, options))
-        .leads = strategy.schedule == AmrSchedule::all_blocks;
+    Case& added = plan.add(launch, "amr", problem.name, settings,
+                           std::bind_front(measure_mesh, problem, options));
+    if (strategy.schedule == AmrSchedule::all_blocks) {
+        added.leads = true;
+        added.job = options;
+        added.suits_simulation = options.objects.empty();
+    }
 }
 
 MeshProblem default_problem(Size size) {

@@ -36,11 +36,16 @@ public:
         const auto run = [this, &device] {
             report_ =
                 ElectrodeSolver(system_, options_, device).solve(system_.electrolyte, charges_);
+            solve_seconds_.push_back(report_.solve_seconds);
         };
         return {run, [this] { check(); }};
     }
 
-    [[nodiscard]] int iterations() const { return report_.iterations; }
+    void measure(Session& session, Result& result) {
+        const Batches batches = session.measure(on(session.device()), result);
+        result.figures = {{"iterations", report_.iterations},
+                          {"solve_seconds", batches.timing_of(solve_seconds_).median}};
+    }
 
 private:
     /// Narrow floats promise the same accuracy as doubles, if they converge.
@@ -58,6 +63,7 @@ private:
     ElectrodeOptions options_;
     std::vector<double> charges_;
     ElectrodeReport report_;
+    std::vector<double> solve_seconds_;
 };
 
 constexpr int double_bits = 53;
@@ -67,13 +73,19 @@ Case& add_solve(Plan& plan, const TiledCell& cell, ElectrodeMethod method, int b
     const std::string precision = bits == double_bits  ? "double"
                                   : bits == float_bits ? "mixed"
                                                        : std::to_string(bits);
-    return plan.add("electrode", cell.name(),
-                    {{"method", std::string(to_string(method))}, {"precision", precision}},
-                    [=](Session& session, Result& result) {
-                        Charging charging(cell, {.method = method, .mantissa_bits = bits});
-                        session.measure(charging.on(session.device()), result);
-                        result.figures["iterations"] = charging.iterations();
-                    });
+    return plan.add(
+        "electrode", cell.name(),
+        {{"method", std::string(to_string(method))}, {"precision", precision}},
+        [=](Session& session, Result& result) {
+            Charging(cell, {.method = method, .mantissa_bits = bits}).measure(session, result);
+        });
+}
+
+Case& add_whole_job(Plan& plan, const TiledCell& cell, ElectrodeMethod method) {
+    Case& added = add_solve(plan, cell, method);
+    added.leads = true;
+    added.job = ElectrodeJob{cell.system(), {.method = method}};
+    return added;
 }
 
 /// The cell has no ions, so that every launch of a kernel is between the electrodes' atoms.
@@ -111,12 +123,13 @@ void plan_electrode(Plan& plan) {
     const bool small = plan.size() == Size::small;
     const TiledCell cell{small ? 1 : 2, ions};
     if (const int ranks = plan.options.processes.size(); ranks > 1) {
-        add_on_ranks(plan, cell, ranks, plan.options.threads);
+        add_on_ranks(plan, cell, ranks, plan.options.threads).job =
+            ElectrodeJob{cell.system(), {.method = ElectrodeMethod::direct}};
         return;
     }
 
     add_kernels(plan, small ? 1 : 3);
-    add_solve(plan, cell, ElectrodeMethod::direct).leads = true;
+    add_whole_job(plan, cell, ElectrodeMethod::direct).suits_simulation = true;
     add_solve(plan, cell, ElectrodeMethod::matrix);
     if (!plan.has_launch_forms()) {
         add_solve(plan, cell, ElectrodeMethod::fast).leads = true;
@@ -136,7 +149,8 @@ void plan_electrode(Plan& plan) {
         }
     }
     if (!small && !plan.has_launch_forms()) {
-        add_solve(plan, {12, ions, cell.exact}, ElectrodeMethod::fast);
+        add_whole_job(plan, {4, ions, cell.exact}, ElectrodeMethod::direct);
+        add_whole_job(plan, {12, ions, cell.exact}, ElectrodeMethod::fast);
     }
 }
 

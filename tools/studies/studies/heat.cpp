@@ -52,6 +52,9 @@ private:
     double decay_;
 };
 
+/// Of the grid on which the layouts are compared.
+constexpr Index tables_side = 1600;
+
 struct Layout {
     bool unstructured = false;
     std::optional<double> shuffle = 0;  ///< Nothing for the full one.
@@ -128,9 +131,13 @@ void add_grid(Plan& plan, Index side, int steps, const std::vector<Layout>& layo
                 measure_steps(ripple.get([=] { return Ripple(side, steps); }), layout, session,
                               result);
             };
-            plan.add(launch, "heat", fmt::format("{0} x {0}, {1} steps", side, steps), settings,
-                     measure)
-                .leads = !layout.unstructured;
+            Case& added = plan.add(launch, "heat", fmt::format("{0} x {0}, {1} steps", side, steps),
+                                   settings, measure);
+            if (!layout.unstructured) {
+                added.leads = true;
+                added.job = HeatJob{side, steps};
+                added.suits_simulation = side <= tables_side;
+            }
         }
     }
 }
@@ -146,7 +153,7 @@ void plan_heat(Plan& plan) {
                                       {true, std::nullopt},
                                       {true, std::nullopt, true}};
     for (const Size size : plan.sizes()) {
-        add_grid(plan, size == Size::small ? 256 : 1600, 10, layouts, plan.launches);
+        add_grid(plan, size == Size::small ? 256 : tables_side, 10, layouts, plan.launches);
     }
     // Tables of a size that fills a GPU would take long to shuffle.
     if (plan.size() == Size::full) {

@@ -26,7 +26,7 @@ constexpr std::array<MethodChoice, 6> method_choices{{
 void plan_matrix(Plan& plan, const std::string& name, const LinearSystem& system) {
     for (const MethodChoice& choice : method_choices) {
         const bool is_trial = choice.method != Method::automatic;
-        // An emulator's times rank no method, and one answer shows that it works.
+        // An emulator's times rank no method, and a simulation takes too long to try several.
         if (is_trial && results::is_emulator(plan.device)) {
             continue;
         }

@@ -11,6 +11,7 @@ namespace {
 struct Generated {
     std::string source;
     Timed timed = Timed::solve_alone;  ///< As in the paper.
+    bool suits_simulation = true;
     Lazy<LinearSystem> made;
 
     [[nodiscard]] std::string name() const {
@@ -75,7 +76,8 @@ Settings settings_of(const Plan& plan, const Variant& variant) {
     return settings;
 }
 
-void add_variant(Plan& plan, const Generated& problem, const Variant& variant, bool leads = false) {
+void add_variant(Plan& plan, const Generated& problem, const Variant& variant,
+                 bool is_usual = false) {
     const Settings settings = settings_of(plan, variant);
     const SolverOptions& options = variant.solver;
     Case& whole =
@@ -83,7 +85,11 @@ void add_variant(Plan& plan, const Generated& problem, const Variant& variant, b
             Solves(problem.system(), options, problem.timed).measure(session, result);
         });
     whole.options = variant.device;
-    whole.leads = leads;
+    if (is_usual) {
+        whole.leads = true;
+        whole.job = SolveJob{problem.source, options};
+        whole.suits_simulation = problem.suits_simulation;
+    }
 
     const Lazy<ProfiledSolves> shared;
     const auto time_phase = [=](Session& session, Result& result) {
@@ -154,19 +160,20 @@ void plan_multigrid(Plan& plan) {
     add_ways_to_run(plan, laplace, with_phases);
     add_alternatives(plan, laplace);
 
-    const Generated brick{"brick3d:40"};
+    const Generated brick{.source = "brick3d:40", .suits_simulation = !plan.quick};
     if (plan.quick) {
-        add_variant(plan, brick, papers_method(plan));
+        add_variant(plan, brick, papers_method(plan), true);
     } else {
         add_ways_to_run(plan, brick, papers_method(plan));
     }
     // The paper's problems are too small to fill a GPU.
     if (plan.size() == Size::full) {
-        add_variant(plan, {"laplace3d:128", Timed::setup_and_solve},
+        add_variant(plan, {"laplace3d:128", Timed::setup_and_solve, false},
                     {{.method = Method::cg,
                       .preconditioner = Preconditioner::amg,
                       .multigrid = {.smoother = Smoother::chebyshev}},
-                     plan.options});
+                     plan.options},
+                    true);
     }
 }
 

@@ -136,10 +136,12 @@ constexpr std::array<VectorKernel, 5> vector_kernels{{{"jacobi", 24, 1, measure_
 }  // namespace
 
 void plan_vectors(Plan& plan) {
-    const bool small = plan.size() == Size::small;
+    const bool small = plan.size() == Size::small || plan.is_simulation();
     // The report's matrices are of three-dimensional elasticity too.
     const std::string source = small ? "elasticity3d:16" : "elasticity3d:48";
-    plan.add("spmv", source, {}, std::bind_front(measure_spmv, source)).leads = true;
+    Case& product = plan.add("spmv", source, {}, std::bind_front(measure_spmv, source));
+    product.leads = true;
+    product.suits_simulation = true;
 
     const Index n = small ? 1 << 20 : 1 << 24;
     for (const VectorKernel& kernel : vector_kernels) {
@@ -148,7 +150,8 @@ void plan_vectors(Plan& plan) {
                      Operands operands(session, n);
                      kernel.measure(operands, session, result);
                      result.figures = {{"bytes", kernel.bytes * n}, {"flops", kernel.flops * n}};
-                 });
+                 })
+            .suits_simulation = true;
     }
 }
 

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "report/document.hpp"
+#include "report/opening.hpp"
+#include "report/words.hpp"
+#include "support/text_output.hpp"
+
+namespace wavelane::report {
+namespace {
+
+/// So many fit a screen.
+constexpr std::size_t max_opening_rows = 12;
+
+Line ranked_line(const Entry& entry, const Ranking& ranking, const std::string& marks) {
+    const bool wins = ranking.has_winner() && ranking.first == &entry;
+    const char* praise = ranking.measure == Measure::seconds ? "fastest" : "least";
+    return {
+        amount_text(entry, ranking.measure), joined({wins ? praise : "", marks}, ", "), {}, wins};
+}
+
+Cell opening_cell(const Row& row, const Entry* entry) {
+    if (entry == nullptr || entry->is_broken() || !entry->result->timing) {
+        return {Line{"", entry == nullptr ? "–" : entry->flaw()}};
+    }
+    const Result& result = *entry->result;
+    if (result.is_partial()) {
+        return entry->seconds() > 0 ? Cell{ranked_line(*entry, row.time, entry->flaw()),
+                                           Line{"", "partly on the host"}}
+                                    : Cell{Line{"", "ran on the host"}};
+    }
+    const std::string ranks = entry->setting("ranks");
+    Cell cell{ranked_line(
+        *entry, row.time,
+        joined({entry->flaw(), entry->projects() && row.has_setup() ? "no set-up" : "",
+                ranks.empty() ? "" : "ranks=" + ranks, result.busy.empty() ? "" : "busy"},
+               ", "))};
+    if (entry->joules() > 0) {
+        cell.push_back(ranked_line(*entry, row.energy, ""));
+    }
+    return cell;
+}
+
+/// The product, and the id that the rest of the report calls it by.
+Cell column_head(const Entry& entry) {
+    const results::DeviceRecord& device = entry.platform->device;
+    const bool has_threads = device.id == "cpu" && device.name.starts_with("CPU, ");
+    const std::string note = entry.platform->is_projected ? "on paper"
+                             : has_threads                ? "cpu" + device.name.substr(3)
+                                                          : device.id;
+    return {Line{entry.product, "", entry.colour, true},
+            Line{"", note == entry.product ? "" : note}};
+}
+
+}  // namespace
+
+Table opening_table(const Survey& survey) {
+    const std::deque<Row> rows = opening_rows(survey);
+    const std::size_t shown = std::min(rows.size(), max_opening_rows);
+    std::vector<const Entry*> columns;
+    for (std::size_t place = 0; place < shown; ++place) {
+        for (const Entry& entry : rows[place].job.entries) {
+            if (std::ranges::count(columns, entry.product, &Entry::product) == 0) {
+                columns.push_back(&entry);
+            }
+        }
+    }
+    std::ranges::stable_sort(columns, {},
+                             [](const Entry* entry) { return entry->platform->is_projected; });
+    Table table{.heads = {{Line{"Whole job", "", {}, true}, Line{"", "time and energy"}}}};
+    for (const Entry* column : columns) {
+        table.heads.push_back(column_head(*column));
+    }
+    for (std::size_t place = 0; place < shown; ++place) {
+        const Row& row = rows[place];
+        auto& cells =
+            table.rows.emplace_back(1, Cell{Line{row.title}, Line{"", row.job.problem()}});
+        for (const Entry* column : columns) {
+            cells.push_back(opening_cell(row, row.entry_of(column->product)));
+        }
+    }
+    if (shown < rows.size()) {
+        const auto more = static_cast<std::int64_t>(rows.size() - shown);
+        table.rows.emplace_back(table.heads.size()).front() = {
+            Line{"", tools::format_count(more, "more job") + " below"}};
+    }
+    return table;
+}
+
+}  // namespace wavelane::report
