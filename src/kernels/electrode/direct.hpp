@@ -4,6 +4,7 @@
 // gives the potential that charges on `sources` make on `targets`.
 
 #include "kernels/electrode/pairs.hpp"
+#include "kernels/electrode/rules.hpp"
 
 namespace wavelane::kernels::electrode {
 
@@ -33,10 +34,9 @@ struct ShortRange : OverPairs<1, Contiguous::columns> {
         return periods.square_distance(row.site, sources[j]) < square_cutoff;
     }
     [[nodiscard]] HOST_DEVICE Value term(const Row& row, Index j) const {
-        const double square = periods.square_distance(row.site, sources[j]);
-        const double entry = screened_potential(square, alpha, row.site.spread + sources.spread[j]);
-        const double share = narrow(entry) * charges[j];
-        const double within = square < square_cutoff ? share : 0;
+        const double within =
+            short_range_term(periods.square_distance(row.site, sources[j]), square_cutoff, alpha,
+                             row.site.spread + sources.spread[j], charges[j], narrow);
         return {j == row.own_column ? 0 : within};
     }
     HOST_DEVICE void finish(Index i, const Value& sums) const { potentials[i] = sums[0]; }
@@ -60,7 +60,7 @@ struct ZeroWave : OverPairs<1, Contiguous::columns> {
     [[nodiscard]] HOST_DEVICE Index columns() const { return sources.count; }
     [[nodiscard]] HOST_DEVICE double row(Index i) const { return targets.z[i]; }
     [[nodiscard]] HOST_DEVICE Value term(double z, Index j) const {
-        return {narrow(factor * smoothed_distance(sources.z[j] - z, alpha)) * charges[j]};
+        return {zero_wave_term(sources.z[j] - z, alpha, factor, charges[j], narrow)};
     }
     HOST_DEVICE void finish(Index i, const Value& sums) const { potentials[i] = sums[0]; }
     [[nodiscard]] Cost cost(Index n) const {
@@ -85,6 +85,9 @@ struct Phases {
 
     [[nodiscard]] HOST_DEVICE const double* line(Index number) const {
         return values + 2 * pitch * number;
+    }
+    [[nodiscard]] HOST_DEVICE Phase<double> of(const double* cosines, Index site) const {
+        return {cosines[site], cosines[pitch + site]};
     }
     [[nodiscard]] double bytes() const { return 16.0 * static_cast<double>(pitch) * lines; }
 };
@@ -130,15 +133,8 @@ struct StructureFactors : OverPairs<8, Contiguous::columns> {
         return {phases.line(modes[i].x), phases.line(modes[i].y), phases.line(modes[i].z)};
     }
     [[nodiscard]] HOST_DEVICE Value term(const Row& row, Index j) const {
-        const Offset sine = phases.pitch + j;
-        const double cos_z = charges[j] * row.z[j];
-        const double sin_z = charges[j] * row.z[sine];
-        const double cc = row.x[j] * row.y[j];
-        const double cs = row.x[j] * row.y[sine];
-        const double sc = row.x[sine] * row.y[j];
-        const double ss = row.x[sine] * row.y[sine];
-        return {cc * cos_z, cc * sin_z, cs * cos_z, cs * sin_z,
-                sc * cos_z, sc * sin_z, ss * cos_z, ss * sin_z};
+        return structure_terms(phases.of(row.x, j), phases.of(row.y, j), phases.of(row.z, j),
+                               charges[j]);
     }
     HOST_DEVICE void finish(Index i, const Value& sums) const {
         UNROLLED for (int k = 0; k < sum_count; ++k) {
@@ -166,13 +162,8 @@ struct WavePotential : OverPairs<1, Contiguous::rows> {
         const double* x = phases.line(modes[j].x);
         const double* y = phases.line(modes[j].y);
         const double* z = phases.line(modes[j].z);
-        const double* a = amplitudes + Offset{j} * 8;
-        const Offset sine = phases.pitch + i;
-        const double cc = a[0] * z[i] + a[1] * z[sine];
-        const double cs = a[2] * z[i] + a[3] * z[sine];
-        const double sc = a[4] * z[i] + a[5] * z[sine];
-        const double ss = a[6] * z[i] + a[7] * z[sine];
-        return {x[i] * (cc * y[i] + cs * y[sine]) + x[sine] * (sc * y[i] + ss * y[sine])};
+        return {wave_potential_term(phases.of(x, i), phases.of(y, i), phases.of(z, i),
+                                    amplitudes + Offset{j} * 8)};
     }
     HOST_DEVICE void finish(Index i, const Value& sums) const { potentials[i] = sums[0]; }
     [[nodiscard]] Cost cost(Index n) const {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <type_traits>
 
 #include "kernels/kernel.hpp"
 
@@ -100,19 +101,45 @@ HOST_DEVICE double gaussian_tail(double x) {
     return decay(x * x) * scaled_erfc(x);
 }
 
+// The templates below also run on the symbols of backends/rtl/generator/lanes, which bring their
+// own overloads of the functions that these call.
+
+HOST_DEVICE double either(bool flag, double if_set, double if_clear) {
+    return flag ? if_set : if_clear;
+}
+
 /// [erfc(α r) − erfc(γ r)] / r, from r² and the sum 1 / γ² of two sites' spreads.
-HOST_DEVICE double screened_potential(double square, double alpha, double spread) {
+template <class Real>
+HOST_DEVICE Real screened_potential(std::type_identity_t<Real> square, Real alpha, Real spread) {
+    using std::sqrt;
     constexpr double touching = 1e-11;
-    const double r = std::sqrt(larger(square, touching));
-    const double gamma = 1 / std::sqrt(spread);
-    const double apart = (gaussian_tail(alpha * r) - gaussian_tail(gamma * r)) / r;
-    return square > touching ? apart : 2 * inverse_root_pi * (gamma - alpha);
+    const Real r = sqrt(larger(square, touching));
+    const Real gamma = 1 / sqrt(spread);
+    const Real apart = (gaussian_tail(alpha * r) - gaussian_tail(gamma * r)) / r;
+    return either(square > touching, apart, 2 * inverse_root_pi * (gamma - alpha));
 }
 
 /// |z| smoothed by a Gaussian: exp(−α² z²) / (α √π) + z erf(α z).
-HOST_DEVICE double smoothed_distance(double z, double alpha) {
-    const double x = alpha * std::fabs(z);
+template <class Real>
+HOST_DEVICE Real smoothed_distance(Real z, Real alpha) {
+    using std::fabs;
+    const Real x = alpha * fabs(z);
     return (x + decay(x * x) * (inverse_root_pi - x * scaled_erfc(x))) * (1 / alpha);
+}
+
+/// To the nearest image, for sites less than a period apart.
+template <class Real>
+HOST_DEVICE Real image_distance(Real difference, Real period) {
+    using std::fabs;
+    return smaller(fabs(difference), period - fabs(difference));
+}
+
+template <class Point, class Edges>
+HOST_DEVICE auto square_image_distance(const Point& a, const Point& b, const Edges& periods) {
+    const auto dx = image_distance(a.x - b.x, periods.x);
+    const auto dy = image_distance(a.y - b.y, periods.y);
+    const auto dz = image_distance(a.z - b.z, periods.z);
+    return dx * dx + dy * dy + dz * dz;
 }
 
 /// Rounds to a narrower mantissa, with ties away from zero. By default it changes nothing.
@@ -156,15 +183,8 @@ struct Periods {
 
     [[nodiscard]] HOST_DEVICE bool slab() const { return z == none; }
 
-    /// To the nearest image, for sites less than a period apart.
     [[nodiscard]] HOST_DEVICE double square_distance(const Site& a, const Site& b) const {
-        const double dx = nearest(a.x - b.x, x);
-        const double dy = nearest(a.y - b.y, y);
-        const double dz = nearest(a.z - b.z, z);
-        return dx * dx + dy * dy + dz * dz;
-    }
-    HOST_DEVICE static double nearest(double difference, double period) {
-        return smaller(std::fabs(difference), period - std::fabs(difference));
+        return square_image_distance(a, b, *this);
     }
 };
 

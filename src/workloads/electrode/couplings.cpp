@@ -44,7 +44,7 @@ public:
         : targets_(targets), sources_(sources), step_(step), period_(period), range_(range) {}
 
     [[nodiscard]] double folded(double distance) const {
-        return Periods::nearest(wrapped(distance, period_), period_);
+        return kernels::electrode::image_distance(wrapped(distance, period_), period_);
     }
 
     /// Calls `visit(source, distance)` for each source whose nearest image is within the range.
