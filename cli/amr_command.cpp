@@ -110,7 +110,8 @@ void write_files(const FinishedAmr& run) {
 std::string text_report(const FinishedAmr& run) {
     const auto& [flags, device, result, energy] = run;
     return (flags.wants(AmrReport::regrids) ? regrid_lines(run) : "") +
-           (flags.wants(AmrReport::summary) ? summary_lines(run) : "") + energy_lines(energy) +
+           (flags.wants(AmrReport::summary) ? summary_lines(run) + simulation_lines(device) : "") +
+           energy_lines(energy) +
            (flags.common.device_options.profile ? profile_table(device.profile()) : "");
 }
 

@@ -20,6 +20,7 @@ namespace wavelane::cuda {
 namespace {
 
 using device::Code;
+using device::set_text;
 using device::Text;
 
 const auto modules =
@@ -27,10 +28,6 @@ const auto modules =
 
 /// Waiting for a whole card is an error while any thread records on it, and spoils the recording.
 std::mutex recording_or_waiting;
-
-void set_text(Text* text, const char* words) {
-    std::snprintf(text->data(), text->size(), "%s", words);
-}
 
 class CudaBackend final : public device::Backend {
 public:

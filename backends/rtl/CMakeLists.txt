@@ -21,7 +21,8 @@ include(Lanes.cmake)
 
 # The driver refuses an image whose digest is not its own. Comments and blanks do not count.
 set(design ${hardware} ${lane_design} ${here}/vitis/wavelane_kernel.sv ${generator_sources} ${here}/driver/interface.hpp ${here}/driver/formulas.hpp
-           ${SOURCES}/kernels/linalg/rules.hpp ${SOURCES}/kernels/heat/steps.hpp)
+           ${SOURCES}/kernels/linalg/rules.hpp ${SOURCES}/kernels/heat/steps.hpp ${SOURCES}/kernels/amr/sweep.hpp
+           ${SOURCES}/kernels/amr/block.hpp)
 set(code)
 foreach(file IN LISTS design)
   file(READ ${file} text)
@@ -50,7 +51,8 @@ target_compile_options(wavelane_rtl_flags INTERFACE -ffp-contract=off)
 add_executable(wavelane-rtl-generator ${generator_sources} ${CMAKE_CURRENT_BINARY_DIR}/constants.cpp)
 target_link_libraries(wavelane-rtl-generator PRIVATE wavelane_rtl_flags)
 set_target_properties(wavelane-rtl-generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-set(pipelines ${generated}/interface_pkg.sv ${generated}/vector_lane.sv ${generated}/heat_lane.sv)
+set(pipelines ${generated}/interface_pkg.sv ${generated}/vector_lane.sv ${generated}/heat_lane.sv
+              ${generated}/sweep_lane.sv ${generated}/ghost_lane.sv)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(OUTPUT ${pipelines} COMMAND wavelane-rtl-generator ${generated}
                    DEPENDS wavelane-rtl-generator VERBATIM)
@@ -68,7 +70,7 @@ set_target_properties(wavelane_verilated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Verilator's arguments for the design as it is synthesised. Modules are found by their files' names.
 set(RTL_DESIGN ${here}/hardware/types_pkg.sv ${generated}/interface_pkg.sv ${lane_package})
-foreach(folder hardware hardware/operators hardware/memory hardware/engines simulation vitis)
+foreach(folder hardware hardware/operators hardware/memory hardware/engines hardware/amr simulation vitis)
   list(APPEND RTL_DESIGN -y ${here}/${folder})
 endforeach()
 list(APPEND RTL_DESIGN -y ${generated})
@@ -110,9 +112,18 @@ add_library(wavelane_rtl_driver STATIC ${driver_sources} simulation/memory_chann
 target_link_libraries(wavelane_rtl_driver PUBLIC wavelane_rtl_flags)
 target_compile_options(wavelane_rtl_driver PRIVATE -O2)
 
-wavelane_add_model(quick_model -O1 -y ${here}/simulation/operators)
+# The images are numbered as in driver/interface.hpp.
+set(RTL_IMAGES solver amr CACHE INTERNAL "")
+add_library(wavelane_rtl_images STATIC simulation/images.cpp)
+target_link_libraries(wavelane_rtl_images PRIVATE wavelane_rtl_flags)
+foreach(image IN LISTS RTL_IMAGES)
+  list(FIND RTL_IMAGES ${image} number)
+  wavelane_add_model(${image}_model -O1 -GImage=${number} -y ${here}/simulation/operators)
+  target_link_libraries(wavelane_rtl_images PRIVATE ${image}_model)
+endforeach()
+
 add_library(wavelane_rtl MODULE plugin.cpp xrt/xrt_board.cpp)
 target_include_directories(wavelane_rtl SYSTEM PRIVATE ${XRT_INCLUDE_DIR})
-target_link_libraries(wavelane_rtl PRIVATE wavelane_rtl_driver quick_model ${XRT_LIBRARY})
-set_target_properties(wavelane_rtl wavelane_rtl_driver PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(wavelane_rtl PRIVATE wavelane_rtl_driver wavelane_rtl_images ${XRT_LIBRARY})
+set_target_properties(wavelane_rtl wavelane_rtl_driver wavelane_rtl_images PROPERTIES CXX_VISIBILITY_PRESET hidden)
 set_target_properties(wavelane_rtl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

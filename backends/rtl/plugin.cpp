@@ -12,6 +12,7 @@ namespace {
 
 using device::Backend;
 using device::BackendOptions;
+using device::set_text;
 using device::Text;
 
 /// Gives the cause of a failure in `reason`, and zero or null for the result.
@@ -33,7 +34,8 @@ constexpr device::Plugin simulation{
     },
     [](int /*ordinal*/, const BackendOptions* /*options*/, Text* reason) noexcept -> Backend* {
         return or_reason(reason, [] {
-            return make_backend(make_simulator(make_quick_model(), simulated_board)).release();
+            return make_backend(make_simulator(make_solver_model(), make_model, simulated_board))
+                .release();
         });
     }};
 
@@ -44,7 +46,7 @@ constexpr device::Plugin boards{
         return or_reason(reason, count_xrt_boards);
     },
     [](int ordinal, Text* name) noexcept {
-        set_text(name, or_reason(name, [&] { return xrt_board_name(ordinal); }).c_str());
+        set_text(name, or_reason(name, [&] { return xrt_board_name(ordinal); }));
     },
     [](int ordinal, const BackendOptions* /*options*/, Text* reason) noexcept -> Backend* {
         return or_reason(reason, [&] {

@@ -21,9 +21,7 @@
 
 namespace wavelane::dpcpp {
 
-inline void set_text(device::Text* text, const std::string& words) {
-    std::snprintf(text->data(), text->size(), "%s", words.c_str());
-}
+using device::set_text;
 
 inline device::EnergySource energy_source_of(const sycl::device& device) {
     using device::EnergySource;

@@ -62,11 +62,12 @@ void Executor::end_span() noexcept {
 }
 
 std::optional<Simulation> Executor::simulation() {
-    wait();
     Cycles now;
     if (!backend_->read_cycles(&now)) {
         return std::nullopt;
     }
+    wait();
+    backend_->read_cycles(&now);
     const Cycles end = span_.end.value_or(now);
     const std::int64_t cycles = end.elapsed - span_.start.elapsed;
     return Simulation{

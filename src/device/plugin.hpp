@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "kernels/module.hpp"
 #include "wavelane/matrix.hpp"
@@ -19,6 +20,11 @@ enum class Code : std::uint8_t {
 };
 
 using Text = std::array<char, 256>;
+
+/// Cuts off what does not fit.
+inline void set_text(Text* text, std::string_view words) {
+    (*text)[words.copy(text->data(), text->size() - 1)] = '\0';
+}
 
 struct BackendOptions {
     int threads = 0;

@@ -20,9 +20,13 @@ target_compile_options(operator_tests PRIVATE -O2)
 set(small -GMatrixChannels=3 -GWindowLines=8 -GHeatSteps=2 -GHeatBeats=4)
 wavelane_add_model(small_quick_model -O1 ${small} -y ${RTL_FOLDER}/simulation/operators)
 wavelane_add_model(small_exact_model -O1 ${small})
-wavelane_add_test(rtl_tests driver_test.cpp engine_test.cpp solve_test.cpp)
+set(small_amr -GImage=1 -GTileOctets=32)
+wavelane_add_model(small_quick_amr_model -O0 ${small_amr} -y ${RTL_FOLDER}/simulation/operators)
+wavelane_add_model(small_exact_amr_model -O1 ${small_amr})
+wavelane_add_test(rtl_tests amr_test.cpp driver_test.cpp engine_test.cpp solve_test.cpp)
 target_link_libraries(rtl_tests PRIVATE wavelane_rtl_driver small_quick_model small_exact_model
-                                        quick_model nlohmann_json::nlohmann_json)
+                                        small_quick_amr_model small_exact_amr_model
+                                        wavelane_rtl_images nlohmann_json::nlohmann_json)
 target_compile_definitions(rtl_tests PRIVATE VITIS_FOLDER="${RTL_FOLDER}/vitis")
 add_dependencies(rtl_tests wavelane_rtl)
 
@@ -31,8 +35,11 @@ add_test(NAME kernel_tests_in_simulation COMMAND kernel_tests --gtest_filter=*/f
 set_tests_properties(kernel_tests_in_simulation PROPERTIES ENVIRONMENT WAVELANE_TEST_SIMULATION=1)
 
 set(lint ${WAVELANE_VERILATOR} --lint-only -Wall --assert)
-add_test(NAME rtl_lint COMMAND ${lint} ${RTL_DESIGN} ${RTL_FOLDER}/vitis/wavelane_kernel.sv
-                               --top-module wavelane_kernel)
+foreach(image IN LISTS RTL_IMAGES)
+  list(FIND RTL_IMAGES ${image} number)
+  add_test(NAME rtl_lint_of_${image} COMMAND ${lint} -GImage=${number} ${RTL_DESIGN}
+           ${RTL_FOLDER}/vitis/wavelane_kernel.sv --top-module wavelane_kernel)
+endforeach()
 add_test(NAME rtl_lint_of_quick_operators
          COMMAND ${lint} ${small} -y ${RTL_FOLDER}/simulation/operators ${RTL_DESIGN}
                  ${RTL_FOLDER}/hardware/wavelane_core.sv --top-module wavelane_core)

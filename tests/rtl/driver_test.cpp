@@ -114,7 +114,7 @@ TEST(VitisFiles, DescribeTheDriversRegistersAndPorts) {
     };
     EXPECT_THAT(kernel, argument(0, "s_axi_control", 4, rtl::program_address));
     EXPECT_THAT(kernel, argument(1, "s_axi_control", 4, rtl::instructions_address));
-    const int ports = rtl::make_quick_model()->ports;
+    const int ports = rtl::make_solver_model()->ports;
     for (int port = 0; port < ports; ++port) {
         EXPECT_THAT(kernel, argument(2 + port, fmt::format("m_axi_hbm{}", port), 8,
                                      rtl::bases_address + 8 * port));

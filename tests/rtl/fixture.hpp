@@ -18,7 +18,8 @@ using device::Executor;
 
 inline Executor simulate(std::unique_ptr<rtl::Model> model, std::function<bool()> stalls = {},
                          const rtl::BoardFigures& board = rtl::simulated_board) {
-    return {rtl::make_backend(rtl::make_simulator(std::move(model), board, std::move(stalls))),
+    return {rtl::make_backend(
+                rtl::make_simulator(std::move(model), rtl::make_model, board, std::move(stalls))),
             "fpga-sim", false, 0};
 }
 
@@ -59,18 +60,25 @@ inline void expect_same_bits(const std::vector<Vector>& actual,
     }
 }
 
-/// Runs the kernels on one thread's portable bodies, and on the small design: with the real
+/// One design, with the real operators and with their stand-ins.
+struct Builds {
+    std::unique_ptr<rtl::Model> (*exact)() = rtl::make_small_exact_model;
+    std::unique_ptr<rtl::Model> (*quick)() = rtl::make_small_quick_model;
+};
+
+/// Runs the kernels on one thread's portable bodies, and on a small design: with the real
 /// operators and with the host's arithmetic under the same random stalls, and without stalls.
-inline void expect_like_reference(const std::function<void(Executor&, Results&)>& kernels) {
+inline void expect_like_reference(const std::function<void(Executor&, Results&)>& kernels,
+                                  Builds builds = {}) {
     const auto results_on = [&](Executor& device) {
         Results results;
         kernels(device, results);
         return results;
     };
     static unsigned seed = 0;
-    Executor exact = simulate(rtl::make_small_exact_model(), random_stalls(++seed));
-    Executor quick = simulate(rtl::make_small_quick_model(), random_stalls(seed));
-    Executor unstalled = simulate(rtl::make_small_quick_model());
+    Executor exact = simulate(builds.exact(), random_stalls(++seed));
+    Executor quick = simulate(builds.quick(), random_stalls(seed));
+    Executor unstalled = simulate(builds.quick());
     const Results reference =
         results_on(*device::start("cpu", {.threads = 1, .portable_kernels = true}, 0, 1));
     const Results found = results_on(exact);

@@ -14,6 +14,7 @@ namespace wavelane::rtl {
 namespace {
 
 using device::Code;
+using device::set_text;
 using Access = Arrays::Access;
 
 class EngineBackend final : public device::Backend {
@@ -28,7 +29,7 @@ public:
         all_bytes_ = channel_bytes * (vector_channels + board.design().matrix_channels);
         traits_.energy_source =
             simulated_ ? device::EnergySource::none : device::EnergySource::board;
-        set_text(&traits_.name, board.transport().name().c_str());
+        set_text(&traits_.name, board.transport().name());
     }
 
     [[nodiscard]] device::Traits traits() const noexcept override { return traits_; }
@@ -113,7 +114,7 @@ public:
     bool read_cycles(device::Cycles* cycles) noexcept override {
         if (simulated_) {
             *cycles = {engines_.board().cycles(), engines_.useful_cycles()};
-            set_text(&cycles->memory_model, simulated_->memory_model.c_str());
+            set_text(&cycles->memory_model, simulated_->memory_model);
         }
         return simulated_.has_value();
     }
@@ -139,7 +140,8 @@ private:
 
     /// Lets the vector unit do a copy or a fill, if the board has the array and its place suits.
     bool move_on_board(const Pass& pass, const void* array, std::size_t bytes) {
-        if (!engines_.arrays().is_on_board(array) || bytes % sizeof(double) != 0) {
+        if (!engines_.has_vector_unit() || !engines_.arrays().is_on_board(array) ||
+            bytes % sizeof(double) != 0) {
             return false;
         }
         try {

@@ -20,6 +20,9 @@ const char* part_that_runs(const std::vector<Instruction>& instructions, std::si
     if (last == Operation::heat) {
         return "heat engine";
     }
+    if (last == Operation::sweep) {
+        return "sweep engine";
+    }
     return last == Operation::vector ? "vector or product engine" : "sequencer";
 }
 
@@ -43,14 +46,38 @@ Design Board::read_design() {
         throw std::runtime_error("it is still running earlier work; reset the board");
     }
     const auto number = [this](Fact fact) { return static_cast<int>(read(fact)); };
-    return {number(Fact::matrix_channels), number(Fact::window_lines), number(Fact::heat_steps),
-            number(Fact::heat_beats)};
+    return {static_cast<Image>(read(Fact::image)),
+            number(Fact::matrix_channels),
+            number(Fact::window_lines),
+            number(Fact::heat_steps),
+            number(Fact::heat_beats),
+            number(Fact::tile_octets)};
 }
 
-void Board::run(std::vector<Instruction> instructions) {
+void Board::require_working() const {
     if (is_broken_) {
         throw std::runtime_error("its engines failed earlier; start the device again");
     }
+}
+
+void Board::load(Image image) {
+    require_working();
+    is_broken_ = true;
+    transport_->load(image);
+    design_ = read_design();
+    if (design_.image != image || design_.matrix_channels != matrices_.channels()) {
+        throw std::runtime_error(
+            fmt::format("its image {} holds another design; build the image again",
+                        image_names.at(static_cast<std::size_t>(image))));
+    }
+    vectors_.announce();
+    matrices_.announce();
+    cycles_of_earlier_images_ = cycles_;
+    is_broken_ = false;
+}
+
+void Board::run(std::vector<Instruction> instructions) {
+    require_working();
     constexpr std::size_t in_line = line_bytes / sizeof(Instruction);
     constexpr std::size_t in_beat = beat_bytes / sizeof(Instruction);
     instructions.resize((instructions.size() + in_beat - 1) / in_beat * in_beat);
@@ -65,7 +92,8 @@ void Board::run(std::vector<Instruction> instructions) {
     if (read(Fact::memory_failed) != 0) {
         throw std::runtime_error("the board's memory answered an engine with an error");
     }
-    cycles_ = std::int64_t{read(Fact::cycles_high)} << 32U | read(Fact::cycles_low);
+    cycles_ = cycles_of_earlier_images_ +
+              (std::int64_t{read(Fact::cycles_high)} << 32U | read(Fact::cycles_low));
     is_broken_ = false;
 }
 

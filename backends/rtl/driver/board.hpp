@@ -9,10 +9,12 @@ namespace wavelane::rtl {
 
 /// The parameters that the hardware was built with.
 struct Design {
+    Image image;
     int matrix_channels;
     int window_lines;
     int heat_steps;
     int heat_beats;
+    int tile_octets;
 };
 
 /// The hardware behind a transport: its memory, and the running of instructions.
@@ -28,6 +30,8 @@ public:
     /// In which it has run instructions.
     [[nodiscard]] std::int64_t cycles() const { return cycles_; }
 
+    /// Keeps the memory. Throws std::runtime_error if the image is missing or does not suit.
+    void load(Image image);
     /// Returns when they have finished. Throws std::runtime_error if the hardware gets stuck or its
     /// memory fails, now or in an earlier call.
     void run(std::vector<Instruction> instructions);
@@ -35,6 +39,7 @@ public:
 private:
     std::uint32_t read(Fact fact);
     Design read_design();
+    void require_working() const;
     void wait_for(const std::vector<Instruction>& instructions);
 
     std::unique_ptr<Transport> transport_;
@@ -42,6 +47,7 @@ private:
     ChannelGroup vectors_;
     ChannelGroup matrices_;
     std::int64_t cycles_ = 0;
+    std::int64_t cycles_of_earlier_images_ = 0;
     bool is_broken_ = false;
 };
 

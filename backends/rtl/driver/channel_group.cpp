@@ -53,12 +53,19 @@ void ChannelGroup::reserve(std::size_t beats) {
     const std::size_t wanted =
         std::min(std::max(beats, 2 * reserved_beats_), transport_.channel_bytes() / beat_bytes);
     for (int channel = first_; channel < first_ + count_; ++channel) {
-        const std::uint64_t base = transport_.reserve(channel, wanted * beat_bytes);
+        transport_.reserve(channel, wanted * beat_bytes);
+    }
+    reserved_beats_ = wanted;
+    announce();
+}
+
+void ChannelGroup::announce() {
+    for (int channel = first_; channel < first_ + count_ && reserved_beats_ > 0; ++channel) {
+        const std::uint64_t base = transport_.address_of(channel);
         const std::uint32_t argument = bases_address + 8 * channel;
         transport_.write_register(argument, static_cast<std::uint32_t>(base));
         transport_.write_register(argument + 4, static_cast<std::uint32_t>(base >> 32U));
     }
-    reserved_beats_ = wanted;
 }
 
 void ChannelGroup::write(int channel, const Region& region, std::span<const std::byte> bytes) {

@@ -21,6 +21,8 @@ public:
     };
     /// Throws std::length_error if there is no room.
     std::shared_ptr<const Region> allocate(std::size_t beats);
+    /// Tells the hardware where the channels' buffers are.
+    void announce();
 
     [[nodiscard]] int channels() const { return count_; }
     /// `channel` counts within the group.

@@ -9,10 +9,9 @@ namespace {
 
 using Access = Arrays::Access;
 
-template <class Enumeration>
-Enumeration after(Enumeration first, std::size_t steps) {
-    return static_cast<Enumeration>(static_cast<std::size_t>(first) + steps);
-}
+struct NeedsImage {
+    Image image;
+};
 
 }  // namespace
 
@@ -25,14 +24,36 @@ void Engines::transact(const std::function<void()>& work) {
     if (queued_.size() > longest_queue || !in_use_.empty()) {
         finish();
     }
-    const std::size_t before = queued_.size();
-    const double useful = useful_cycles_;
+    const auto attempt = [&] {
+        const std::size_t before = queued_.size();
+        const double useful = useful_cycles_;
+        try {
+            work();
+        } catch (...) {
+            queued_.resize(std::min(before, queued_.size()));
+            useful_cycles_ = useful;
+            throw;
+        }
+    };
     try {
-        work();
-    } catch (...) {
-        queued_.resize(std::min(before, queued_.size()));
-        useful_cycles_ = useful;
-        throw;
+        attempt();
+    } catch (const NeedsImage& need) {
+        finish();
+        board_.load(need.image);
+        attempt();
+    }
+}
+
+const Design& Engines::require(Image image) {
+    if (board_.design().image != image) {
+        throw NeedsImage{image};
+    }
+    return board_.design();
+}
+
+void Engines::require_vector_unit() {
+    if (!has_vector_unit()) {
+        require(Image::solver);
     }
 }
 
@@ -64,14 +85,16 @@ std::uint64_t Engines::place_of(const void* address, Access access, std::size_t 
 }
 
 std::uint64_t Engines::beat_of(const double* vector, Access access) {
-    return place_of(vector, access, beat_bytes) / beat_bytes;
+    return place_in(beat_bytes, vector, access);
 }
 
 void Engines::load(Register target, const void* address) {
+    require_vector_unit();
     add({place_of(address, Access::read, sizeof(double)), Operation::load, target});
 }
 
 void Engines::store(void* address, Register value, Register offset) {
+    require_vector_unit();
     add({place_of(address, Access::write, sizeof(double)), Operation::store, Register::zero, offset,
          value});
 }
@@ -92,17 +115,18 @@ void Engines::unless_less(Register a, Register b, const std::function<void()>& w
 }
 
 void Engines::set_up_product(const BoardMatrix& matrix, const double* x) {
-    set(Register::x, place_of(x, Access::read, line_bytes) / line_bytes);
+    set(Register::x, place_in(line_bytes, x, Access::read));
     set(Register::matrix, matrix.steps->first_beat);
     set(Register::steps, matrix.steps->beats * beat_bytes / sizeof(Step));
     set(Register::schedule, matrix.schedule->first_beat * vector_channels);
     set(Register::runs, matrix.runs);
     set(Register::lines, matrix.lines);
     count_useful(static_cast<double>(matrix.entries) /
-                 (lanes_of_a_channel * board_.design().matrix_channels));
+                 (lanes_of_a_channel * require(Image::solver).matrix_channels));
 }
 
 void Engines::run(Index rows, const Pass& pass) {
+    require_vector_unit();
     if (rows == 0) {
         if (pass.result != nullptr) {
             store(pass.result, Register::zero);
@@ -163,7 +187,7 @@ const void* Engines::derive_any(const Origin& origin,
 
 BoardMatrix Engines::upload(Index rows, const RowSource& source) {
     const PackedMatrix packed =
-        pack(rows, source, board_.design(), board_.transport().channel_bytes());
+        pack(rows, source, require(Image::solver), board_.transport().channel_bytes());
     const auto schedule = std::as_bytes(std::span(packed.schedule));
     BoardMatrix matrix{
         board_.matrices().allocate(packed.steps.front().size() * sizeof(Step) / beat_bytes),

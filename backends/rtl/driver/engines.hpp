@@ -47,6 +47,11 @@ struct Origin {
     auto operator<=>(const Origin&) const = default;
 };
 
+template <class Enumeration>
+Enumeration after(Enumeration first, std::size_t steps) {
+    return static_cast<Enumeration>(static_cast<std::size_t>(first) + steps);
+}
+
 /// Queues instructions for a board, and keeps what they need.
 class Engines {
 public:
@@ -60,6 +65,9 @@ public:
 
     /// Queues all that `work` adds, or nothing if it throws.
     void transact(const std::function<void()>& work);
+    /// For such work. If the chip has another image, it gets this one, and the work starts again.
+    const Design& require(Image image);
+    [[nodiscard]] bool has_vector_unit() const { return board_.design().image != Image::amr; }
     /// Runs what is queued.
     void finish();
     /// Frees an array, and what was made of it.
@@ -67,6 +75,13 @@ public:
 
     void add(const Instruction& instruction) { queued_.push_back(instruction); }
     void set(Register target, std::uint64_t value) { add({value, Operation::set, target}); }
+    /// For an engine that has names of its own for the registers.
+    template <class Setting>
+    void set_up(std::initializer_list<std::pair<Setting, std::uint64_t>> settings) {
+        for (const auto& [setting, value] : settings) {
+            set(after(Register::first_scalar, static_cast<std::size_t>(setting)), value);
+        }
+    }
     /// These two move the word at an address, which for a store is `offset` bytes further.
     void load(Register target, const void* address);
     void store(void* address, Register value, Register offset = Register::zero);
@@ -77,6 +92,10 @@ public:
     void run(Index rows, const Pass& pass);
     /// The beat at which a vector starts.
     std::uint64_t beat_of(const double* vector, Arrays::Access access);
+    /// The same in other units, of which the address must be a multiple.
+    std::uint64_t place_in(std::size_t unit_bytes, const void* address, Arrays::Access access) {
+        return place_of(address, access, unit_bytes) / unit_bytes;
+    }
 
     /// Makes something of arrays on the host, unless it was made of the same contents before.
     template <class Make>
@@ -100,6 +119,7 @@ private:
     const void* derive_any(const Origin& origin,
                            const std::function<std::shared_ptr<const void>()>& make);
     std::uint64_t place_of(const void* address, Arrays::Access access, std::size_t alignment);
+    void require_vector_unit();
     void skip(Operation operation, Register a, Register b, const std::function<void()>& work);
     void set_up_product(const BoardMatrix& matrix, const double* x);
 

@@ -3,6 +3,7 @@
 // What the driver and the hardware agree on. The generator writes these names into a SystemVerilog
 // package, so the enumerations are lists that it can read too.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,7 +20,8 @@
     X(load)             /* t = the word at byte a + c of the striped memory */ \
     X(store)            /* That word = b */                                    \
     X(vector)           /* Runs the vector unit; t = its reduction */          \
-    X(heat)             /* Runs the chain of heat steps */
+    X(heat)             /* Runs the chain of heat steps */                     \
+    X(sweep)            /* Runs the sweep of the adaptive mesh */
 
 // clang-format off
 // The first is always zero, the next seven are free, and the rest set the engines up. Places in
@@ -30,6 +32,20 @@
     X(flags) X(row_beats) X(last_words) X(matrix) X(steps) X(x) X(schedule) X(runs) X(lines) \
     X(rows) X(stride) X(written_beats) X(beats)
 
+// What the registers from `first_scalar` on mean to the sweep. A run is the tiles of one variable.
+// The next ghosts are counted in lines, and the sums in words. The bits of `outputs` ask for the
+// tiles, the next ghosts and the sums.
+#define WAVELANE_RTL_SWEEP(X) \
+    X(scale) X(axes) X(half_x) X(half_y) X(half_z) X(blocks) X(variables) X(tiles) X(run_octets) \
+    X(variable_stride) X(from) X(to) X(ghosts) X(ghost_beats) X(jobs) X(job_beats) X(next_ghosts) \
+    X(next_ghost_lines) X(sums) X(sums_stride) X(pieces) X(outputs)
+
+// The block that a face is made into ghosts for, beside the block that has the face.
+#define WAVELANE_RTL_READERS(X) X(none) X(equal) X(finer) X(coarser)
+
+// No chip holds all engines, so the core is built in several images.
+#define WAVELANE_RTL_IMAGES(X) X(solver) X(amr)
+
 // The bits of the register `flags`.
 #define WAVELANE_RTL_FLAGS(X) \
     X(reads_first) X(reads_second) X(reads_third) X(writes_first) X(writes_second) X(product) \
@@ -37,8 +53,8 @@
 
 // What the host can read at `facts_address`, in words of 32 bits.
 #define WAVELANE_RTL_FACTS(X) \
-    X(design) X(matrix_channels) X(window_lines) X(heat_steps) X(heat_beats) X(cycles_low) \
-    X(cycles_high) X(transfers) X(position) X(memory_failed)
+    X(design) X(image) X(matrix_channels) X(window_lines) X(heat_steps) X(heat_beats) \
+    X(tile_octets) X(cycles_low) X(cycles_high) X(transfers) X(position) X(memory_failed)
 // clang-format on
 
 namespace wavelane::rtl {
@@ -48,7 +64,13 @@ enum class Operation : std::uint8_t { WAVELANE_RTL_OPERATIONS(WAVELANE_RTL_NAME)
 enum class Register : std::uint8_t { WAVELANE_RTL_REGISTERS(WAVELANE_RTL_NAME) };
 enum class Flag : std::uint8_t { WAVELANE_RTL_FLAGS(WAVELANE_RTL_NAME) };
 enum class Fact : std::uint8_t { WAVELANE_RTL_FACTS(WAVELANE_RTL_NAME) };
+enum class SweepSetting : std::uint8_t { WAVELANE_RTL_SWEEP(WAVELANE_RTL_NAME) };
+enum class Reader : std::uint8_t { WAVELANE_RTL_READERS(WAVELANE_RTL_NAME) };
+enum class Image : std::uint8_t { WAVELANE_RTL_IMAGES(WAVELANE_RTL_NAME) };
 #undef WAVELANE_RTL_NAME
+
+#define WAVELANE_RTL_TEXT(name) #name,
+inline constexpr std::array image_names{WAVELANE_RTL_IMAGES(WAVELANE_RTL_TEXT)};
 
 /// All zeros do nothing.
 struct alignas(16) Instruction {
@@ -58,6 +80,18 @@ struct alignas(16) Instruction {
     Register first = Register::zero;
     Register second = Register::zero;
     std::uint32_t unused = 0;
+};
+
+/// Has the sweep make one face of a tile into ghosts. The jobs of a tile follow each other.
+struct GhostJob {
+    std::uint32_t line = 0;  ///< Where the ghosts go, among those of their variable.
+    std::uint8_t face = 0;
+    Reader reader = Reader::none;
+    std::uint8_t quarter = 0;  ///< Of the coarser of the two faces, which the finer covers.
+    std::uint8_t ends = 0;
+
+    static constexpr std::uint8_t ends_tile = 1;
+    static constexpr std::uint8_t ends_list = 2;
 };
 
 // The AXI4-Lite registers. vitis/kernel.xml lists the arguments.

@@ -1,8 +1,10 @@
-// Connects the engines to the streams of the striped memory, as the sequencer's operation asks.
+// Connects the solver's engines to the streams of the striped memory, as the sequencer's operation
+// asks.
 module datapath
   import types_pkg::*;
   import interface_pkg::*;
 #(
+    parameter bit VectorsOnly = 0,  // It then has no sparse product and no heat chain.
     parameter int MatrixChannels = 16,
     parameter int WindowLines = 512,
     parameter int HeatSteps = 8,
@@ -117,17 +119,6 @@ module datapath
         .line_words(line_words[k]));
   end
 
-  product_engine #(.Channels(MatrixChannels), .WindowLines(WindowLines)) product (
-      .clock, .reset, .start(start && multiplies), .enable(multiplies),
-      .matrix_beat(counts[RegisterMatrix]), .steps(counts[RegisterSteps]),
-      .x_line(counts[RegisterX]), .runs(counts[RegisterRuns]),
-      .lines(registers[RegisterLines][29:0]), .magnitudes(flags[FlagMagnitudes]),
-      .busy(product_busy), .schedule_valid(in_valid[3]), .schedule_pop, .schedule(in[3]),
-      .x_burst_valid(read_valid[4]), .x_burst_ready(read_ready[4]), .x_burst(reads[4]),
-      .x_valid(data_valid[4]), .x_data(data), .burst_valid(matrix_valid),
-      .burst_ready(matrix_ready), .bursts(matrix_bursts), .data_valid(matrix_data_valid),
-      .data(matrix_data), .valid(sums_valid), .pop(unit_pop[3]), .sums);
-
   vector_unit unit (
       .clock, .reset, .start(start && on_vectors), .enable(on_vectors),
       .formula(registers[RegisterFormula][4:0]), .scalars(registers[RegisterFirstScalar+:2]),
@@ -136,13 +127,37 @@ module datapath
       .in('{in[0], in[1], in[2], sums}), .has_room(&has_room), .out_valid(unit_valid),
       .out(unit_out), .done(unit_done), .result(unit_result));
 
-  heat_chain #(.Steps(HeatSteps), .MostBeats(HeatBeats)) heat (
-      .clock, .reset, .start(start && on_heat), .enable(on_heat),
-      .active_steps(registers[RegisterSteps][3:0]), .rate(registers[RegisterFirstScalar]),
-      .row_beats(registers[RegisterRowBeats][$clog2(HeatBeats):0]), .rows(counts[RegisterRows]),
-      .beats(counts[RegisterBeats]), .last_words, .has_west_halo(flags[FlagWestHalo]),
-      .has_east_halo(flags[FlagEastHalo]), .in_valid(in_valid[0]), .in_pop(heat_pop), .in(in[0]),
-      .has_room(has_room[0]), .out_valid(heat_valid), .out(heat_out));
+  if (VectorsOnly) begin : no_matrices
+    logic unused_inputs;
+
+    assign {product_busy, schedule_pop, read_valid[4], matrix_valid, sums_valid, sums} = '0;
+    assign {heat_pop, heat_valid, heat_out, reads[4]} = '0;
+    assign matrix_bursts = '{default: '0};
+    always_comb begin
+      unused_inputs = ^{read_ready[4], data_valid[4], matrix_ready, matrix_data_valid, in_valid[3],
+                        in[3], unit_pop[3]};
+      for (int k = 0; k < MatrixChannels; k++) unused_inputs ^= matrix_data[k][0][0];
+    end
+  end else begin : matrices
+    product_engine #(.Channels(MatrixChannels), .WindowLines(WindowLines)) product (
+        .clock, .reset, .start(start && multiplies), .enable(multiplies),
+        .matrix_beat(counts[RegisterMatrix]), .steps(counts[RegisterSteps]),
+        .x_line(counts[RegisterX]), .runs(counts[RegisterRuns]),
+        .lines(registers[RegisterLines][29:0]), .magnitudes(flags[FlagMagnitudes]),
+        .busy(product_busy), .schedule_valid(in_valid[3]), .schedule_pop, .schedule(in[3]),
+        .x_burst_valid(read_valid[4]), .x_burst_ready(read_ready[4]), .x_burst(reads[4]),
+        .x_valid(data_valid[4]), .x_data(data), .burst_valid(matrix_valid),
+        .burst_ready(matrix_ready), .bursts(matrix_bursts), .data_valid(matrix_data_valid),
+        .data(matrix_data), .valid(sums_valid), .pop(unit_pop[3]), .sums);
+
+    heat_chain #(.Steps(HeatSteps), .MostBeats(HeatBeats)) heat (
+        .clock, .reset, .start(start && on_heat), .enable(on_heat),
+        .active_steps(registers[RegisterSteps][3:0]), .rate(registers[RegisterFirstScalar]),
+        .row_beats(registers[RegisterRowBeats][$clog2(HeatBeats):0]), .rows(counts[RegisterRows]),
+        .beats(counts[RegisterBeats]), .last_words, .has_west_halo(flags[FlagWestHalo]),
+        .has_east_halo(flags[FlagEastHalo]), .in_valid(in_valid[0]), .in_pop(heat_pop), .in(in[0]),
+        .has_room(has_room[0]), .out_valid(heat_valid), .out(heat_out));
+  end
 
   // The next instruction may read what this one wrote, so it waits for the memory's answer.
   always_ff @(posedge clock) begin

@@ -4,6 +4,7 @@ package types_pkg;
   typedef word_t [7:0] beat_t;  // What an AXI port moves in a cycle.
   typedef beat_t [3:0] line_t;  // A beat from each of the four channels that hold the vectors.
   typedef logic [31:0] count_t;
+  typedef word_t [3:0] quad_t;  // The cells at one place in each quarter of a block's face.
 
   localparam int VectorChannels = 4;
   localparam int AddLatency = 8;

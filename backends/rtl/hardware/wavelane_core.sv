@@ -1,13 +1,15 @@
-// The whole design, with its AXI ports as arrays. Ports 0 to 3 hold the vectors, a beat of each
-// line in each. The others hold the matrices, and are only read. Beats are 64 bytes.
+// One image of the design, with its AXI ports as arrays. Ports 0 to 3 hold the vectors, a beat of
+// each line in each. The others hold the matrices, and are only read. Beats are 64 bytes.
 module wavelane_core
   import types_pkg::*;
   import interface_pkg::*;
 #(
+    parameter int Image = ImageSolver,
     parameter int MatrixChannels = 16,  // Each feeds four lanes.
     parameter int WindowLines = 512,  // Of 32 entries of x; a power of two, from 4 to 512.
     parameter int HeatSteps = 8,
     parameter int HeatBeats = 512,  // The width of a strip of the grid, in eights of points.
+    parameter int TileOctets = 4096,  // The most in a block of the adaptive mesh; a power of two.
     localparam int Ports = VectorChannels + MatrixChannels
 ) (
     input logic clock,
@@ -67,10 +69,12 @@ module wavelane_core
 
   always_comb begin
     facts[FactDesign] = DesignDigest;
+    facts[FactImage] = Image;
     facts[FactMatrixChannels] = MatrixChannels;
     facts[FactWindowLines] = WindowLines;
     facts[FactHeatSteps] = HeatSteps;
     facts[FactHeatBeats] = HeatBeats;
+    facts[FactTileOctets] = TileOctets;
     facts[FactCyclesLow] = cycles[31:0];
     facts[FactCyclesHigh] = cycles[63:32];
     facts[FactTransfers] = transfers;
@@ -86,12 +90,16 @@ module wavelane_core
       .rvalid(control_rvalid), .rready(control_rready), .rdata(control_rdata), .start, .busy,
       .program_beat(program_first), .instructions, .bases, .facts);
 
-  logic [5:0] read_valid, read_ready, data_valid;
-  burst_t reads[6], datapath_reads[5], writes[2], read, write, matrix_bursts[MatrixChannels];
-  line_t data, lines[2], write_line;
-  logic [1:0] write_valid, write_pop, line_valid, line_pop;
-  logic [3:0][7:0] line_words[2], write_words;
-  beat_t program_beat, vector_data[VectorChannels], matrix_data[MatrixChannels];
+  // The last reader is the sequencer's.
+  localparam int Readers = 1 + (Image == ImageAmr ? 3 : 5);
+  localparam int Writers = Image == ImageAmr ? 3 : 2;
+
+  logic [Readers-1:0] read_valid, read_ready, data_valid;
+  burst_t reads[Readers], writes[Writers], read, write, matrix_bursts[MatrixChannels];
+  line_t data, lines[Writers], write_line;
+  logic [Writers-1:0] write_valid, write_pop, line_valid, line_pop;
+  logic [3:0][7:0] line_words[Writers], write_words;
+  beat_t program_beat, vector_data[VectorChannels];
   word_t [31:0] registers;
   logic [3:0] operation;
   count_t address;
@@ -101,25 +109,38 @@ module wavelane_core
 
   vector_reader program_reader (
       .clock, .reset, .start, .pattern('{program_first, instructions >> 2, 1, 0}),
-      .burst_valid(read_valid[5]), .burst_ready(read_ready[5]), .burst(reads[5]),
-      .data_valid(data_valid[5]), .data, .valid(program_valid), .pop(program_pop),
-      .out(program_beat));
+      .burst_valid(read_valid[Readers-1]), .burst_ready(read_ready[Readers-1]),
+      .burst(reads[Readers-1]), .data_valid(data_valid[Readers-1]), .data, .valid(program_valid),
+      .pop(program_pop), .out(program_beat));
   sequencer steps (.*);
-  datapath #(
-      .MatrixChannels(MatrixChannels), .WindowLines(WindowLines), .HeatSteps(HeatSteps),
-      .HeatBeats(HeatBeats)
-  ) engines (
-      .*, .read_valid(read_valid[4:0]), .read_ready(read_ready[4:0]), .reads(datapath_reads),
-      .data_valid(data_valid[4:0]), .matrix_valid(arvalid[Ports-1:VectorChannels]),
-      .matrix_ready(arready[Ports-1:VectorChannels]),
-      .matrix_data_valid(rvalid[Ports-1:VectorChannels]));
 
-  striped_reads #(.Readers(6)) vector_reads (
+  if (Image == ImageAmr) begin : amr
+    logic unused_inputs;
+
+    sweep_engine #(.MostOctets(TileOctets)) engine (
+        .*, .settings(registers[31:RegisterFirstScalar]), .read_valid(read_valid[2:0]),
+        .read_ready(read_ready[2:0]), .reads(reads[0:2]), .data_valid(data_valid[2:0]));
+    assign {answer, arvalid[Ports-1:VectorChannels]} = '0;
+    assign matrix_bursts = '{default: '0};
+    assign unused_inputs = ^{registers, waiting, operation, address, operand, arready};
+  end else begin : solver
+    datapath #(
+        .MatrixChannels(MatrixChannels), .WindowLines(WindowLines), .HeatSteps(HeatSteps),
+        .HeatBeats(HeatBeats)
+    ) engines (
+        .*, .read_valid(read_valid[4:0]), .read_ready(read_ready[4:0]), .reads(reads[0:4]),
+        .data_valid(data_valid[4:0]), .matrix_valid(arvalid[Ports-1:VectorChannels]),
+        .matrix_ready(arready[Ports-1:VectorChannels]),
+        .matrix_data_valid(rvalid[Ports-1:VectorChannels]),
+        .matrix_data(rdata[VectorChannels:Ports-1]));
+  end
+
+  striped_reads #(.Readers(Readers)) vector_reads (
       .clock, .reset, .burst_valid(read_valid), .burst_ready(read_ready), .bursts(reads),
       .data_valid, .data, .arvalid(arvalid[VectorChannels-1:0]),
       .arready(arready[VectorChannels-1:0]), .burst(read), .rvalid(rvalid[VectorChannels-1:0]),
       .rready(line_ready), .rlast(rlast[VectorChannels-1:0]), .rdata(vector_data));
-  striped_writes vector_writes (
+  striped_writes #(.Writers(Writers)) vector_writes (
       .clock, .reset, .burst_valid(write_valid), .burst_pop(write_pop), .bursts(writes),
       .line_valid, .line_pop, .lines, .line_words, .busy(writing), .awvalid, .awready,
       .burst(write), .wvalid, .wready, .wlast, .wdata(write_line), .words(write_words), .bvalid);
@@ -128,9 +149,6 @@ module wavelane_core
   assign awlen = write.extra;
   assign unused_last = ^rlast;
 
-  for (genvar k = 0; k < 5; k++) begin : shared_reads
-    assign reads[k] = datapath_reads[k];
-  end
   for (genvar k = 0; k < VectorChannels; k++) begin : vector_ports
     assign araddr[k] = bases[k] + (64'(read.first) << 6);
     assign arlen[k] = read.extra;
@@ -144,7 +162,6 @@ module wavelane_core
   for (genvar k = 0; k < MatrixChannels; k++) begin : matrix_ports
     assign araddr[VectorChannels+k] = bases[VectorChannels+k] + (64'(matrix_bursts[k].first) << 6);
     assign arlen[VectorChannels+k] = matrix_bursts[k].extra;
-    assign matrix_data[k] = rdata[VectorChannels+k];
   end
 
 `ifndef SYNTHESIS

@@ -8,7 +8,7 @@ namespace {
 
 /// A grid that is wider than the line buffers goes in strips, which overlap by their halos.
 void run_pass(Engines& engines, const kernels::WindowPass<kernels::HeatRule>& pass) {
-    const Design& design = engines.board().design();
+    const Design& design = engines.require(Image::solver);
     const Index pitch = pass.grid.pitch() / beat_words;
     const std::uint64_t from = engines.beat_of(pass.from, Arrays::Access::read);
     const std::uint64_t to = engines.beat_of(pass.to, Arrays::Access::write);
@@ -64,7 +64,7 @@ void step_by_product(Engines& engines, const kernels::HeatTableStep<Distance>& k
 }  // namespace
 
 void launch(Engines& engines, const kernels::HeatSteps& kernel, Index n) {
-    const Design& design = engines.board().design();
+    const Design& design = engines.require(Image::solver);
     if (n == 0) {
         return;
     }

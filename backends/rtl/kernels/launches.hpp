@@ -3,6 +3,7 @@
 // The kernels that have engines, by the files that queue their instructions.
 
 #include "kernels/amg/list.hpp"
+#include "kernels/amr/list.hpp"
 #include "kernels/cg/list.hpp"
 #include "kernels/direct/list.hpp"
 #include "kernels/fields/list.hpp"
@@ -59,6 +60,10 @@ void launch(Engines& engines, const kernels::RelaxFixedRows& kernel, Index n);
 void launch(Engines& engines, const kernels::HeatSteps& kernel, Index n);
 void launch(Engines& engines, const kernels::HeatTableStep<std::int16_t>& kernel, Index n);
 void launch(Engines& engines, const kernels::HeatTableStep<Index>& kernel, Index n);
+
+// amr.cpp
+void launch(Engines& engines, const kernels::amr::Stages& kernel, Index n);
+void launch(Engines& engines, const kernels::amr::Sweep& kernel, Index n);
 
 /// Throws NoEngine for a vector of floats.
 inline const double* doubles_of(const kernels::AnyVector& vector) {

@@ -31,6 +31,11 @@ public:
         core_->control_bready = core_->control_rready = 1;
     }
 
+    ~CompiledModel() override {
+        Verilated::threadContextp(&context_);
+        core_->final();
+    }
+
     void settle() override {
         MODEL& core = *core_;
         Verilated::threadContextp(&context_);

@@ -52,10 +52,13 @@ public:
     MemoryPins memory;
 };
 
-// Each is model.cpp, compiled for one build of the design. The quick ones compute with the host's
-// arithmetic. The small ones, which only the tests have, reach their limits on small inputs.
-std::unique_ptr<Model> make_quick_model();
+// Each is model.cpp, compiled for one build of the design. The small ones, which only the tests
+// have, reach their limits on small inputs. All but the exact ones have stand-ins for arithmetic.
+std::unique_ptr<Model> make_solver_model();
+std::unique_ptr<Model> make_amr_model();
 std::unique_ptr<Model> make_small_quick_model();
 std::unique_ptr<Model> make_small_exact_model();
+std::unique_ptr<Model> make_small_quick_amr_model();
+std::unique_ptr<Model> make_small_exact_amr_model();
 
 }  // namespace wavelane::rtl

@@ -25,15 +25,13 @@ ChannelTiming timing_of(const BoardFigures& board) {
 
 class Simulator final : public Transport {
 public:
-    Simulator(std::unique_ptr<Model> model, const BoardFigures& board, std::function<bool()> stalls)
-        : model_(std::move(model)), board_(board), stalls_(std::move(stalls)) {
+    Simulator(std::unique_ptr<Model> model, std::unique_ptr<Model> (*make)(Image),
+              const BoardFigures& board, std::function<bool()> stalls)
+        : model_(std::move(model)), make_(make), board_(board), stalls_(std::move(stalls)) {
         for (int port = 0; port < model_->ports; ++port) {
             channels_.emplace_back(port, timing_of(board));
         }
-        model_->reset = true;
-        run(cycles_of_reset);
-        model_->reset = false;
-        run(cycles_of_reset);
+        reset();
     }
 
     [[nodiscard]] std::string name() const override {
@@ -52,6 +50,12 @@ public:
         return static_cast<std::size_t>(1e6 * board_.channel_megabytes) / beat_bytes * beat_bytes;
     }
 
+    void load(Image image) override {
+        // Verilator keeps one context for each thread, so the old model goes first.
+        model_.reset();
+        model_ = make_(image);
+        reset();
+    }
     void write_register(std::uint32_t address, std::uint32_t value) override {
         ControlPins& pins = model_->control;
         pins = {.awvalid = true, .wvalid = true, .address = address, .wdata = value};
@@ -68,9 +72,11 @@ public:
         return cycles_of_pause / (1e6 * board_.megahertz);
     }
 
-    std::uint64_t reserve(int channel, std::size_t bytes) override {
+    void reserve(int channel, std::size_t bytes) override {
         channels_.at(channel).bytes().resize(bytes);
-        return channels_[channel].base();
+    }
+    [[nodiscard]] std::uint64_t address_of(int channel) const override {
+        return channels_.at(channel).base();
     }
     void write(int channel, std::size_t offset, std::span<const std::byte> bytes) override {
         std::ranges::copy(bytes, channels_.at(channel).bytes().data() + offset);
@@ -80,6 +86,13 @@ public:
     }
 
 private:
+    void reset() {
+        model_->reset = true;
+        run(cycles_of_reset);
+        model_->reset = false;
+        run(cycles_of_reset);
+    }
+
     void run(int cycles) {
         ControlPins& control = model_->control;
         for (int cycle = 0; cycle < cycles; ++cycle, ++now_) {
@@ -109,6 +122,7 @@ private:
     }
 
     std::unique_ptr<Model> model_;
+    std::unique_ptr<Model> (*make_)(Image);
     BoardFigures board_;
     std::function<bool()> stalls_;
     std::vector<MemoryChannel> channels_;
@@ -117,9 +131,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Transport> make_simulator(std::unique_ptr<Model> model, const BoardFigures& board,
-                                          std::function<bool()> stalls) {
-    return std::make_unique<Simulator>(std::move(model), board, std::move(stalls));
+std::unique_ptr<Transport> make_simulator(std::unique_ptr<Model> model,
+                                          std::unique_ptr<Model> (*make)(Image),
+                                          const BoardFigures& board, std::function<bool()> stalls) {
+    return std::make_unique<Simulator>(std::move(model), make, board, std::move(stalls));
 }
 
 }  // namespace wavelane::rtl

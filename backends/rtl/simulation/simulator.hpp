@@ -22,9 +22,14 @@ struct BoardFigures {
 /// Of the file that the build was given.
 extern const BoardFigures simulated_board;
 
-/// The transport to a simulated design. Tests can have its memory hold back whenever `stalls` says
-/// so.
-std::unique_ptr<Transport> make_simulator(std::unique_ptr<Model> model, const BoardFigures& board,
+/// An image as fpga-sim has it.
+std::unique_ptr<Model> make_model(Image image);
+
+/// The transport to a simulated design, which starts as `model` and gets other images from `make`.
+/// Tests can have its memory hold back whenever `stalls` says so.
+std::unique_ptr<Transport> make_simulator(std::unique_ptr<Model> model,
+                                          std::unique_ptr<Model> (*make)(Image),
+                                          const BoardFigures& board,
                                           std::function<bool()> stalls = {});
 
 }  // namespace wavelane::rtl

@@ -1,12 +1,20 @@
 # Packages the design as a Vitis kernel object. make-image.sh runs this in Vivado.
-# Arguments: the chip, the folder of the generated SystemVerilog, and a folder to work in.
-lassign $argv part generated work
+# Arguments: the chip, the folder of the generated SystemVerilog, a folder to work in, and the
+# image as interface_pkg names it.
+lassign $argv part generated work image
 set here [file dirname [file normalize [info script]]]
 set hardware $here/../hardware
 
+# A packaged kernel has its parameters' defaults, so a copy of the top module gets this image as its.
+set source [open $here/wavelane_kernel.sv]
+set top [open $work/wavelane_kernel.sv w]
+puts -nonewline $top [string map [list ImageSolver $image] [read $source]]
+close $source
+close $top
+
 create_project -force -part $part wavelane_kernel $work/project
-add_files -norecurse [glob $hardware/*.sv $hardware/*/*.sv $generated/*.sv $here/*.sv \
-    $here/../simulation/axi_*.sv]
+add_files -norecurse [glob $hardware/*.sv $hardware/*/*.sv $generated/*.sv \
+    $work/wavelane_kernel.sv $here/../simulation/axi_*.sv]
 set_property top wavelane_kernel [current_fileset]
 update_compile_order -fileset sources_1
 

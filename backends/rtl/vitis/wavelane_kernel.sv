@@ -66,7 +66,9 @@
 
 module wavelane_kernel
   import types_pkg::*;
-(
+#(
+    parameter int Image = interface_pkg::ImageSolver  // package.tcl puts the chosen one here.
+) (
     `WAVELANE_PORT(0) `WAVELANE_PORT(1) `WAVELANE_PORT(2) `WAVELANE_PORT(3)
     `WAVELANE_PORT(4) `WAVELANE_PORT(5) `WAVELANE_PORT(6) `WAVELANE_PORT(7)
     `WAVELANE_PORT(8) `WAVELANE_PORT(9) `WAVELANE_PORT(10) `WAVELANE_PORT(11)
@@ -103,7 +105,7 @@ module wavelane_kernel
   logic [63:0] wstrb[VectorChannels];
   logic wlast;
 
-  wavelane_core core (
+  wavelane_core #(.Image(Image)) core (
       .*,
       .clock(ap_clk),
       .reset_n(ap_rst_n),

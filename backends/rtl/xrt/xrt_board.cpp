@@ -21,12 +21,22 @@ namespace {
 constexpr std::size_t hbm_channel_bytes = std::size_t{256} << 20U;
 constexpr std::size_t page_bytes = 4096;
 
+void require_image(const std::filesystem::path& image) {
+    if (!std::filesystem::exists(image)) {
+        throw std::runtime_error(fmt::format(
+            "there is no image {}; build it as docs/rtl.md says, and name it or one beside it in "
+            "WAVELANE_XCLBIN",
+            image.string()));
+    }
+}
+
 /// vitis/link.cfg ties port N to HBM channel N, which is XRT's memory bank N on both boards.
 class XrtBoard final : public Transport {
 public:
     XrtBoard(int ordinal, const std::filesystem::path& image)
-        : device_(ordinal),
-          kernel_(device_, device_.load_xclbin(image.string()), "wavelane_kernel") {}
+        : device_(ordinal), folder_(std::filesystem::absolute(image).parent_path()) {
+        program(image);
+    }
 
     [[nodiscard]] std::string name() const override {
         return device_.get_info<xrt::info::device::name>();
@@ -34,11 +44,30 @@ public:
     [[nodiscard]] std::optional<SimulatedBoard> simulated() const override { return std::nullopt; }
     [[nodiscard]] std::size_t channel_bytes() const override { return hbm_channel_bytes; }
 
+    /// The names are those of vitis/make-image.sh. XRT loads no image while buffers exist.
+    void load(Image image) override {
+        const std::filesystem::path file =
+            folder_ / (image == Image::solver
+                           ? "wavelane.xclbin"
+                           : fmt::format("wavelane-{}.xclbin",
+                                         image_names.at(static_cast<std::size_t>(image))));
+        require_image(file);
+        std::map<int, std::vector<std::byte>> saved;
+        for (const auto& entry : buffers_) {
+            saved[entry.first] = contents_of(entry.first);
+        }
+        buffers_.clear();
+        program(file);
+        for (const auto& [channel, contents] : saved) {
+            reserve(channel, contents.size());
+            write(channel, 0, contents);
+        }
+    }
     void write_register(std::uint32_t address, std::uint32_t value) override {
-        kernel_.write_register(address, value);
+        kernel_->write_register(address, value);
     }
     std::uint32_t read_register(std::uint32_t address) override {
-        return kernel_.read_register(address);
+        return kernel_->read_register(address);
     }
     double pause() override {
         const device::Stopwatch watch;
@@ -47,14 +76,15 @@ public:
     }
 
     /// The channel may have no room for the old buffer beside the new one.
-    std::uint64_t reserve(int channel, std::size_t bytes) override {
+    void reserve(int channel, std::size_t bytes) override {
         xrt::bo& buffer = buffers_[channel];
-        std::vector<std::byte> contents(buffer ? buffer.size() : 0);
-        read(channel, 0, contents);
+        const std::vector<std::byte> contents = contents_of(channel);
         buffer = xrt::bo();
         buffer = xrt::bo(device_, (bytes + page_bytes - 1) / page_bytes * page_bytes, channel);
         write(channel, 0, contents);
-        return buffer.address();
+    }
+    [[nodiscard]] std::uint64_t address_of(int channel) const override {
+        return buffers_.at(channel).address();
     }
     void write(int channel, std::size_t offset, std::span<const std::byte> bytes) override {
         if (!bytes.empty()) {
@@ -70,8 +100,21 @@ public:
     }
 
 private:
+    void program(const std::filesystem::path& image) {
+        kernel_.reset();
+        kernel_ = std::make_unique<xrt::ip>(device_, device_.load_xclbin(image.string()),
+                                            "wavelane_kernel");
+    }
+    std::vector<std::byte> contents_of(int channel) {
+        const xrt::bo& buffer = buffers_.at(channel);
+        std::vector<std::byte> contents(buffer ? buffer.size() : 0);
+        read(channel, 0, contents);
+        return contents;
+    }
+
     xrt::device device_;
-    xrt::ip kernel_;
+    std::filesystem::path folder_;
+    std::unique_ptr<xrt::ip> kernel_;
     std::map<int, xrt::bo> buffers_;
 };
 
@@ -89,11 +132,7 @@ std::string xrt_board_name(int ordinal) {
 }
 
 std::unique_ptr<Transport> open_xrt_board(int ordinal, const std::filesystem::path& image) {
-    if (!std::filesystem::exists(image)) {
-        throw std::runtime_error(fmt::format(
-            "there is no image {}; build one as docs/rtl.md says, and name it in WAVELANE_XCLBIN",
-            image.string()));
-    }
+    require_image(image);
     return std::make_unique<XrtBoard>(ordinal, image);
 }
 

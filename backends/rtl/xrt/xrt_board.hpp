@@ -11,7 +11,8 @@ namespace wavelane::rtl {
 int count_xrt_boards();
 std::string xrt_board_name(int ordinal);
 
-/// Loads an image that vitis/make-image.sh has built, and returns the transport to it.
+/// Loads an image that vitis/make-image.sh has built, and returns the transport to it. It looks
+/// for the other images in the same folder.
 std::unique_ptr<Transport> open_xrt_board(int ordinal, const std::filesystem::path& image);
 
 }  // namespace wavelane::rtl

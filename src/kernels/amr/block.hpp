@@ -105,8 +105,15 @@ struct Given {
     }
 };
 
-/// Cells, or ghosts, along half of an axis. Values are amounts, so a fine cell sees a quarter of a
-/// coarse one, and a coarse cell the sum of four.
+/// Values are amounts, so a fine cell sees a quarter of a coarse one, and a coarse cell the sum of
+/// four, in which v runs fastest.
+inline constexpr double coarse_share = 0.25;
+template <class V>
+HOST_DEVICE V sum_of_finer(V first, V second, V third, V fourth) {
+    return first + second + third + fourth;
+}
+
+/// Cells, or ghosts, along half of an axis.
 struct Line {
     const double* first;
     int stride;
@@ -119,10 +126,10 @@ struct Line {
         if (MayBeFiner && across == Across::finer) {
             const double* a = first + along.at(2 * i);
             const double* b = first + along.at(2 * i + 1);
-            return a[0] + a[extra] + b[0] + b[extra];
+            return sum_of_finer(a[0], a[extra], b[0], b[extra]);
         }
         const bool coarser = across == Across::coarser;
-        return (coarser ? 0.25 : 1.0) * first[(coarser ? (extra + i) >> 1 : i) * stride];
+        return (coarser ? coarse_share : 1.0) * first[(coarser ? (extra + i) >> 1 : i) * stride];
     }
 };
 

@@ -9,6 +9,13 @@ namespace wavelane::kernels::amr {
 
 inline constexpr int all_axes = bit_of(0) | bit_of(1) | bit_of(2);
 
+/// The terms are in miniAMR's order. The RTL engine's lane is generated from this.
+template <class V>
+HOST_DEVICE V scaled_sum(V scale, V x_low, V y_low, V z_low, V centre, V z_high, V y_high,
+                         V x_high) {
+    return scale * (x_low + y_low + z_low + centre + z_high + y_high + x_high);
+}
+
 /// Which neighbours a sweep adds to a cell, as a set of `bit_of(axis)`, and the factor on the sum.
 struct Stencil {
     int axes;
@@ -16,12 +23,10 @@ struct Stencil {
 
     [[nodiscard]] HOST_DEVICE bool uses(int axis) const { return (axes & bit_of(axis)) != 0; }
 
-    /// The terms are in miniAMR's order.
     [[nodiscard]] HOST_DEVICE double apply(double x_low, double y_low, double z_low, double centre,
                                            double z_high, double y_high, double x_high) const {
-        return scale *
-               ((uses(0) ? x_low : 0) + (uses(1) ? y_low : 0) + (uses(2) ? z_low : 0) + centre +
-                (uses(2) ? z_high : 0) + (uses(1) ? y_high : 0) + (uses(0) ? x_high : 0));
+        return scaled_sum(scale, uses(0) ? x_low : 0, uses(1) ? y_low : 0, uses(2) ? z_low : 0,
+                          centre, uses(2) ? z_high : 0, uses(1) ? y_high : 0, uses(0) ? x_high : 0);
     }
 };
 

@@ -9,6 +9,7 @@
 
 #include "comm/agreement.hpp"
 #include "device/stopwatch.hpp"
+#include "device/timed_span.hpp"
 #include "kernels/amr/list.hpp"
 #include "workloads/amr/clock.hpp"
 #include "workloads/amr/stepper.hpp"
@@ -199,6 +200,7 @@ AmrResult run_amr(const Device& device, const AmrOptions& options, const AmrObse
     amr::require_same_options(comm, options);
     device::executor_of(device).load<kernels::amr::Stages>();
     const amr::Batching batching(device, options);
+    const device::TimedSpan span(device::executor_of(device));
     const device::Stopwatch stopwatch;
     std::shared_ptr<amr::State> state;
     comm.together([&] { state = std::make_shared<amr::State>(device, options, batching); });

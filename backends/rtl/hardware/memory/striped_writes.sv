@@ -1,16 +1,18 @@
-// Shares the write channels of the four vector ports between two writers.
+// Shares the write channels of the four vector ports among several writers.
 module striped_writes
   import types_pkg::*;
-(
+#(
+    parameter int Writers = 2
+) (
     input logic clock,
     input logic reset,
-    input logic [1:0] burst_valid,
-    output logic [1:0] burst_pop,
-    input burst_t bursts[2],
-    input logic [1:0] line_valid,
-    output logic [1:0] line_pop,
-    input line_t lines[2],
-    input logic [3:0][7:0] line_words[2],
+    input logic [Writers-1:0] burst_valid,
+    output logic [Writers-1:0] burst_pop,
+    input burst_t bursts[Writers],
+    input logic [Writers-1:0] line_valid,
+    output logic [Writers-1:0] line_pop,
+    input line_t lines[Writers],
+    input logic [3:0][7:0] line_words[Writers],
     output logic busy,  // Until every burst has been acknowledged.
     // The ports.
     output logic [VectorChannels-1:0] awvalid,
@@ -23,19 +25,20 @@ module striped_writes
     output logic [3:0][7:0] words,
     input logic [VectorChannels-1:0] bvalid
 );
-  logic owner, chosen, take, send;
+  logic [$clog2(Writers)-1:0] owner, chosen;
+  logic take, send;
   logic [7:0] lines_left;
   logic [VectorChannels-1:0][7:0] unanswered;
 
-  round_robin #(.Requests(2)) arbiter (.requests(burst_valid), .last(owner), .chosen);
+  round_robin #(.Requests(Writers)) arbiter (.requests(burst_valid), .last(owner), .chosen);
 
   always_comb begin
     take = burst_valid != 0 && awvalid == 0 && lines_left == 0;
     for (int k = 0; k < VectorChannels; k++) take &= !unanswered[k][7];
   end
   assign send = lines_left != 0 && line_valid[owner] && (wvalid & ~wready) == 0;
-  assign burst_pop = 2'(take) << chosen;
-  assign line_pop = 2'(send) << owner;
+  assign burst_pop = Writers'(take) << chosen;
+  assign line_pop = Writers'(send) << owner;
   assign busy = unanswered != 0;
 
   always_ff @(posedge clock) begin
