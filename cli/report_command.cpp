@@ -11,6 +11,7 @@
 #include "report/opening.hpp"
 #include "report/page.hpp"
 #include "report/summary.hpp"
+#include "report/words.hpp"
 #include "support/console.hpp"
 #include "support/json_output.hpp"
 #include "support/output_file.hpp"
@@ -98,7 +99,7 @@ Json verdicts_json(const CommonFlags& flags, std::span<const results::Run> runs)
     const std::vector<report::Verdict> verdicts = report::verdicts_of(survey);
     Json json = common_json(flags, DeviceChoice(flags).or_cpu());
     json["complete"] = std::ranges::all_of(runs, &results::Run::complete);
-    json["summary"] = report::headline(survey);
+    json["summary"] = report::joined(report::headline(survey), " ");
     json["caveats"] = report::caveats(survey);
     json["jobs"] = jobs_json(survey);
     json["verdicts"] = Json::array();

@@ -82,8 +82,8 @@ TEST_F(Opening, MarksASimulationAndNeverLetsItWin) {
 
     // The board's time has no set-up, so it meets the solve alone.
     entries[1]["figures"] = {{"solve_seconds", 0.5}};
-    EXPECT_THAT(text_of(entries), AllOf(HasSubstr("simulated, no set-up"),
-                                        HasSubstr("would be fastest in 0 of 1 job")));
+    EXPECT_THAT(text_of(entries), AllOf(HasSubstr("simulated, device only"),
+                                        HasSubstr("would be fastest in none of 1 job")));
 
     // Without its cycles, the time is the simulator's own.
     entries[2].erase("simulation");
@@ -111,7 +111,7 @@ TEST_F(Opening, SetsEstimatesBesideTheSameCase) {
     EXPECT_EQ(jobs("e.json")[0]["fastest"]["seconds"], 2);
     EXPECT_THAT(
         run("wavelane report a.json e.json --watts cpu=1 --watts b=2").out,
-        AllOf(HasSubstr("3.00 s estimated"), HasSubstr("6.00 J (estimate)"),
+        AllOf(HasSubstr("3.00 s estimated"), HasSubstr("6.00 J estimate at 2.00 W"),
               HasSubstr("fastest in 1 of 1 job, and most frugal in 1 of 1 job"),
               HasSubstr("does not fit A board: too little memory"), Not(HasSubstr("unchecked"))));
 }

@@ -240,7 +240,7 @@ std::string wavelane::tools::svg_charts(std::span<const results::Run> runs) {
     const std::size_t columns = std::clamp<std::size_t>(survey.groups.size(), 1, 3);
     const double width = static_cast<double>(columns) * (chart_width + gap) + gap;
     Chart notes;
-    notes.append(headline(survey), 14, R"( font-weight="600")", 0.92 * width - gap);
+    notes.append(joined(headline(survey), " "), 14, R"( font-weight="600")", 0.92 * width - gap);
     notes.append(bar_legend, text_size, faint, width - 2 * gap);
     for (const std::string& caveat : caveats(survey)) {
         notes.append(caveat, text_size, faint, width - 2 * gap);

@@ -37,7 +37,7 @@ struct Section {
 struct Document {
     std::string title;
     std::string origin;  ///< Where and when it was measured.
-    std::string headline;
+    std::vector<std::string> headline;
     Table opening;
     std::vector<std::string> caveats;
     std::vector<Section> sections;

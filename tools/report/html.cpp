@@ -26,7 +26,8 @@ body { max-width: 1100px; margin: 0 auto; padding: 28px 16px 48px; color: var(--
 h1 { margin: 0; font-size: 28px; letter-spacing: -0.01em }
 h2 { margin: 36px 0 8px; font-size: 20px; break-after: avoid }
 p { max-width: 78ch; margin: 0 0 16px; color: var(--soft); break-after: avoid }
-p.headline { max-width: none; margin: 12px 0; color: var(--ink); font-size: 19px }
+.headline li { margin: 2px 0 }
+.headline li:first-child { font-size: 19px }
 b { font-weight: 600 }
 small { color: var(--soft); font-size: 0.88em }
 i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px }
@@ -51,6 +52,7 @@ td small { margin-left: 2px }
 .opening th { color: var(--ink); font-size: 14px }
 .opening th small { font-weight: 400 }
 .opening :is(th, td) { padding: 3px 8px; line-height: 1.3; overflow-wrap: break-word }
+.opening small:first-child { margin: 0 }
 .opening td:has(b) { background: var(--tint) }
 tr, svg { break-inside: avoid }
 .charts { columns: 330px; column-gap: 36px }
@@ -60,7 +62,14 @@ summary h2 { display: inline }
 @media screen and (max-width: 600px) {
   body { padding-top: 16px; font-size: 14px }
   h1 { font-size: 24px }
-  p.headline { font-size: 17px }
+  .headline li:first-child { font-size: 17px }
+  .opening tr { display: flex; flex-wrap: wrap; padding: 3px 0; border-bottom: 1px solid var(--rule) }
+  .opening :is(th, td) { flex: 1 0 78px; min-width: 0; padding: 1px 4px; border: 0 }
+  .opening th { font-size: 12px }
+  .opening th i { display: block; margin-bottom: 2px }
+  .opening th:first-child { display: none }
+  .opening td:first-child { display: flex; flex-basis: 100%; gap: 0 8px; align-items: baseline }
+  .opening td:first-child div:first-child { flex: none; max-width: 60%; font-weight: 600 }
   th { font-size: 12px }
   th, td { padding-right: 8px }
   .narrow tr { display: grid; grid-template-columns: 1fr 1fr; padding: 5px 0;
@@ -142,16 +151,20 @@ std::string html_of(const Section& section, std::size_t number) {
                        : heading + content);
 }
 
+std::string list_of(const std::vector<std::string>& sentences, std::string_view style) {
+    std::string items;
+    for (const std::string& sentence : sentences) {
+        items += element("li", sentence);
+    }
+    return items.empty() ? "" : fmt::format("<ul class=\"{}\">{}</ul>\n", style, items);
+}
+
 std::string header_of(const Document& document) {
     std::string html =
-        fmt::format("<header>{}{}\n<p class=\"headline\">{}</p>\n{}", element("h1", document.title),
-                    element("small", document.origin), markup_text(document.headline),
-                    document.opening.rows.empty() ? "" : html_of(document.opening, "opening"));
-    std::string caveats;
-    for (const std::string& caveat : document.caveats) {
-        caveats += element("li", caveat);
-    }
-    html += caveats.empty() ? "<nav>" : "<ul class=\"caveats\">" + caveats + "</ul>\n<nav>";
+        fmt::format("<header>{}{}\n{}{}{}<nav>", element("h1", document.title),
+                    element("small", document.origin), list_of(document.headline, "headline"),
+                    document.opening.rows.empty() ? "" : html_of(document.opening, "opening"),
+                    list_of(document.caveats, "caveats"));
     for (std::size_t number = 0; number < document.sections.size(); ++number) {
         html += fmt::format("<a href=\"#part{}\">{}</a>\n", number,
                             markup_text(document.sections[number].heading));

@@ -64,7 +64,7 @@ std::string wavelane::tools::markdown_page(std::span<const results::Run> runs) {
     using namespace report;
     const Document document = document_of(Survey(runs));
     std::string text = fmt::format("# {}\n\n**In short:** {}\n\n", document.title,
-                                   markdown_text(document.headline));
+                                   markdown_text(joined(document.headline, " ")));
     text += document.opening.rows.empty() ? "" : markdown_of(document.opening);
     for (const std::string& caveat : document.caveats) {
         text += markdown_text(caveat) + "\n\n";

@@ -50,8 +50,12 @@ std::string common_algorithm(const Job& job) {
 
 /// The least stands for its product: one that counts, then the best founded, then the fastest.
 auto precedence(const Entry& entry) {
-    return std::tuple{entry.is_broken(), !entry.counts(), !entry.result->simulation,
-                      entry.setting("launch") != "rtl", amount_of(entry, Measure::seconds)};
+    return std::tuple{entry.is_broken(),
+                      !entry.counts(),
+                      entry.result->is_partial(),
+                      !entry.result->simulation,
+                      entry.setting("launch") != "rtl",
+                      amount_of(entry, Measure::seconds)};
 }
 
 Job one_case_of(const Job& job) {

@@ -13,9 +13,20 @@ constexpr std::size_t max_opening_rows = 12;
 
 Line ranked_line(const Entry& entry, const Ranking& ranking, const std::string& marks) {
     const bool wins = ranking.has_winner() && ranking.first == &entry;
-    const char* praise = ranking.measure == Measure::seconds ? "fastest" : "least";
-    return {
-        amount_text(entry, ranking.measure), joined({wins ? praise : "", marks}, ", "), {}, wins};
+    const bool is_time = ranking.measure == Measure::seconds;
+    const char* praise = is_time ? "fastest" : "least";
+    return {.text = is_time ? amount_text(entry, Measure::seconds) : quantity(entry.joules(), "J"),
+            .note = joined({wins ? praise : "", marks}, ", "),
+            .strong = wins};
+}
+
+std::string energy_mark(const Entry& entry) {
+    if (!entry.result->joules_estimated) {
+        return entry.is_near_idle() ? "near idle" : "";
+    }
+    return entry.seconds() >= least_amount
+               ? "estimate at " + quantity(entry.joules() / entry.seconds(), "W")
+               : "estimate";
 }
 
 Cell opening_cell(const Row& row, const Entry* entry) {
@@ -31,11 +42,11 @@ Cell opening_cell(const Row& row, const Entry* entry) {
     const std::string ranks = entry->setting("ranks");
     Cell cell{ranked_line(
         *entry, row.time,
-        joined({entry->flaw(), entry->projects() && row.has_setup() ? "no set-up" : "",
+        joined({entry->flaw(), entry->projects() && row.has_setup() ? "device only" : "",
                 ranks.empty() ? "" : "ranks=" + ranks, result.busy.empty() ? "" : "busy"},
                ", "))};
     if (entry->joules() > 0) {
-        cell.push_back(ranked_line(*entry, row.energy, ""));
+        cell.push_back(ranked_line(*entry, row.energy, energy_mark(*entry)));
     }
     return cell;
 }

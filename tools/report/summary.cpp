@@ -133,7 +133,8 @@ std::string projected_leads(const std::deque<Row>& rows, Measure measure,
         }
     }
     return contests == 0 ? ""
-                         : fmt::format("{} of {}", leads, tools::format_count(contests, "job"));
+                         : fmt::format("{} of {}", leads == 0 ? "none" : std::to_string(leads),
+                                       tools::format_count(contests, "job"));
 }
 
 std::string projection_summary(const std::deque<Row>& rows) {
@@ -143,10 +144,9 @@ std::string projection_summary(const std::deque<Row>& rows) {
     if (time.empty()) {
         return "";
     }
-    return fmt::format(
-        "On paper only, {} would be fastest in {}{}.",
-        boards.size() == 1 ? *boards.begin() : fmt::format("one of {} boards", boards.size()), time,
-        energy.empty() ? "" : ", and most frugal in " + energy);
+    return fmt::format("On paper only, {} would be fastest in {}{}.",
+                       boards.size() == 1 ? *boards.begin() : "a board", time,
+                       energy.empty() ? "" : ", and most frugal in " + energy);
 }
 
 void add_projection_caveats(const Survey& survey, std::vector<std::string>& sentences) {
@@ -165,13 +165,14 @@ void add_projection_caveats(const Survey& survey, std::vector<std::string>& sent
     if (sources.empty()) {
         return;
     }
-    sentences.push_back(joined(
-        {sources.contains("simulated")
-             ? "A simulated time is that of the design's cycles at an assumed clock."
-             : "",
-         sources.contains("estimated") ? "An estimated time comes from a model." : "",
-         "No board ran these, and they leave out the host's set-up and copies, so they never win."},
-        " "));
+    sentences.push_back(
+        joined({sources.contains("simulated")
+                    ? "A simulated time is that of the design's cycles at an assumed clock."
+                    : "",
+                sources.contains("estimated") ? "An estimated time comes from a model." : "",
+                "No board ran these, and they leave out the host's set-up and copies, so they "
+                "never win. “Device only” marks where the measured times hold much of that."},
+               " "));
     if (!partial.empty()) {
         sentences.push_back(
             fmt::format("In the simulation of {}, kernels without an engine ran on the host. Their "
@@ -196,9 +197,8 @@ void add_run_caveats(const Survey& survey, const Host& host, std::vector<std::st
     }
     if (!causes.empty()) {
         sentences.push_back(fmt::format(
-            "The machine was busy during {}{} (at first, {}). Those times may be far too long, and "
-            "no device wins against them. Measure again when it is idle.",
-            tools::format_count(std::ssize(causes), "result"), where, causes.front()));
+            "The machine was busy during {}{} (at first, {}). Those times may be far too long, so a lead over them is no win. Measure again when it is idle.",
+tools::format_count(std::ssize(causes), "result"), where, causes.front()));
     }
     if (std::ranges::any_of(host.runs, &results::Run::quick)) {
         sentences.push_back(
@@ -222,15 +222,15 @@ void add_run_caveats(const Survey& survey, const Host& host, std::vector<std::st
 
 }  // namespace
 
-std::string headline(const Survey& survey) {
+std::vector<std::string> headline(const Survey& survey) {
     const std::vector<Verdict> verdicts = verdicts_of(survey);
     if (verdicts.empty()) {
-        return survey.jobs.empty() ? "There are no results."
-                                   : "There are only ceilings, which are no contest.";
+        return {survey.jobs.empty() ? "There are no results."
+                                    : "There are only ceilings, which are no contest."};
     }
     if (std::ranges::all_of(verdicts,
                             [](const Verdict& one) { return one.time.first == nullptr; })) {
-        return fmt::format("There is no verdict: {}.", why_no_verdict(verdicts));
+        return {fmt::format("There is no verdict: {}.", why_no_verdict(verdicts))};
     }
     const std::deque<Row> rows = opening_rows(survey);
     std::vector<Ranking> times;
@@ -246,11 +246,13 @@ std::string headline(const Survey& survey) {
     const std::string_view noun = rows.empty() ? "kernel test" : "job";
     const std::string time = tally(times, "fastest", noun);
     const std::string methods = method_summary(verdicts);
-    return joined({time.empty() && methods.empty()
-                       ? fmt::format("No {} was measured on two devices, so none wins.", noun)
-                       : time,
-                   energy_summary(times, energies, noun), projection_summary(rows), methods},
-                  " ");
+    std::vector sentences{
+        time.empty() && methods.empty()
+            ? fmt::format("No {} was measured on two devices, so none wins.", noun)
+            : time,
+        energy_summary(times, energies, noun), projection_summary(rows), methods};
+    std::erase(sentences, "");
+    return sentences;
 }
 
 std::vector<std::string> caveats(const Survey& survey) {
@@ -302,7 +304,9 @@ std::vector<std::string> caveats(const Survey& survey) {
             "waited, and those joules say little of the work.");
     }
     if (estimated) {
-        sentences.emplace_back("An estimate of joules is a given wattage times the seconds.");
+        sentences.emplace_back(
+            "An estimate of joules is the seconds times a wattage, from --watts or a board's "
+            "file.");
     }
     return sentences;
 }

@@ -10,7 +10,7 @@
 namespace wavelane::report {
 
 /// Which device to take for whole jobs, in a few sentences.
-std::string headline(const Survey& survey);
+std::vector<std::string> headline(const Survey& survey);
 
 /// What a reader must know before trusting them, a sentence each.
 std::vector<std::string> caveats(const Survey& survey);

@@ -15,8 +15,6 @@ namespace {
 
 constexpr std::size_t max_platforms = 100;
 constexpr std::size_t max_host_letters = 200;
-/// Less than this, in seconds or joules, was not measured, and would make ratios infinite.
-constexpr double least_amount = 1e-15;
 
 /// Unlike any other list's.
 std::string key_of(std::initializer_list<std::string_view> names) {

@@ -12,6 +12,9 @@ namespace wavelane::report {
 using results::Outcome;
 using results::Result;
 
+/// Less than this, in seconds or joules, was not measured, and would make ratios infinite.
+inline constexpr double least_amount = 1e-15;
+
 /// A machine, and the runs on it that add to each other.
 struct Host {
     std::string name;  ///< Unlike that of any other.

@@ -55,10 +55,11 @@ std::string wavelane::tools::opening_text(std::span<const results::Run> runs) {
     using namespace report;
     const Survey survey(runs);
     const Table table = opening_table(survey);
-    std::string text =
-        (table.rows.empty() ? "" : terminal_text(table) + '\n') + one_line(headline(survey)) + '\n';
-    for (const std::string& caveat : caveats(survey)) {
-        text += one_line(caveat) + '\n';
+    std::string text = table.rows.empty() ? "" : terminal_text(table) + '\n';
+    for (const std::vector<std::string>& sentences : {headline(survey), caveats(survey)}) {
+        for (const std::string& sentence : sentences) {
+            text += one_line(sentence) + '\n';
+        }
     }
     return text;
 }
