@@ -130,7 +130,8 @@ void apply_wattages(const std::vector<report::Wattage>& wattages, std::vector<re
         }
     }
     if (ids.empty() && !wattages.empty()) {
-        throw InputError("--watts: these files have no time but, at most, an emulator's.");
+        throw InputError(
+            "--watts: these files hold no result of a device, other than an emulator.");
     }
     const report::Watts watts = report::watts_by_device(wattages, {ids.begin(), ids.end()});
     for (const auto& [id, power] : watts) {

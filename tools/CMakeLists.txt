@@ -52,7 +52,7 @@ target_link_libraries(wavelane_studies PUBLIC wavelane_report)
 
 # The clock and the watts that turn simulated cycles into seconds and joules.
 if(NOT WAVELANE_RTL_BOARD)
-  set(WAVELANE_RTL_BOARD estimate/boards/u280.json)
+  set(WAVELANE_RTL_BOARD ${CMAKE_CURRENT_SOURCE_DIR}/estimate/boards/u280.json)
 endif()
 file(READ ${WAVELANE_RTL_BOARD} board)
 string(JSON simulated_product GET "${board}" description)

@@ -85,6 +85,9 @@ TEST_F(Opening, MarksASimulationAndNeverLetsItWin) {
     EXPECT_THAT(text_of(entries), AllOf(HasSubstr("simulated, device only"),
                                         HasSubstr("would be fastest in none of 1 job")));
 
+    entries[0]["busy"] = "a rival";
+    EXPECT_THAT(text_of(entries), Not(HasSubstr("On paper only")));
+
     // Without its cycles, the time is the simulator's own.
     entries[2].erase("simulation");
     write_results("a.json", entries);

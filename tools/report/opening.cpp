@@ -112,11 +112,12 @@ const Entry* Row::entry_of(const std::string& product) const {
     return found == job.entries.end() ? nullptr : &*found;
 }
 
-bool Row::has_setup() const {
+bool Row::lacks_setup() const {
     constexpr double nearly_all = 0.8;
-    return std::ranges::any_of(job.entries, [](const Entry& entry) {
-        return entry.counts() && solve_share(entry) < nearly_all;
-    });
+    return std::ranges::any_of(job.entries, &Entry::projects) &&
+           std::ranges::any_of(job.entries, [](const Entry& entry) {
+               return entry.counts() && solve_share(entry) < nearly_all;
+           });
 }
 
 double solve_share(const Entry& entry) {

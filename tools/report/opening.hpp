@@ -19,8 +19,8 @@ struct Row {
 
     /// Null if that product did not run it.
     [[nodiscard]] const Entry* entry_of(const std::string& product) const;
-    /// Whether the measured times hold a set-up worth a mention, which a projected time lacks.
-    [[nodiscard]] bool has_setup() const;
+    /// Whether it has a projected time, which lacks a set-up that is much of a measured one.
+    [[nodiscard]] bool lacks_setup() const;
 };
 
 /// The share of a measured time that a simulation or an estimate would cover.

@@ -42,7 +42,7 @@ Cell opening_cell(const Row& row, const Entry* entry) {
     const std::string ranks = entry->setting("ranks");
     Cell cell{ranked_line(
         *entry, row.time,
-        joined({entry->flaw(), entry->projects() && row.has_setup() ? "device only" : "",
+        joined({entry->flaw(), entry->projects() && row.lacks_setup() ? "device only" : "",
                 ranks.empty() ? "" : "ranks=" + ranks, result.busy.empty() ? "" : "busy"},
                ", "))};
     if (entry->joules() > 0) {

@@ -121,7 +121,8 @@ std::string projected_leads(const std::deque<Row>& rows, Measure measure,
         for (const Entry& entry : row.job.entries) {
             const double amount = amount_of(entry, measure);
             if (entry.counts()) {
-                measured.insert(amount * solve_share(entry));
+                // A busy machine's figure is as good as none.
+                measured.insert(entry.result->busy.empty() ? amount * solve_share(entry) : 0);
             } else if (entry.projects() && !entry.result->is_partial() && amount > 0) {
                 projected.insert(amount);
                 boards.insert(entry.product);
@@ -165,14 +166,16 @@ void add_projection_caveats(const Survey& survey, std::vector<std::string>& sent
     if (sources.empty()) {
         return;
     }
-    sentences.push_back(
-        joined({sources.contains("simulated")
-                    ? "A simulated time is that of the design's cycles at an assumed clock."
-                    : "",
-                sources.contains("estimated") ? "An estimated time comes from a model." : "",
-                "No board ran these, and they leave out the host's set-up and copies, so they "
-                "never win. “Device only” marks where the measured times hold much of that."},
-               " "));
+    sentences.push_back(joined(
+        {sources.contains("simulated")
+             ? "A simulated time is that of the design's cycles at an assumed clock."
+             : "",
+         sources.contains("estimated") ? "An estimated time comes from a model." : "",
+         "No board ran these, and they leave out the host's set-up and copies, so they never win.",
+         std::ranges::any_of(opening_rows(survey), &Row::lacks_setup)
+             ? "“Device only” marks where the measured times hold much of that."
+             : ""},
+        " "));
     if (!partial.empty()) {
         sentences.push_back(
             fmt::format("In the simulation of {}, kernels without an engine ran on the host. Their "
@@ -196,9 +199,10 @@ void add_run_caveats(const Survey& survey, const Host& host, std::vector<std::st
         }
     }
     if (!causes.empty()) {
-        sentences.push_back(fmt::format(
-            "The machine was busy during {}{} (at first, {}). Those times may be far too long, so a lead over them is no win. Measure again when it is idle.",
-tools::format_count(std::ssize(causes), "result"), where, causes.front()));
+        sentences.push_back(
+            fmt::format("The machine was busy during {}{} (at first, {}). Those times may be far "
+                        "too long, so a lead over them is no win. Measure again when it is idle.",
+                        tools::format_count(std::ssize(causes), "result"), where, causes.front()));
     }
     if (std::ranges::any_of(host.runs, &results::Run::quick)) {
         sentences.push_back(
