@@ -72,12 +72,13 @@ TEST_F(Opening, StaysSmall) {
 TEST_F(Opening, MarksASimulationAndNeverLetsItWin) {
     std::vector entries{timed("heat", "cpu", 8), timed("heat", "cuda:0", 2), simulated("heat", 1),
                         timed("amr", "cpu", 8), simulated("amr", 1, {"sweep"})};
-    EXPECT_THAT(text_of(entries),
-                AllOf(ContainsRegex("2.00 s fastest +1.00 s simulated"),
-                      HasSubstr("over 1.00 s simulated"), HasSubstr("partly on the host"),
-                      HasSubstr("cuda:0 is fastest in 1 of 1 job, by 4.00×"),
-                      HasSubstr("On paper only, fpga-sim would be fastest in 1 of 1 job."),
-                      Not(HasSubstr("emulator"))));
+    EXPECT_THAT(
+        text_of(entries),
+        AllOf(ContainsRegex("2.00 s fastest +1.00 s simulated"), HasSubstr("over 1.00 s simulated"),
+              HasSubstr("partly on host"), HasSubstr("lacks theirs: amr (sweep)"),
+              HasSubstr("cuda:0 is fastest in 1 of 1 job, by 4.00×"),
+              HasSubstr("On paper only, fpga-sim would be fastest in 1 of 1 job."),
+              Not(HasSubstr("emulator"))));
     EXPECT_THAT(rendered(".html", "a.json"), HasSubstr("on the host: sweep"));
 
     // The board's time has no set-up, so it meets the solve alone.

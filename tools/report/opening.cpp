@@ -91,9 +91,9 @@ std::set<std::size_t> representatives(const std::vector<Job>& jobs) {
     for (std::size_t place = 0; place < jobs.size(); ++place) {
         const std::ptrdiff_t devices = std::ranges::count_if(jobs[place].entries, &Entry::counts);
         for (const Entry& entry : jobs[place].entries) {
-            // A time that lacks some kernels earns no row of its own beside a measured one.
-            const std::string_view source =
-                entry.result->is_partial() ? "measured" : source_of(*entry.result);
+            // A time that lacks some kernels earns a row only with a measured one beside it.
+            const bool says_little = entry.result->is_partial() && devices == 0;
+            const std::string_view source = says_little ? "measured" : source_of(*entry.result);
             Claim& claim = best[{title_of(jobs[place]), source}];
             claim = std::max(claim, {devices, amount_of(entry, Measure::seconds), place});
         }

@@ -15,7 +15,8 @@ Line ranked_line(const Entry& entry, const Ranking& ranking, const std::string& 
     const bool wins = ranking.has_winner() && ranking.first == &entry;
     const bool is_time = ranking.measure == Measure::seconds;
     const char* praise = is_time ? "fastest" : "least";
-    return {.text = is_time ? amount_text(entry, Measure::seconds) : quantity(entry.joules(), "J"),
+    return {.text = (entry.result->is_partial() ? "over " : "") +
+                    quantity(amount_of(entry, ranking.measure), is_time ? "s" : "J"),
             .note = joined({wins ? praise : "", marks}, ", "),
             .strong = wins};
 }
@@ -34,17 +35,13 @@ Cell opening_cell(const Row& row, const Entry* entry) {
         return {Line{"", entry == nullptr ? "–" : entry->flaw()}};
     }
     const Result& result = *entry->result;
-    if (result.is_partial()) {
-        return entry->seconds() > 0 ? Cell{ranked_line(*entry, row.time, entry->flaw()),
-                                           Line{"", "partly on the host"}}
-                                    : Cell{Line{"", "ran on the host"}};
-    }
+    const bool lacks_setup = entry->projects() && row.lacks_setup();
+    const char* lack = result.is_partial() ? "partly on host" : lacks_setup ? "device only" : "";
     const std::string ranks = entry->setting("ranks");
-    Cell cell{ranked_line(
-        *entry, row.time,
-        joined({entry->flaw(), entry->projects() && row.lacks_setup() ? "device only" : "",
-                ranks.empty() ? "" : "ranks=" + ranks, result.busy.empty() ? "" : "busy"},
-               ", "))};
+    Cell cell{ranked_line(*entry, row.time,
+                          joined({entry->flaw(), lack, ranks.empty() ? "" : "ranks=" + ranks,
+                                  result.busy.empty() ? "" : "busy"},
+                                 ", "))};
     if (entry->joules() > 0) {
         cell.push_back(ranked_line(*entry, row.energy, energy_mark(*entry)));
     }

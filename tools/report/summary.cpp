@@ -159,7 +159,10 @@ void add_projection_caveats(const Survey& survey, std::vector<std::string>& sent
                 sources.insert(source_of(*entry.result));
             }
             if (entry.result->is_partial()) {
-                partial.insert(job.title());
+                constexpr std::size_t most_letters = 50;
+                partial.insert(fmt::format(
+                    "{} ({})", job.title(),
+                    clipped(joined(entry.result->simulation->host_kernels, ", "), most_letters)));
             }
         }
     }
@@ -177,10 +180,9 @@ void add_projection_caveats(const Survey& survey, std::vector<std::string>& sent
              : ""},
         " "));
     if (!partial.empty()) {
-        sentences.push_back(
-            fmt::format("In the simulation of {}, kernels without an engine ran on the host. Their "
-                        "time is missing.",
-                        fmt::join(partial, ", ")));
+        sentences.push_back(fmt::format(
+            "Kernels without an engine ran on the host, and the simulated time lacks theirs: {}.",
+            fmt::join(partial, "; ")));
     }
 }
 
