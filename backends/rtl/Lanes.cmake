@@ -27,5 +27,5 @@ add_library(wavelane_lane_models STATIC simulation/lane_model.cpp $<TARGET_OBJEC
 target_include_directories(wavelane_lane_models PUBLIC ..)
 target_link_libraries(wavelane_lane_models PRIVATE wavelane_flags)
 foreach(target wavelane_circuit_models wavelane_lane_models)
-  target_compile_options(${target} PRIVATE -O2 -fvisibility=hidden)
+  target_compile_options(${target} PRIVATE -O3 -fvisibility=hidden)
 endforeach()

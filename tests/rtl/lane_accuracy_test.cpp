@@ -60,11 +60,12 @@ double largest_error(Unit unit, Floats floats, long count) {
         const auto operands = samples.operands(unit, floats);
         const long double a = floats.value(operands[0]);
         const long double b = floats.value(operands[1]);
-        if (std::isinf(a) || std::isinf(b)) {
+        const bool too_many_turns =
+            unit == Unit::phase && floats.bits < 64 && std::abs(a) >= 0x1p26;
+        if (std::isinf(a) || std::isinf(b) || too_many_turns) {
             continue;
         }
-        std::array<std::uint64_t, 2> results{};
-        model.evaluate(operands.data(), results.data());
+        const auto results = evaluate(model, operands);
         const auto exact = exact_results(unit, a, b);
         for (int k = 0; k < 2; ++k) {
             const double error = error_of(floats, relative, floats.value(results[k]), exact[k]);
@@ -93,10 +94,7 @@ TEST(LaneUnits, TakeInfinitiesToTheirLimits) {
         const Floats floats{bits};
         const std::uint64_t infinity = (2 * floats.bias + 1) * floats.one();
         const auto result = [&](const char* unit, std::uint64_t a, double b = 0) {
-            const std::array operands{a, floats.word(b)};
-            std::uint64_t word = 0;
-            rtl::circuit_model(unit, bits).evaluate(operands.data(), &word);
-            return floats.value(word);
+            return floats.value(evaluate(rtl::circuit_model(unit, bits), {a, floats.word(b)})[0]);
         };
         EXPECT_EQ(result("add", infinity, -1e38), HUGE_VALL);
         EXPECT_EQ(result("multiply", infinity, -1e-30), -HUGE_VALL);
@@ -110,14 +108,6 @@ TEST(LaneUnits, TakeInfinitiesToTheirLimits) {
 
 TEST(LaneUnits, RefuseAWidthThatWasNotBuilt) {
     EXPECT_THROW(rtl::LaneModel(LaneKernel::waves, 63), std::invalid_argument);
-}
-
-double wide_sum_of(const std::vector<double>& terms) {
-    rtl::WideSum sum;
-    for (const double term : terms) {
-        sum.add(std::bit_cast<std::uint64_t>(term));
-    }
-    return sum.result();
 }
 
 TEST(WideSum, IsNearlyExactAndTheSameInAnyOrder) {

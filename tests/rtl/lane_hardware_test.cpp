@@ -96,8 +96,7 @@ TEST_F(UnitHardware, UnitsGiveTheBitsOfTheirModels) {
         if (unit < 2) {
             bench->b[width][unit] = operands[1];
         }
-        std::array<std::uint64_t, 2> results{};
-        model.evaluate(operands.data(), results.data());
+        const auto results = evaluate(model, operands);
         for (int k = 0; k < (static_cast<Unit>(unit) == Unit::phase ? 2 : 1); ++k) {
             due[width][unit + k].expect(cycle + model.latency, results[k]);
         }
@@ -135,14 +134,13 @@ TEST_F(UnitHardware, TheAccumulatorGivesTheBitsOfItsModel) {
     while (cycle < 20'000 && !HasFailure()) {
         std::vector<double> terms = samples.summands();
         terms.push_back(samples.one_in(50) ? -HUGE_VAL : 0);
-        rtl::WideSum model;
         for (const double& term : terms) {
             if (samples.one_in(10)) {
                 offer(false, false, HUGE_VAL);
             }
-            model.add(std::bit_cast<std::uint64_t>(term));
             if (&term == &terms.back()) {
-                due.expect(cycle + rtl::sum_latency, std::bit_cast<std::uint64_t>(model.result()));
+                due.expect(cycle + rtl::sum_latency,
+                           std::bit_cast<std::uint64_t>(wide_sum_of(terms)));
             }
             offer(true, &term == &terms.back(), term);
         }

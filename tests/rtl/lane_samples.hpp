@@ -43,6 +43,24 @@ struct Floats {
     }
 };
 
+/// A unit's results for one pair of operands.
+inline std::array<std::uint64_t, 2> evaluate(const rtl::CircuitModel& unit,
+                                             std::array<std::uint64_t, 2> operands) {
+    const std::array<rtl::Batch, 2> inputs{{{operands[0]}, {operands[1]}}};
+    std::array<rtl::Batch, 2> outputs{};
+    unit.evaluate(inputs.data(), outputs.data(), 1);
+    return {outputs[0][0], outputs[1][0]};
+}
+
+/// It adds them one by one, so that the top bin rises as it does in the hardware.
+inline double wide_sum_of(const std::vector<double>& terms) {
+    rtl::WideSum sum;
+    for (const double term : terms) {
+        sum.add(std::array{std::bit_cast<std::uint64_t>(term)});
+    }
+    return sum.result();
+}
+
 class LaneSamples {
 public:
     double between(double least, double most) {

@@ -34,6 +34,6 @@ constexpr LaneLayout layout_of(LaneKernel kernel) {
 }
 
 /// The cycles of wide_sum.sv.
-inline constexpr int sum_latency = 11;
+inline constexpr int sum_latency = 13;
 
 }  // namespace wavelane::rtl

@@ -8,12 +8,38 @@
 #include <stdexcept>
 #include <string>
 
+#include "rtl/simulation/model_arithmetic.hpp"
+
 namespace wavelane::rtl {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
 
 constexpr int bin_bits = 32;
+
+VECTORISED Signed largest_exponent(std::span<const Word> terms) {
+    Signed largest = 0;
+    for (const Word term : terms) {
+        largest = std::max(largest, static_cast<Signed>(term >> 52U & 0x7FFU));
+    }
+    return largest;
+}
+
+/// The sum of the terms' digits that lie in a bin.
+VECTORISED Signed sum_in_bin(std::span<const Word> terms, Signed bin) {
+    Word sum = 0;
+    for (const Word term : terms) {
+        const auto exponent = static_cast<Signed>(term >> 52U & 0x7FFU);
+        const Word digits =
+            (term << 12U >> 12U | Word{1} << 52U) & -static_cast<Word>(exponent != 0);
+        const Signed places = exponent - 52 - bin * bin_bits;
+        const Word piece =
+            digits << std::clamp<Signed>(places, 0, 63) >> std::clamp<Signed>(-places, 0, 63) &
+            0xFFFFFFFFU;
+        sum += choose(term >> 63U, -piece, piece);
+    }
+    return static_cast<Signed>(sum);
+}
 
 const CircuitModel& terms_of(LaneKernel kernel, int bits) {
     constexpr std::array names{"zero_wave_terms", "short_range_terms", "waves_terms"};
@@ -32,22 +58,15 @@ const CircuitModel& circuit_model(std::string_view name, int bits) {
     return *found;
 }
 
-void WideSum::add(std::uint64_t term) {
-    const auto exponent = static_cast<int>(term >> 52U & 0x7FFU);
-    const int bin = exponent / bin_bits;
+void WideSum::add(std::span<const Word> terms) {
+    const Signed exponent = largest_exponent(terms);
     spoilt_ = spoilt_ || exponent == 0x7FF;
-    for (; top_ < bin; ++top_) {
+    for (; top_ < exponent / bin_bits; ++top_) {
         bins_ = {bins_[1], bins_[2], 0};
     }
-    if (exponent == 0 || top_ - bin > 2) {
-        return;
+    for (int k = 0; k < 3; ++k) {
+        bins_[k] += sum_in_bin(terms, top_ - 2 + k);
     }
-    const Wide digits =
-        (Wide{1} << 64U | term << 12U) << exponent % bin_bits >> (top_ - bin) * bin_bits;
-    const std::int64_t sign = 1 - 2 * static_cast<std::int64_t>(term >> 63U);
-    bins_[0] += sign * static_cast<std::uint32_t>(digits);
-    bins_[1] += sign * static_cast<std::uint32_t>(digits >> bin_bits);
-    bins_[2] += sign * static_cast<std::uint32_t>(digits >> 2 * bin_bits);
 }
 
 double WideSum::result() const {
@@ -58,19 +77,19 @@ double WideSum::result() const {
     for (int k = 0; k < 3; ++k) {
         total += static_cast<Wide>(bins_[k]) << k * bin_bits;
     }
-    const bool negative = total >> 127U != 0;
-    total = negative ? -total : total;
-    int exponent = top_ * bin_bits - 1023 - 2 * bin_bits;
-    for (; total >> 54U != 0; total >>= 1U) {
-        ++exponent;
+    if (total == 0) {
+        return 0;
     }
-    // A 54th digit is rounded away from zero.
-    const bool rounds = total >> 53U != 0;
-    const bool underflows =
-        exponent + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(total))) < -1021;
+    // The leading copies of the sign go. The next 53 digits stay, and the one after rounds them.
+    const bool negative = total >> 127U != 0;
+    int exponent = top_ * bin_bits - 2 * bin_bits + 127;
+    for (; (total >> 127U != 0) == negative; total <<= 1U) {
+        --exponent;
+    }
+    const auto digits = static_cast<std::uint64_t>((negative ? ~total : total) >> 74U);
     const double size =
-        underflows ? 0
-                   : std::ldexp(static_cast<double>(rounds ? total + total % 2 : total), exponent);
+        exponent < 1 ? 0
+                     : std::ldexp(static_cast<double>((digits + 1) >> 1U), exponent - 1023 - 52);
     return negative ? -size : size;
 }
 
@@ -82,13 +101,24 @@ LaneModel::LaneModel(LaneKernel kernel, int bits)
     }
 }
 
-void LaneModel::add(const std::uint64_t* words) {
-    const std::uint64_t half = kernel_ == LaneKernel::waves ? words[0] & 1U : 0;
-    std::array<std::uint64_t, std::tuple_size_v<Sums>> terms;
-    halves_[half]->evaluate(words, terms.data());
-    for (int k = 0; k < (half == 0 ? layout_of(kernel_).sums : 1); ++k) {
-        sums_[k].add(terms[k]);
+void LaneModel::add(const Word* words) {
+    const LaneLayout layout = layout_of(kernel_);
+    for (int k = 0; k < layout.scalars + layout.row + layout.column; ++k) {
+        words_[k][waiting_] = words[k];
     }
+    if (++waiting_ == batch_size) {
+        add_waiting();
+    }
+}
+
+void LaneModel::add_waiting() {
+    const Word half = kernel_ == LaneKernel::waves ? words_[0][0] & 1U : 0;
+    std::array<Batch, std::tuple_size_v<Sums>> terms;
+    halves_[half]->evaluate(words_.data(), terms.data(), waiting_);
+    for (int k = 0; k < (half == 0 ? layout_of(kernel_).sums : 1); ++k) {
+        sums_[k].add(std::span(terms[k]).first(waiting_));
+    }
+    waiting_ = 0;
 }
 
 void LaneModel::add(const double* scalars, const double* row, const double* column) {
@@ -101,6 +131,7 @@ void LaneModel::add(const double* scalars, const double* row, const double* colu
 }
 
 LaneModel::Sums LaneModel::close() {
+    add_waiting();
     Sums results{};
     std::ranges::transform(sums_, results.begin(), &WideSum::result);
     sums_ = {};

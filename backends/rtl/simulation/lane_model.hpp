@@ -10,7 +10,7 @@ namespace wavelane::rtl {
 /// The bits of hardware/operators/wide_sum.sv, which explains the method.
 class WideSum {
 public:
-    void add(std::uint64_t term);
+    void add(std::span<const std::uint64_t> terms);
     [[nodiscard]] double result() const;
 
 private:
@@ -33,6 +33,11 @@ public:
     Sums close();
 
 private:
+    void add_waiting();
+
+    /// Terms wait until they fill a batch, which is several times quicker than one at a time.
+    alignas(64) std::array<Batch, most_words> words_{};
+    int waiting_ = 0;
     LaneKernel kernel_;
     std::array<const CircuitModel*, 2> halves_;
     std::array<WideSum, std::tuple_size_v<Sums>> sums_;

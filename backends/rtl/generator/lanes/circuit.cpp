@@ -63,9 +63,9 @@ Wire carry_chain(const Gate& gate) {
     return place(gate, 2 + gate.width() / 40);
 }
 
-/// A LUT chooses among four, and so does two bits of the count.
+/// A count that varies should have no more than four values, among which a LUT chooses.
 int shift_levels(const Wire& count) {
-    return is_constant(count) ? 0 : (count->width() + 1) / 2;
+    return is_constant(count) ? 0 : 1;
 }
 
 template <class Operation>
@@ -168,8 +168,14 @@ Wire operator^(const Wire& a, const Wire& b) {
 }
 
 Wire operator<(const Wire& a, const Wire& b) {
-    const Wire difference = a - b;
-    return field(difference >> difference->width(), 0, 1);
+    if (a->most < b->least || a->least >= b->most) {
+        return a->most < b->least ? 1 : 0;
+    }
+    if (equals(b, 0)) {
+        return field(a, a->width() - 1, 1);
+    }
+    const int width = std::max(a->width(), b->width());
+    return place({Kind::less, {a, b}, 0, 1}, width > 12 ? 3 : 2);
 }
 
 Wire field(const Wire& a, int first, int count) {
@@ -178,6 +184,10 @@ Wire field(const Wire& a, int first, int count) {
 
 Wire signed_field(const Wire& a, int first, int count) {
     return wrap(a >> first, -ones(count - 1) - 1, ones(count - 1));
+}
+
+Wire shifted_within(const Wire& a, const Wire& count) {
+    return equals(count, 0) ? a : place({Kind::shift_left, {a, count}, 0, ones(a->width())}, 1);
 }
 
 Wire padded(const Wire& a, int width) {

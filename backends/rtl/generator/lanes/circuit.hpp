@@ -45,6 +45,7 @@ struct Gate {
         bit_or,
         bit_xor,
         wrap,  ///< The low bits of the operand that the range has room for.
+        less,
         is_zero,
         leading_zeros,
         select,
@@ -103,6 +104,8 @@ Wire operator<(const Wire& a, const Wire& b);
 /// Some bits of the two's complement, as an unsigned number or a signed one.
 Wire field(const Wire& a, int first, int count);
 Wire signed_field(const Wire& a, int first, int count);
+/// a << count, without the bits that leave the wire.
+Wire shifted_within(const Wire& a, const Wire& count);
 /// An unsigned number on a wider wire.
 Wire padded(const Wire& a, int width);
 /// `low` must be an unsigned number of at most `low_width` bits.

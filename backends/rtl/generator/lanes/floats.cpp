@@ -10,10 +10,24 @@ namespace {
 /// The bits that an aligned operand keeps below the other's last.
 constexpr int sum_guard = 3;
 
+/// A shift by two bits of the count in each stage, the largest first. One LUT does that for one
+/// bit; without the registers, synthesis takes half as many again.
+template <class Shift>
+Wire in_stages(Wire a, const Wire& count, Shift shift) {
+    for (int place = (count->width() - 1) / 2 * 2; place > 0; place -= 2) {
+        a = shift(a, field(count, place, 2) << place);
+        a = delayed(a, a->stage + 1);
+    }
+    return shift(a, field(count, 0, 2));
+}
+
 /// a >> count, or zero if `vanishes`. A count beyond the wire's width needs no wider shifter.
 Wire shifted_down(const Wire& a, const Wire& count, const Wire& vanishes) {
     const int bits = Wire(a->width())->width();
-    return a >> select(is_zero(count >> bits) & (vanishes ^ 1), field(count, 0, bits), ones(bits));
+    const Wire limited =
+        select(is_zero(count >> bits) & (vanishes ^ 1), field(count, 0, bits), ones(bits));
+    return in_stages(a, delayed(limited, limited->stage + 1),
+                     [](const Wire& x, const Wire& by) { return x >> by; });
 }
 
 }  // namespace
@@ -34,16 +48,18 @@ Wire to_float(Format format, const Wire& fixed, int fraction, const Outline& out
         most_zeros == 0 ? 0 : leading_zeros(fixed >> std::max(width - 1 - most_zeros, 0));
     const Wire zero = most_zeros < width ? outline.zero : outline.zero | is_zero(fixed);
     const Wire exponent = outline.scale + (format.bias() + width - 1 - fraction) - zeros;
-    // The fraction and the next bit. Rounding may carry into the exponent.
-    const Wire digits = field(fixed << zeros, width - 2 - kept, kept + 1);
-    const Wire rounded = join(field(exponent, 0, format.exponent()), digits, kept + 1) + 1;
+    const Wire normal = in_stages(fixed, zeros, shifted_within);
+    // Rounding may carry into the exponent.
+    const Wire rounded =
+        join(field(exponent, 0, format.exponent()), field(normal, width - 1 - kept, kept), kept) +
+        field(normal, width - 2 - kept, 1);
 
     const Integer infinity = ones(format.exponent());
     const Wire infinite = outline.infinite | ((infinity - 1 < exponent) & (zero ^ 1));
     const Wire special = infinite | zero | (exponent < 1);
     const Wire high =
-        select(special, select(infinite, infinity, 0), field(rounded, kept + 1, format.exponent()));
-    return join(outline.sign, join(high, select(special, 0, field(rounded, 1, kept)), kept),
+        select(special, select(infinite, infinity, 0), field(rounded, kept, format.exponent()));
+    return join(outline.sign, join(high, select(special, 0, field(rounded, 0, kept)), kept),
                 format.bits - 1);
 }
 

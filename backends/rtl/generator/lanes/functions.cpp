@@ -8,6 +8,9 @@
 namespace wavelane::rtl::lanes {
 namespace {
 
+/// A narrow float keeps few digits of a larger angle's phase. The limit halves a shifter.
+constexpr int most_narrow_turn_bits = 26;
+
 /// The bits after the point in fixed-point steps: three more than a value just below one has.
 int working_bits(Format format) {
     return format.fraction() + 4;
@@ -87,7 +90,8 @@ std::vector<Wire> float_phase(Format format, const Wire& turns) {
     constexpr long double quarter = std::numbers::pi_v<long double> / 2;
     const int bits = working_bits(format);
     const Unpacked parts(format, turns);
-    const Wire fixed = to_fixed(format, parts, format.fraction(), bits + 2).value;
+    const int integer = std::min(format.fraction(), format.bits < 64 ? most_narrow_turn_bits : 64);
+    const Wire fixed = to_fixed(format, parts, integer, bits + 2).value;
     const Wire angle = field(fixed, 0, bits);
     const Wire odd_quarter = field(fixed, bits, 1);
     const Wire second_half = field(fixed, bits + 1, 1);

@@ -14,7 +14,7 @@ Wire float_erfc(Format format, const Wire& x);
 Wire float_scaled_erfc(Format format, const Wire& x);
 /// Of |x|.
 Wire float_inverse_root(Format format, const Wire& x);
-/// The cosine and the sine of 2π times the turns.
+/// The cosine and the sine of 2π times the turns. Below 64 bits, 2²⁶ turns or more count as none.
 std::vector<Wire> float_phase(Format format, const Wire& turns);
 
 }  // namespace wavelane::rtl::lanes

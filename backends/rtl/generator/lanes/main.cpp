@@ -124,22 +124,12 @@ endmodule
     }
 
     [[nodiscard]] std::string models() const {
-        return fmt::format(R"(#include <bit>
+        return fmt::format(R"(#include "rtl/simulation/circuit_models.hpp"
 
-#include "rtl/simulation/circuit_models.hpp"
+#include "rtl/simulation/model_arithmetic.hpp"
 
 namespace wavelane::rtl {{
 namespace {{
-
-using Word = std::uint64_t;
-using Signed = std::int64_t;
-__extension__ using Integer = __int128;
-
-// Without a branch, which would often be mispredicted.
-template <class T>
-T choose(Word flag, T if_set, T if_clear) {{
-    return if_clear ^ ((if_set ^ if_clear) & -T(flag));
-}}
 
 {}}}  // namespace
 

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "rtl/generator/lanes/writers.hpp"
 
 namespace wavelane::rtl::lanes {
@@ -22,13 +25,19 @@ std::string model_literal(Integer value) {
 }
 
 /// The value, before it is cast to the gate's type.
-std::string model_expression(const Gate& gate, const std::vector<std::string>& operands) {
+std::string model_expression(const Gate& gate, const std::string& name,
+                             const std::vector<std::string>& operands) {
     const std::string_view type = model_type(gate);
     switch (gate.kind) {
         case Kind::constant:
             return model_literal(gate.least);
         case Kind::input:
-            return fmt::format("in[{}]", gate.number);
+            return fmt::format("in[{}][k]", gate.number);
+        case Kind::shift_left:
+            return fmt::format("{}({}) << {} & ({})", type, operands[0], operands[1],
+                               model_literal(gate.is_signed() ? -1 : ones(gate.width())));
+        case Kind::look_up:
+            return fmt::format("{}_table[{}]", name, operands[0]);
         case Kind::shift_right:
             return fmt::format("{}({}) >> {}", gate.operands[1]->most < 64 ? "" : "Integer",
                                operands[0], operands[1]);
@@ -37,56 +46,88 @@ std::string model_expression(const Gate& gate, const std::vector<std::string>& o
                        ? fmt::format("{0}({1}) << {2} >> {2}", type, operands[0],
                                      (128 - gate.width()) % 64)
                        : fmt::format("{} & ({})", operands[0], model_literal(ones(gate.width())));
+        case Kind::less:
+            return fmt::format("std::cmp_less({}, {})", operands[0], operands[1]);
         case Kind::is_zero:
             return operands[0] + " == 0";
         case Kind::leading_zeros:
-            return fmt::format("std::countl_zero({} | 1U) - {}", operands[0],
-                               64 - gate.operands[0]->width());
+            return fmt::format("leading_zeros<{}>({})", gate.operands[0]->width(), operands[0]);
         case Kind::select:
             return fmt::format("choose<{}>({})", type, fmt::join(operands, ", "));
         case Kind::result:
-            return fmt::format("{}[{}]", operands[0], gate.number);
+            return fmt::format("{}_out[{}][k]", operands[0], gate.number);
         default:
             return fmt::format("{0}({1}) {2} {0}({3})", type, operands[0], symbol_of(gate.kind),
                                operands[1]);
     }
 }
 
-std::string model_statement(const Gate& gate, const std::string& name,
-                            const std::vector<std::string>& operands) {
-    if (gate.kind == Kind::call) {
+/// The gates between two calls share a loop over the batch, which the compiler turns into vector
+/// code.
+class ModelWriter {
+public:
+    std::string write(const Circuit& circuit) {
+        for (const Gate* gate : circuit.gates()) {
+            define(*gate, fmt::format("w{}", values_.size()));
+        }
+        std::vector<Wire> outputs;
+        std::ranges::transform(circuit.outputs, std::back_inserter(outputs), &Port::wire);
+        finish_loop("out", outputs);
         return fmt::format(
-            "    const Word {0}_in[]{{{1}}};\n    Word {0}[{2}];\n    {3}({0}_in, {0});\n", name,
-            fmt::join(operands, ", "), gate.callee->outputs.size(), gate.callee->name);
+            "VECTORISED void {}(const Batch* __restrict in, Batch* __restrict out, int count) "
+            "{{\n{}}}\n\n",
+            circuit.name, body_);
     }
-    if (gate.kind == Kind::look_up) {
-        return fmt::format(
-            "    static constexpr {0} {1}_table[]{{{2}}};\n    const {0} {1} = {1}_table[{3}];\n",
-            model_type(gate), name, fmt::join(gate.table, ", "), operands[0]);
+
+private:
+    void define(const Gate& gate, const std::string& name) {
+        const std::string_view type = model_type(gate);
+        if (gate.kind == Kind::call) {
+            body_ += fmt::format("    Batch {0}_in[{1}], {0}_out[{2}];\n", name,
+                                 gate.operands.size(), gate.callee->outputs.size());
+            finish_loop(name + "_in", gate.operands);
+            body_ += fmt::format("    {0}({1}_in, {1}_out, count);\n", gate.callee->name, name);
+            values_.emplace(&gate, name);
+            return;
+        }
+        std::vector<std::string> operands;
+        for (const Wire& operand : gate.operands) {
+            operands.push_back(values_.at(&operand.gate()));
+        }
+        const std::string value =
+            fmt::format("{}({})", type, model_expression(gate, name, operands));
+        if (gate.kind == Kind::constant || gate.kind == Kind::input || gate.kind == Kind::result) {
+            values_.emplace(&gate, value);
+            return;
+        }
+        if (gate.kind == Kind::look_up) {
+            body_ += fmt::format("    static constexpr {} {}_table[]{{{}}};\n", type, name,
+                                 fmt::join(gate.table, ", "));
+        }
+        body_ += fmt::format("    {} {}[batch_size];\n", type, name);
+        loop_ += fmt::format("        {}[k] = {};\n", name, value);
+        values_.emplace(&gate, name + "[k]");
     }
-    return fmt::format("    const auto {} = {}({});\n", name, model_type(gate),
-                       model_expression(gate, operands));
-}
+
+    void finish_loop(const std::string& batches, const std::vector<Wire>& wires) {
+        int number = 0;
+        for (const Wire& wire : wires) {
+            loop_ += fmt::format("        {}[{}][k] = {};\n", batches, number++,
+                                 values_.at(&wire.gate()));
+        }
+        body_ += fmt::format("    for (int k = 0; k < whole_vectors(count); ++k) {{\n{}    }}\n",
+                             std::exchange(loop_, ""));
+    }
+
+    std::map<const Gate*, std::string> values_;
+    std::string body_;
+    std::string loop_;
+};
 
 }  // namespace
 
 std::string model_of(const Circuit& circuit) {
-    std::map<const Gate*, std::string> names;
-    std::string body;
-    for (const Gate* gate : circuit.gates()) {
-        std::vector<std::string> operands;
-        for (const Wire& operand : gate->operands) {
-            operands.push_back(names.at(&operand.gate()));
-        }
-        const std::string name = fmt::format("w{}", names.size());
-        names.emplace(gate, name);
-        body += model_statement(*gate, name, operands);
-    }
-    for (std::size_t k = 0; k < circuit.outputs.size(); ++k) {
-        body += fmt::format("    out[{}] = {};\n", k, names.at(&circuit.outputs[k].wire.gate()));
-    }
-    return fmt::format("inline void {}(const Word* in, Word* out) {{\n{}}}\n\n", circuit.name,
-                       body);
+    return ModelWriter().write(circuit);
 }
 
 }  // namespace wavelane::rtl::lanes

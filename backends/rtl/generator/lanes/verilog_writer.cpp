@@ -153,6 +153,11 @@ private:
             case Kind::wrap:
             case Kind::leading_zeros:
                 return cast(0);
+            case Kind::less:
+                return fmt::format(
+                    "signed'({0}'({1})) < signed'({0}'({2}))",
+                    std::max(gate.operands[0]->width(), gate.operands[1]->width()) + 1, operands[0],
+                    operands[1]);
             case Kind::is_zero:
                 return operands[0] + " == '0";
             case Kind::select:

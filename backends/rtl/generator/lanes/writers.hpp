@@ -19,7 +19,7 @@ inline std::string_view symbol_of(Gate::Kind kind) {
 /// A module with the circuit's name and ports, after `clock` and `enable`.
 std::string verilog_of(const Circuit& circuit);
 
-/// A C++ function with that name, which gives the same bits: `void(const Word* in, Word* out)`.
+/// A C++ function with that name, which gives the same bits; see simulation/circuit_models.hpp.
 std::string model_of(const Circuit& circuit);
 
 }  // namespace wavelane::rtl::lanes

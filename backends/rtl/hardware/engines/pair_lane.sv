@@ -1,7 +1,7 @@
-// A lane of an electrode sum, which adds a term in each cycle that is `valid`. It computes in floats
-// of `Bits` bits, but its ports are the doubles of driver/lane_layout.hpp. `last` closes the sums,
-// with or without a term; they appear with `done`, and stay until the next. The scalars must not
-// change while terms are on their way. `clear` forgets all that is unfinished.
+// A lane of an electrode sum, which adds a term in each cycle that is `valid`. It computes in
+// floats of `Bits` bits, but its ports are the doubles of driver/lane_layout.hpp. `last` closes the
+// sums, with or without a term; they appear with `done`, and stay until the next. The scalars must
+// not change while terms are on their way. `clear` forgets all that is unfinished.
 module pair_lane
   import types_pkg::*;
   import lanes_pkg::*;

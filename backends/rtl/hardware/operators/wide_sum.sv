@@ -1,8 +1,8 @@
 // The sum of a stream of doubles, with the same bits in any order. It is the binned summation of
 // Demmel and Nguyen in fixed point. The exponents are divided into bins of 32, and a term's digits
-// are cut at the bins' borders. The bin of the largest term and the next two are added exactly, and
-// lower ones are dropped, so a term loses less than 2^-64 of the largest. A sum may have 2^27 terms.
-// It takes 11 cycles. An infinite term gives a NaN, and subnormals count as zero.
+// are cut at the bins' borders. The bin of the largest term and the next two are added exactly,
+// and lower ones are dropped, so a term loses less than 2^-64 of the largest. A sum may have 2^27
+// terms. It takes 13 cycles. An infinite term gives a NaN, and subnormals count as zero.
 module wide_sum
   import types_pkg::*;
 (
@@ -25,21 +25,32 @@ module wide_sum
     return difference > 3 ? 2'd3 : difference[1:0];
   endfunction
 
-  // Each name ends in the stage that holds it.
-  logic [10:1] lasts;
-  logic fresh, fresh1, valid1, negative2, negative3, spoilt1, spoilt2, spoilt3, spoilt4;
-  word_t term1;
-  index_t index, top1, top2, top3, top4;
-  logic [1:0] rise2, rise3, drop2;
-  logic [2:0][31:0] digits2, digits3;
-  bin_t [2:0] bins4, kept;
+  typedef struct packed {
+    index_t top;  // The bin of the largest term so far.
+    logic spoilt;
+    logic negative;
+  } side_t;
+
+  // Each name ends in the stage that holds it. A shift takes two bits of its count in each stage,
+  // which is what one LUT can do.
+  logic [12:1] lasts;
+  logic fresh, fresh1, valid1;
+  side_t side1, side2, side3, side4;
+  logic [6:0] state5, state6, state7;  // The top bin, and whether the sum is spoilt.
+  logic [62:0] term1;
+  index_t index;
+  logic [1:0] rise2, rise3, rise4, drop2, drop3;
+  logic [2:0] fours2;
+  logic [55:0] digits2;
+  logic [2:0][31:0] digits3, digits4;
+  bin_t [2:0] bins5, kept;
 
   assign index = valid ? term[62:57] : '0;
   always_comb
-    case (rise3)
-      0: kept = bins4;
-      1: kept = bins4 >> $bits(bin_t);
-      2: kept = bins4 >> 2 * $bits(bin_t);
+    case (rise4)
+      0: kept = bins5;
+      1: kept = bins5 >> $bits(bin_t);
+      2: kept = bins5 >> 2 * $bits(bin_t);
       default: kept = '0;
     endcase
 
@@ -49,78 +60,97 @@ module wide_sum
 
   always_ff @(posedge clock)
     if (enable) begin
-      {term1, fresh1} <= {term, fresh};
+      {side1.negative, term1, fresh1} <= {term, fresh};
       valid1 <= valid && term[62:52] != 0;
-      if (fresh || index > top1) top1 <= index;
-      spoilt1 <= (spoilt1 && !fresh) || (valid && &term[62:52]);
+      if (fresh || index > side1.top) side1.top <= index;
+      side1.spoilt <= (side1.spoilt && !fresh) || (valid && &term[62:52]);
 
-      {top2, spoilt2, negative2} <= {top1, spoilt1, term1[63]};
-      rise2 <= fresh1 ? 2'd3 : distance(top2, top1);
-      drop2 <= valid1 ? distance(term1[62:57], top1) : 2'd3;
-      digits2 <= {32'b1, term1[51:0], 12'b0} << term1[56:52];
+      {side2, fours2} <= {side1, term1[56:54]};
+      rise2 <= fresh1 ? 2'd3 : distance(side2.top, side1.top);
+      drop2 <= valid1 ? distance(term1[62:57], side1.top) : 2'd3;
+      digits2 <= {4'b1, term1[51:0]} << term1[53:52];
 
-      {top3, spoilt3, negative3, rise3} <= {top2, spoilt2, negative2, rise2};
-      digits3 <= digits2 >> {drop2, 5'b0} ^ {96{negative2}};
+      {side3, rise3, drop3} <= {side2, rise2, drop2};
+      digits3 <= {28'b0, digits2, 12'b0} << {fours2, 2'b0};
 
-      {top4, spoilt4} <= {top3, spoilt3};
+      {side4, rise4} <= {side3, rise3};
+      digits4 <= digits3 >> {drop3, 5'b0} ^ {96{side3.negative}};
+
+      state5 <= {side4.top, side4.spoilt};
       for (int k = 0; k < 3; k++)
-        bins4[k] <= kept[k] + {{Carries{negative3}}, digits3[k]} + bin_t'({1'b0, negative3});
+        bins5[k] <= kept[k] + {{Carries{side4.negative}}, digits4[k]} +
+            bin_t'({1'b0, side4.negative});
     end
 
-  // The rest rounds a finished sum to a double, with ties away from zero.
-  logic [6:0] side5, side6;
-  logic [7:0] side7;
-  logic [31:0] low5;
-  logic [63:0] low6;
-  bin_t middle5, high5, high6;
-  logic [3:0][31:0] size7;
-  logic [1:0] empty_words;
-  logic [180:0] padded;
-  logic [84:0] leading8, leading9;
-  logic [6:0] zeros;
-  logic [6:0] zeros9;
-  logic [52:0] digits10;
-  logic signed [12:0] exponent8, exponent9, exponent10;
-  logic [1:0] flags8, flags9, flags10;  // Whether it is spoilt, and its sign.
-  logic is_zero9, is_zero10;
+  // The rest rounds a finished sum to the nearest double. A negative sum is not negated but
+  // inverted, with the endless zeros that follow it, so ties go upward.
+  typedef struct packed {
+    logic spoilt;
+    logic negative;
+    logic signed [12:0] exponent;
+  } outline_t;
 
-  assign empty_words = size7[3] != 0 ? 0 : size7[2] != 0 ? 1 : size7[1] != 0 ? 2 : 3;
-  assign padded = {size7, 53'b0};
-  leading_zeros #(.Width(32)) counter (.in(leading8[84-:32]), .count(zeros));
+  logic [31:0] low6;
+  bin_t middle6, high6;
+  logic [123:0] total7, total8;
+  logic [3:1][31:0] size;
+  logic [1:0] empty_words, empty_words8;
+  outline_t outline8, outline9, outline10, outline11, outline12;
+  logic [180:0] padded;
+  logic [84:0] leading9, leading10;
+  logic [56:0] leading11;
+  logic [52:0] digits12;
+  logic [6:0] zeros, zeros10;
+  logic [1:0] zeros11;
+  logic is_zero10;
+
+  assign size = total7[123-:96] ^ {96{total7[123]}};
+  assign empty_words = size[3] != 0 ? 0 : size[2] != 0 ? 1 : size[1] != 0 ? 2 : 3;
+  assign padded = {total8, 57'b0};
+  leading_zeros #(.Width(32)) counter (
+      .in(leading9[84-:32] ^ {32{outline9.negative}}), .count(zeros));
 
   always_ff @(posedge clock)
     if (enable) begin
-      if (lasts[4]) begin
-        {side5, high5, low5} <= {top4, spoilt4, bins4[2], bins4[0][31:0]};
-        middle5 <= bins4[1] + {{32{bins4[0][31+Carries]}}, bins4[0][32+:Carries]};
-      end
       if (lasts[5]) begin
-        {side6, low6} <= {side5, middle5[31:0], low5};
-        high6 <= high5 + (middle5 >>> 32);
+        {state6, high6, low6} <= {state5, bins5[2], bins5[0][31:0]};
+        middle6 <= bins5[1] + {{32{bins5[0][31+Carries]}}, bins5[0][32+:Carries]};
       end
-      if (lasts[6]) begin
-        side7 <= {side6, high6 < 0};
-        size7 <= {4'b0, ({high6, low6} ^ {124{high6 < 0}}) + 124'(high6 < 0)};
-      end
+      if (lasts[6]) {state7, total7} <= {state6, high6 + (middle6 >>> 32), middle6[31:0], low6};
       if (lasts[7]) begin
-        flags8 <= side7[1:0];
-        leading8 <= padded[{3'd3-3'(empty_words), 5'b0}+:85];
-        exponent8 <= {8'(side7[7:2]) + 8'd1 - 8'(empty_words), 5'd31};
+        {total8, empty_words8} <= {total7, empty_words};
+        outline8 <= {state7[0], total7[123], 8'(state7[6:1]) + 8'd1, 5'd27};
       end
       if (lasts[8]) begin
-        {flags9, leading9, zeros9, is_zero9} <= {flags8, leading8, zeros, leading8[84-:32] == 0};
-        exponent9 <= exponent8;
+        outline9 <= outline8;
+        outline9.exponent <= outline8.exponent - 13'({empty_words8, 5'b0});
+        case (empty_words8)
+          0: leading9 <= padded[96+:85];
+          1: leading9 <= padded[64+:85];
+          2: leading9 <= padded[32+:85];
+          default: leading9 <= padded[0+:85];
+        endcase
       end
       if (lasts[9]) begin
-        {flags10, is_zero10} <= {flags9, is_zero9};
-        digits10 <= 53'((leading9 << zeros9[4:0]) >> 31);
-        exponent10 <= exponent9 - 13'(zeros9);
+        {outline10, leading10, zeros10} <= {outline9, leading9, zeros};
+        is_zero10 <= leading9[84-:32] == 0 && !outline9.negative;
       end
       if (lasts[10]) begin
-        sum[63] <= flags10 == 2'b01;
-        if (flags10[1] || exponent10 > 2046) sum[62:0] <= {11'h7ff, flags10[1], 51'b0};
-        else if (is_zero10 || exponent10 < 1) sum[62:0] <= '0;
-        else sum[62:0] <= {exponent10[10:0], digits10[52:1]} + 63'(digits10[0]);
+        {outline11, zeros11} <= {outline10, zeros10[1:0]};
+        outline11.exponent <= is_zero10 ? '0 : outline10.exponent - 13'(zeros10);
+        leading11 <= leading10[{2'b0, ~zeros10[4:2], 2'b0}+:57];
+      end
+      if (lasts[11]) begin
+        outline12 <= outline11;
+        digits12  <= leading11[{4'b0, ~zeros11}+:53];
+      end
+      if (lasts[12]) begin
+        automatic logic [52:0] digits = digits12 ^ {53{outline12.negative}};
+        sum[63] <= outline12.negative && !outline12.spoilt;
+        if (outline12.spoilt || outline12.exponent > 2046)
+          sum[62:0] <= {11'h7ff, outline12.spoilt, 51'b0};
+        else if (outline12.exponent < 1) sum[62:0] <= '0;
+        else sum[62:0] <= {outline12.exponent[10:0], digits[52:1]} + 63'(digits[0]);
       end
     end
 endmodule
