@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-RTL = Path(__file__).resolve().parent.parent / "backends/rtl"
+ROOT = Path(__file__).resolve().parent.parent
+RTL = ROOT / "backends/rtl"
 # Each is synthesised once, with the others left out of it, and counted for every instance.
 PARTS = [
     "wavelane_core",
@@ -31,6 +32,10 @@ ENGINES = {
     "heat_chain": "Heat chain",
     "sequencer": "Sequencer, with CG's scalars",
 }
+# The electrode lanes, in the order of their parameter Kernel, and the units that they are made of.
+LANES = ["zero_wave", "short_range", "waves"]
+UNITS = ["add", "multiply", "exp", "erfc", "scaled_erfc", "inverse_root", "phase", "narrow"]
+ACCUMULATOR = "wide_sum"
 # What a cell takes of the chip. Carry chains and wide multiplexers come
 # with their LUTs, and an inverter is counted as one.
 CELLS = {
@@ -55,13 +60,47 @@ U280 = {
 }
 
 
+Cells = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    top: str
+    boxes: list[str]  # The modules that are left out of it.
+    options: str = ""
+
+
+def design_parts() -> list[Part]:
+    return [
+        Part(name, name, [other for other in PARTS if other != name]) for name in PARTS + OPERATORS
+    ]
+
+
+def lane_parts(modules: list[str], widths: list[int]) -> list[Part]:
+    parts = [Part(ACCUMULATOR, ACCUMULATOR, [])]
+    for bits in widths:
+        units = [f"{unit}_{bits}" for unit in UNITS if f"{unit}_{bits}" in modules]
+        parts += [Part(unit, unit, []) for unit in units]
+        parts += [
+            Part(
+                f"{lane}_{bits}",
+                "pair_lane",
+                [*units, ACCUMULATOR],
+                f"-G Kernel={k} -G Bits={bits}",
+            )
+            for k, lane in enumerate(LANES)
+        ]
+    return parts
+
+
 @dataclass(frozen=True)
 class Synthesis:
     yosys: Path
     generated: Path
     work: Path
 
-    def run(self, part: str, family: str, then: str, first: str = "") -> str:
+    def run(self, part: Part, family: str, then: str, first: str = "") -> str:
         folders = [
             RTL / "hardware",
             *(path for path in (RTL / "hardware").iterdir() if path.is_dir()),
@@ -69,35 +108,35 @@ class Synthesis:
         sources = [
             path for folder in [*folders, self.generated] for path in sorted(folder.glob("*.sv"))
         ]
-        listing = self.work / f"{part}.f"
+        listing = self.work / f"{part.name}.f"
         listing.write_text("".join(f'"{source}"\n' for source in sources))
-        boxes = " ".join(f"--blackboxed-module {other}" for other in PARTS if other != part)
+        boxes = " ".join(f"--blackboxed-module {other}" for other in part.boxes)
         # ABC takes no black box with parameters. Their defaults are those of the design anyway.
-        text = "".join(source.read_text() for source in sources if source.stem in PARTS)
+        text = "".join(source.read_text() for source in sources if source.stem in part.boxes)
         names = re.findall(r"(?:parameter|localparam|genvar) [^=;]*?(\w+) =", text)
         parameters = " ".join(f"-unset {name}" for name in sorted(set(names)))
         # The 7 series has no UltraRAM.
         ultra = family == "xcup"
         script = (
             f"read_slang -D SYNTHESIS {'' if ultra else '-D SERIES_7'} "
-            f"-f {listing.name} --top {part} {boxes}; "
+            f"-f {listing.name} --top {part.top} {part.options} {boxes}; "
             f"setparam {parameters}; {'' if ultra else 'setattr -unset ram_style m:*; '}"
-            f"synth_xilinx -family {family} -top {part} -flatten -noiopad -noclkbuf -nowidelut "
-            f"-abc9{' -uram' if ultra else ''}; {first}; tee -o {part}.{family} {then}"
+            f"synth_xilinx -family {family} -top {part.top} -flatten -noiopad -noclkbuf -nowidelut "
+            f"-abc9{' -uram' if ultra else ''}; {first}; tee -o {part.name}.{family} {then}"
         )
-        command = [str(self.yosys), "-q", "-q", "-l", f"{part}.{family}.log", "-p", script]
+        command = [str(self.yosys), "-q", "-q", "-l", f"{part.name}.{family}.log", "-p", script]
         if subprocess.run(command, cwd=self.work, capture_output=True, check=False).returncode != 0:
-            raise SystemExit(f"Yosys failed; see {self.work}/{part}.{family}.log")
-        return (self.work / f"{part}.{family}").read_text()
+            raise SystemExit(f"Yosys failed; see {self.work}/{part.name}.{family}.log")
+        return (self.work / f"{part.name}.{family}").read_text()
 
-    def cells(self, part: str) -> dict[str, int]:
+    def cells(self, part: Part) -> dict[str, int]:
         report = json.loads(self.run(part, "xcup", "stat -json"))
-        return dict(report["modules"][f"\\{part}"]["num_cells_by_type"])
+        return dict(report["modules"][f"\\{part.top}"]["num_cells_by_type"])
 
-    def nanoseconds(self, part: str) -> float:
+    def nanoseconds(self, part: Part) -> float:
         # Synthesis drops the delays of the carry chains, so the cells' library is read again.
         first = (
-            f"delete {' '.join(f't:{other}' for other in PARTS)}; "
+            f"delete {' '.join(f't:{other}' for other in [part.top, *part.boxes])}; "
             "read_verilog -overwrite -lib -specify +/xilinx/cells_sim.v"
         )
         arrivals = re.findall(
@@ -106,7 +145,7 @@ class Synthesis:
         return int(arrivals[0]) / 1000
 
 
-def area_of(part: str, cells: dict[str, dict[str, int]]) -> Counter[str]:
+def area_of(part: str, cells: Cells) -> Counter[str]:
     """In halves, so that the counts stay whole."""
     area: Counter[str] = Counter()
     for cell, count in cells[part].items():
@@ -120,7 +159,7 @@ def area_of(part: str, cells: dict[str, dict[str, int]]) -> Counter[str]:
     return area
 
 
-def print_areas(cells: dict[str, dict[str, int]]) -> None:
+def print_areas(cells: Cells) -> None:
     whole = area_of("wavelane_core", cells)
     rows = {name: area_of(part, cells) for part, name in ENGINES.items()}
     rows["Memory ports and control"] = whole - sum(rows.values(), Counter[str]())
@@ -134,25 +173,103 @@ def print_areas(cells: dict[str, dict[str, int]]) -> None:
             print("| Of a U280 | " + " | ".join(shares) + " |")
 
 
-def main() -> None:
+def counts_of(area: Counter[str]) -> dict[str, float]:
+    return {
+        kind.lower().replace(" ", "_"): area[kind] / 2 if area[kind] % 2 else area[kind] // 2
+        for kind in U280
+    }
+
+
+def print_lanes(cells: Cells, widths: list[int], counts: list[int]) -> None:
+    kinds = ["LUTs", "DSPs", "Block RAMs"]
+    print("| LUTs, DSPs, block RAMs | " + " | ".join(f"{bits} bits" for bits in widths) + " |")
+    print("|---|" + "--:|" * len(widths))
+
+    def row(name: str, areas: list[Counter[str]]) -> None:
+        texts = (", ".join(f"{area[kind] / 2:g}" for kind in kinds) for area in areas)
+        print(f"| {name} | " + " | ".join(texts) + " |")
+
+    def areas_of(name: str) -> list[Counter[str]]:
+        parts = [f"{name}_{bits}" for bits in widths]
+        return [area_of(part, cells) if part in cells else Counter() for part in parts]
+
+    for unit in UNITS:
+        row(f"`{unit}`", areas_of(unit))
+    row(f"`{ACCUMULATOR}`", [area_of(ACCUMULATOR, cells)] * len(widths))
+    totals = [Counter[str]() for _ in widths]
+    for lane, count in zip(LANES, counts, strict=True):
+        row(f"A lane of `{lane}`", areas_of(lane))
+        for total, area in zip(totals, areas_of(lane), strict=True):
+            total.update({kind: count * size for kind, size in area.items()})
+    row(f"Lanes {tuple(counts)}", totals)
+    chip = json.loads((ROOT / "tools/estimate/boards/vu9p.json").read_text())
+    shares = (
+        ", ".join(f"{50 * total[kind] / chip[kind.lower()]['value']:.0f} %" for kind in kinds[:2])
+        for total in totals
+    )
+    print("| Of a VU9P's LUTs and DSPs | " + " | ".join(shares) + " |")
+
+
+def write_json(path: Path, yosys: Path, cells: Cells) -> None:
+    """Each part's area includes the parts within it. Those that were not counted anew stay."""
+    parts = json.loads(path.read_text())["parts"] if path.exists() else {}
+    parts |= {part: counts_of(area_of(part, cells)) for part in cells}
+    version = subprocess.run([yosys, "-V"], capture_output=True, text=True, check=True).stdout
+    source = " ".join(version.split()[:2]) + " for UltraScale+, by scripts/rtl-area.py"
+    lines = ",\n".join(f'    "{part}": {json.dumps(parts[part])}' for part in sorted(parts))
+    path.write_text(
+        f'{{\n  "format": "wavelane-rtl-area",\n  "version": 1,\n  "source": "{source}",\n'
+        f'  "parts": {{\n{lines}\n  }}\n}}\n'
+    )
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("yosys", type=Path)
     parser.add_argument("generated", type=Path, help="the folder of the generated SystemVerilog")
+    parser.add_argument(
+        "--lanes",
+        nargs=3,
+        type=int,
+        metavar=tuple(lane.upper() for lane in LANES),
+        help="count the electrode lanes and their units instead, and add up so many",
+    )
+    parser.add_argument("--bits", nargs="+", type=int, default=[64, 40, 32], help="of the lanes")
+    parser.add_argument("--json", type=Path, help="put the counts into this file too")
     parser.add_argument("--paths", action="store_true", help="estimate the longest paths instead")
-    parser.add_argument("--only", nargs="+", choices=PARTS + OPERATORS, help="of the paths")
-    arguments = parser.parse_args()
+    parser.add_argument("--only", nargs="+", metavar="PART", help="of the paths")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
     generated = arguments.generated.resolve()
     synthesis = Synthesis(arguments.yosys, generated, generated.parent / "synthesis")
     synthesis.work.mkdir(exist_ok=True)
-    parts = PARTS + OPERATORS
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        if not arguments.paths:
-            print_areas(dict(zip(parts, pool.map(synthesis.cells, parts), strict=True)))
+    modules = re.findall(r"^module (\w+)", (generated / "lane_terms.sv").read_text(), re.MULTILINE)
+    if missing := [bits for bits in arguments.bits if f"add_{bits}" not in modules]:
+        raise SystemExit(f"WAVELANE_RTL_LANE_BITS does not have {missing[0]}")
+    parts = lane_parts(modules, arguments.bits) if arguments.lanes else design_parts()
+    names = [part.name for part in parts]
+    if unknown := set(arguments.only or []) - set(names):
+        raise SystemExit(f"There is no part {min(unknown)}. The parts are {', '.join(names)}.")
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        if arguments.paths:
+            parts = [part for part in parts if part.name in (arguments.only or names)]
+            print("| Part | Longest path on the 7 series, without routing |\n|---|--:|")
+            for part, nanoseconds in zip(
+                parts, pool.map(synthesis.nanoseconds, parts), strict=True
+            ):
+                print(f"| `{part.name}` | {nanoseconds:.2f} ns |", flush=True)
             return
-        parts = arguments.only or parts
-        print("| Part | Longest path on the 7 series, without routing |\n|---|--:|")
-        for part, nanoseconds in zip(parts, pool.map(synthesis.nanoseconds, parts), strict=True):
-            print(f"| `{part}` | {nanoseconds:.2f} ns |", flush=True)
+        cells = dict(zip(names, pool.map(synthesis.cells, parts), strict=True))
+    if arguments.lanes:
+        print_lanes(cells, arguments.bits, arguments.lanes)
+    else:
+        print_areas(cells)
+    if arguments.json:
+        write_json(arguments.json, arguments.yosys, cells)
 
 
 if __name__ == "__main__":
