@@ -1,6 +1,7 @@
 set(WAVELANE_RTL_TOOLS "" CACHE PATH "The folder that holds bin/verilator and bin/yosys")
 set(WAVELANE_RTL_BOARD ${PROJECT_SOURCE_DIR}/tools/estimate/boards/u280.json CACHE FILEPATH
     "The board file whose memory channels fpga-sim has")
+set(WAVELANE_RTL_LANES "" CACHE STRING "Other lane counts for fpga-sim's electrode images, such as WaveLanes=8")
 find_program(WAVELANE_VERILATOR verilator PATHS ${WAVELANE_RTL_TOOLS}/bin NO_DEFAULT_PATH)
 find_path(XRT_INCLUDE_DIR experimental/xrt_ip.h HINTS $ENV{XILINX_XRT}/include PATH_SUFFIXES xrt)
 find_library(XRT_LIBRARY xrt_coreutil HINTS $ENV{XILINX_XRT}/lib)
@@ -70,7 +71,8 @@ set_target_properties(wavelane_verilated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Verilator's arguments for the design as it is synthesised. Modules are found by their files' names.
 set(RTL_DESIGN ${here}/hardware/types_pkg.sv ${generated}/interface_pkg.sv ${lane_package})
-foreach(folder hardware hardware/operators hardware/memory hardware/engines hardware/amr simulation vitis)
+foreach(folder hardware hardware/operators hardware/memory hardware/engines hardware/amr hardware/electrode
+               simulation vitis)
   list(APPEND RTL_DESIGN -y ${here}/${folder})
 endforeach()
 list(APPEND RTL_DESIGN -y ${generated})
@@ -113,12 +115,17 @@ target_link_libraries(wavelane_rtl_driver PUBLIC wavelane_rtl_flags)
 target_compile_options(wavelane_rtl_driver PRIVATE -O2)
 
 # The images are numbered as in driver/interface.hpp.
-set(RTL_IMAGES solver amr CACHE INTERNAL "")
+set(RTL_IMAGES solver amr electrode64 electrode40 electrode32 CACHE INTERNAL "")
 add_library(wavelane_rtl_images STATIC simulation/images.cpp)
 target_link_libraries(wavelane_rtl_images PRIVATE wavelane_rtl_flags)
 foreach(image IN LISTS RTL_IMAGES)
   list(FIND RTL_IMAGES ${image} number)
-  wavelane_add_model(${image}_model -O1 -GImage=${number} -y ${here}/simulation/operators)
+  set(parameters Image=${number})
+  if(image MATCHES electrode)
+    list(APPEND parameters ${WAVELANE_RTL_LANES})
+  endif()
+  list(TRANSFORM parameters PREPEND -G)
+  wavelane_add_model(${image}_model -O1 ${parameters} -y ${here}/simulation/operators)
   target_link_libraries(wavelane_rtl_images PRIVATE ${image}_model)
 endforeach()
 

@@ -21,11 +21,18 @@ set(small -GMatrixChannels=3 -GWindowLines=8 -GHeatSteps=2 -GHeatBeats=4)
 wavelane_add_model(small_quick_model -O1 ${small} -y ${RTL_FOLDER}/simulation/operators)
 wavelane_add_model(small_exact_model -O1 ${small})
 set(small_amr -GImage=1 -GTileOctets=32)
-wavelane_add_model(small_quick_amr_model -O0 ${small_amr} -y ${RTL_FOLDER}/simulation/operators)
+wavelane_add_model(small_quick_amr_model -O1 ${small_amr} -y ${RTL_FOLDER}/simulation/operators)
 wavelane_add_model(small_exact_amr_model -O1 ${small_amr})
-wavelane_add_test(rtl_tests amr_test.cpp driver_test.cpp engine_test.cpp solve_test.cpp)
+# Only the pair lanes are real in the exact one.
+set(small_electrode -GImage=4 -GMatrixChannels=1 -GZeroWaveLanes=3 -GShortRangeLanes=2 -GWaveLanes=1
+    -GWideZeroWaveLanes=0 -GWideShortRangeLanes=0 -GWideWaveLanes=0 -y ${RTL_FOLDER}/simulation/operators)
+wavelane_add_model(small_quick_electrode_model -O0 ${small_electrode})
+configure_file(${RTL_FOLDER}/hardware/engines/pair_lane.sv real_lane/pair_lane.sv COPYONLY)
+wavelane_add_model(small_exact_electrode_model -O0 -y ${CMAKE_CURRENT_BINARY_DIR}/real_lane ${small_electrode})
+wavelane_add_test(rtl_tests amr_test.cpp driver_test.cpp electrode_test.cpp engine_test.cpp solve_test.cpp)
 target_link_libraries(rtl_tests PRIVATE wavelane_rtl_driver small_quick_model small_exact_model
                                         small_quick_amr_model small_exact_amr_model
+                                        small_quick_electrode_model small_exact_electrode_model
                                         wavelane_rtl_images nlohmann_json::nlohmann_json)
 target_compile_definitions(rtl_tests PRIVATE VITIS_FOLDER="${RTL_FOLDER}/vitis")
 add_dependencies(rtl_tests wavelane_rtl)
@@ -37,7 +44,12 @@ set_tests_properties(kernel_tests_in_simulation PROPERTIES ENVIRONMENT WAVELANE_
 set(lint ${WAVELANE_VERILATOR} --lint-only -Wall --assert)
 foreach(image IN LISTS RTL_IMAGES)
   list(FIND RTL_IMAGES ${image} number)
-  add_test(NAME rtl_lint_of_${image} COMMAND ${lint} -GImage=${number} ${RTL_DESIGN}
+  # The benches lint the real pair lanes; 59 of them would take half a minute.
+  set(stand_ins)
+  if(image MATCHES electrode)
+    set(stand_ins -y ${RTL_FOLDER}/simulation/operators)
+  endif()
+  add_test(NAME rtl_lint_of_${image} COMMAND ${lint} -GImage=${number} ${stand_ins} ${RTL_DESIGN}
            ${RTL_FOLDER}/vitis/wavelane_kernel.sv --top-module wavelane_kernel)
 endforeach()
 add_test(NAME rtl_lint_of_quick_operators

@@ -111,6 +111,10 @@ public:
         return guarded([&] { engines_.finish(); });
     }
 
+    Code use_strand(int strand) noexcept override {
+        return guarded([&] { engines_.use_strand(strand); });
+    }
+
     bool read_cycles(device::Cycles* cycles) noexcept override {
         if (simulated_) {
             *cycles = {engines_.board().cycles(), engines_.useful_cycles()};

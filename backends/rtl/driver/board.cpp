@@ -20,6 +20,9 @@ const char* part_that_runs(const std::vector<Instruction>& instructions, std::si
     if (last == Operation::heat) {
         return "heat engine";
     }
+    if (last == Operation::join) {
+        return "pair engine";
+    }
     if (last == Operation::sweep) {
         return "sweep engine";
     }
@@ -46,12 +49,17 @@ Design Board::read_design() {
         throw std::runtime_error("it is still running earlier work; reset the board");
     }
     const auto number = [this](Fact fact) { return static_cast<int>(read(fact)); };
+    const auto lanes = [&](Fact first) {
+        return std::array{number(first), number(after(first, 1)), number(after(first, 2))};
+    };
     return {static_cast<Image>(read(Fact::image)),
             number(Fact::matrix_channels),
             number(Fact::window_lines),
             number(Fact::heat_steps),
             number(Fact::heat_beats),
-            number(Fact::tile_octets)};
+            number(Fact::tile_octets),
+            lanes(Fact::zero_wave_lanes),
+            lanes(Fact::wide_zero_wave_lanes)};
 }
 
 void Board::require_working() const {

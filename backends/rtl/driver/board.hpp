@@ -15,6 +15,8 @@ struct Design {
     int heat_steps;
     int heat_beats;
     int tile_octets;
+    std::array<int, 3> pair_lanes{};       ///< By LaneKernel.
+    std::array<int, 3> wide_pair_lanes{};  ///< Of 64 bits, beside narrow ones.
 };
 
 /// The hardware behind a transport: its memory, and the running of instructions.

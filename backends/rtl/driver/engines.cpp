@@ -24,6 +24,7 @@ void Engines::transact(const std::function<void()>& work) {
     if (queued_.size() > longest_queue || !in_use_.empty()) {
         finish();
     }
+    join(strands_.of_this);
     const auto attempt = [&] {
         const std::size_t before = queued_.size();
         const double useful = useful_cycles_;
@@ -58,6 +59,7 @@ void Engines::require_vector_unit() {
 }
 
 void Engines::finish() {
+    join(strands_.running);
     const auto used = std::exchange(in_use_, {});
     if (!queued_.empty()) {
         board_.run(std::exchange(queued_, {}));
@@ -163,6 +165,35 @@ void Engines::run(Index rows, const Pass& pass) {
     add({0, Operation::vector, Register::r7});
     if (pass.result != nullptr) {
         store(pass.result, Register::r7);
+    }
+}
+
+void Engines::start(LaneKernel engine, double useful_cycles) {
+    const std::uint64_t bit = std::uint64_t{1} << static_cast<unsigned>(engine);
+    join(bit);
+    add({bit, Operation::pairs});
+    strands_.running |= bit;
+    strands_.of_this = bit;
+    if (!strands_.are_open) {
+        count_useful(useful_cycles);
+    } else {
+        strands_.useful_of_this += useful_cycles;
+        strands_.most_useful = std::max(strands_.most_useful, strands_.useful_of_this);
+    }
+}
+
+void Engines::use_strand(int strand) {
+    if (strand == 0 || !strands_.are_open) {
+        join(strands_.running);
+        count_useful(std::exchange(strands_.most_useful, 0));
+    }
+    strands_ = {strand != 0, strands_.running, 0, 0, strands_.most_useful};
+}
+
+void Engines::join(std::uint64_t engines) {
+    if ((strands_.running & engines) != 0) {
+        add({engines, Operation::join});
+        strands_.running &= ~engines;
     }
 }
 

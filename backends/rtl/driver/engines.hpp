@@ -8,6 +8,7 @@
 
 #include "rtl/driver/arrays.hpp"
 #include "rtl/driver/formulas.hpp"
+#include "rtl/driver/lane_layout.hpp"
 #include "rtl/driver/packed_matrix.hpp"
 
 namespace wavelane::rtl {
@@ -43,14 +44,10 @@ struct Origin {
     std::string_view kind;
     std::vector<const void*> arrays;
     std::array<Offset, 2> sizes{};
+    std::vector<double> parameters{};
 
     auto operator<=>(const Origin&) const = default;
 };
-
-template <class Enumeration>
-Enumeration after(Enumeration first, std::size_t steps) {
-    return static_cast<Enumeration>(static_cast<std::size_t>(first) + steps);
-}
 
 /// Queues instructions for a board, and keeps what they need.
 class Engines {
@@ -90,6 +87,10 @@ public:
     void unless_less(Register a, Register b, const std::function<void()>& work);
     /// Uses the register r7.
     void run(Index rows, const Pass& pass);
+    /// Starts an engine that has been set up. Only other strands go on before it has finished.
+    void start(LaneKernel engine, double useful_cycles);
+    /// As Backend::use_strand. Of strands that run side by side, the busiest counts as useful.
+    void use_strand(int strand);
     /// The beat at which a vector starts.
     std::uint64_t beat_of(const double* vector, Arrays::Access access);
     /// The same in other units, of which the address must be a multiple.
@@ -120,6 +121,8 @@ private:
                            const std::function<std::shared_ptr<const void>()>& make);
     std::uint64_t place_of(const void* address, Arrays::Access access, std::size_t alignment);
     void require_vector_unit();
+    /// Waits for the pair engines of these bits.
+    void join(std::uint64_t engines);
     void skip(Operation operation, Register a, Register b, const std::function<void()>& work);
     void set_up_product(const BoardMatrix& matrix, const double* x);
 
@@ -129,6 +132,15 @@ private:
     std::vector<Instruction> queued_;
     std::vector<std::shared_ptr<const void>> in_use_;
     double useful_cycles_ = 0;
+
+    struct Strands {
+        bool are_open = false;
+        std::uint64_t running = 0;  ///< The bits of the pair engines that are not yet joined.
+        std::uint64_t of_this = 0;  ///< Those of the present strand.
+        double useful_of_this = 0;
+        double most_useful = 0;
+    };
+    Strands strands_;
 };
 
 constexpr std::uint64_t bit(Flag flag, bool set = true) {

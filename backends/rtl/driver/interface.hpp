@@ -8,20 +8,22 @@
 #include <cstdint>
 
 // A sequencer's instruction has a target register t, source registers a and b, and a constant c.
-#define WAVELANE_RTL_OPERATIONS(X)                                             \
-    X(set)              /* t = c */                                            \
-    X(add)              /* t = a + c, in whole numbers */                      \
-    X(mask)             /* t = a & c */                                        \
-    X(shift)            /* t = a << c, for c below 8 */                        \
-    X(divide)           /* t = a / b, in double */                             \
-    X(root)             /* t = √a, in double */                              \
-    X(skip_if_less)     /* Skips c instructions if a < b as signed numbers */  \
-    X(skip_unless_less) /* The opposite */                                     \
-    X(load)             /* t = the word at byte a + c of the striped memory */ \
-    X(store)            /* That word = b */                                    \
-    X(vector)           /* Runs the vector unit; t = its reduction */          \
-    X(heat)             /* Runs the chain of heat steps */                     \
-    X(sweep)            /* Runs the sweep of the adaptive mesh */
+#define WAVELANE_RTL_OPERATIONS(X)                                                       \
+    X(set)              /* t = c */                                                      \
+    X(add)              /* t = a + c, in whole numbers */                                \
+    X(mask)             /* t = a & c */                                                  \
+    X(shift)            /* t = a << c, for c below 8 */                                  \
+    X(divide)           /* t = a / b, in double */                                       \
+    X(root)             /* t = √a, in double */                                        \
+    X(skip_if_less)     /* Skips c instructions if a < b as signed numbers */            \
+    X(skip_unless_less) /* The opposite */                                               \
+    X(load)             /* t = the word at byte a + c of the striped memory */           \
+    X(store)            /* That word = b */                                              \
+    X(vector)           /* Runs the vector unit; t = its reduction */                    \
+    X(heat)             /* Runs the chain of heat steps */                               \
+    X(sweep)            /* Runs the sweep of the adaptive mesh */                        \
+    X(pairs)            /* Starts the pair engine of the bit in c, which must be idle */ \
+    X(join)             /* Waits for the pair engines of the bits in c */
 
 // clang-format off
 // The first is always zero, the next seven are free, and the rest set the engines up. Places in
@@ -43,8 +45,14 @@
 // The block that a face is made into ghosts for, beside the block that has the face.
 #define WAVELANE_RTL_READERS(X) X(none) X(equal) X(finer) X(coarser)
 
+// What they mean to a pair engine. The sums are counted in words. `own_column` is the one that the
+// first row leaves out, and the lanes' scalars come last.
+#define WAVELANE_RTL_PAIRS(X) \
+    X(rows_at) X(rows) X(columns_at) X(columns) X(values_at) X(sums_at) X(groups) X(own_column) \
+    X(wide) X(scalars)
+
 // No chip holds all engines, so the core is built in several images.
-#define WAVELANE_RTL_IMAGES(X) X(solver) X(amr)
+#define WAVELANE_RTL_IMAGES(X) X(solver) X(amr) X(electrode64) X(electrode40) X(electrode32)
 
 // The bits of the register `flags`.
 #define WAVELANE_RTL_FLAGS(X) \
@@ -54,7 +62,9 @@
 // What the host can read at `facts_address`, in words of 32 bits.
 #define WAVELANE_RTL_FACTS(X) \
     X(design) X(image) X(matrix_channels) X(window_lines) X(heat_steps) X(heat_beats) \
-    X(tile_octets) X(cycles_low) X(cycles_high) X(transfers) X(position) X(memory_failed)
+    X(tile_octets) X(cycles_low) X(cycles_high) X(transfers) X(position) X(memory_failed) \
+    X(zero_wave_lanes) X(short_range_lanes) X(wave_lanes) X(wide_zero_wave_lanes) \
+    X(wide_short_range_lanes) X(wide_wave_lanes)
 // clang-format on
 
 namespace wavelane::rtl {
@@ -65,12 +75,18 @@ enum class Register : std::uint8_t { WAVELANE_RTL_REGISTERS(WAVELANE_RTL_NAME) }
 enum class Flag : std::uint8_t { WAVELANE_RTL_FLAGS(WAVELANE_RTL_NAME) };
 enum class Fact : std::uint8_t { WAVELANE_RTL_FACTS(WAVELANE_RTL_NAME) };
 enum class SweepSetting : std::uint8_t { WAVELANE_RTL_SWEEP(WAVELANE_RTL_NAME) };
+enum class PairSetting : std::uint8_t { WAVELANE_RTL_PAIRS(WAVELANE_RTL_NAME) };
 enum class Reader : std::uint8_t { WAVELANE_RTL_READERS(WAVELANE_RTL_NAME) };
 enum class Image : std::uint8_t { WAVELANE_RTL_IMAGES(WAVELANE_RTL_NAME) };
 #undef WAVELANE_RTL_NAME
 
 #define WAVELANE_RTL_TEXT(name) #name,
 inline constexpr std::array image_names{WAVELANE_RTL_IMAGES(WAVELANE_RTL_TEXT)};
+
+template <class Enumeration>
+Enumeration after(Enumeration first, std::size_t steps) {
+    return static_cast<Enumeration>(static_cast<std::size_t>(first) + steps);
+}
 
 /// All zeros do nothing.
 struct alignas(16) Instruction {

@@ -87,6 +87,7 @@ std::string interface_package(const std::string& latencies) {
         constants("int", "Flag", {WAVELANE_RTL_FLAGS(WAVELANE_RTL_TEXT)}) +
         constants("int", "Fact", {WAVELANE_RTL_FACTS(WAVELANE_RTL_TEXT)}) +
         constants("int", "Sweep", {WAVELANE_RTL_SWEEP(WAVELANE_RTL_TEXT)}) +
+        constants("int", "Pair", {WAVELANE_RTL_PAIRS(WAVELANE_RTL_TEXT)}) +
         constants("logic [1:0]", "Reader", {WAVELANE_RTL_READERS(WAVELANE_RTL_TEXT)}) +
         constants("int", "Image", {WAVELANE_RTL_IMAGES(WAVELANE_RTL_TEXT)});
     return fmt::format(R"(package interface_pkg;

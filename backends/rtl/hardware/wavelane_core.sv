@@ -10,6 +10,14 @@ module wavelane_core
     parameter int HeatSteps = 8,
     parameter int HeatBeats = 512,  // The width of a strip of the grid, in eights of points.
     parameter int TileOctets = 4096,  // The most in a block of the adaptive mesh; a power of two.
+    localparam int LaneBits = Image == ImageElectrode40 ? 40 : Image == ImageElectrode32 ? 32 : 64,
+    // The lanes of the electrodes' sums, and those of 64 bits that stand beside narrow ones.
+    parameter int ZeroWaveLanes = LaneBits < 64 ? 32 : 16,
+    parameter int ShortRangeLanes = LaneBits < 64 ? 16 : 8,
+    parameter int WaveLanes = LaneBits < 64 ? 4 : 2,
+    parameter int WideZeroWaveLanes = LaneBits < 64 ? 4 : 0,
+    parameter int WideShortRangeLanes = LaneBits < 64 ? 2 : 0,
+    parameter int WideWaveLanes = LaneBits < 64 ? 1 : 0,
     localparam int Ports = VectorChannels + MatrixChannels
 ) (
     input logic clock,
@@ -53,6 +61,11 @@ module wavelane_core
     input logic [VectorChannels-1:0] bvalid,  // Always accepted.
     input logic [VectorChannels-1:0] bfailed  // BRESP[1].
 );
+  localparam count_t [2:0] Lanes = {32'(WaveLanes), 32'(ShortRangeLanes), 32'(ZeroWaveLanes)};
+  localparam count_t [2:0] WideLanes = {
+    32'(WideWaveLanes), 32'(WideShortRangeLanes), 32'(WideZeroWaveLanes)
+  };
+
   logic reset, start, busy, failed;
   count_t program_first, instructions, position, transfers;
   word_t cycles;
@@ -75,6 +88,8 @@ module wavelane_core
     facts[FactHeatSteps] = HeatSteps;
     facts[FactHeatBeats] = HeatBeats;
     facts[FactTileOctets] = TileOctets;
+    facts[FactZeroWaveLanes+:3] = Lanes;
+    facts[FactWideZeroWaveLanes+:3] = WideLanes;
     facts[FactCyclesLow] = cycles[31:0];
     facts[FactCyclesHigh] = cycles[63:32];
     facts[FactTransfers] = transfers;
@@ -91,8 +106,8 @@ module wavelane_core
       .program_beat(program_first), .instructions, .bases, .facts);
 
   // The last reader is the sequencer's.
-  localparam int Readers = 1 + (Image == ImageAmr ? 3 : 5);
-  localparam int Writers = Image == ImageAmr ? 3 : 2;
+  localparam int Readers = 1 + (Image == ImageAmr ? 3 : Image == ImageSolver ? 5 : 5 + 9);
+  localparam int Writers = Image == ImageAmr ? 3 : Image == ImageSolver ? 2 : 2 + 3;
 
   logic [Readers-1:0] read_valid, read_ready, data_valid;
   burst_t reads[Readers], writes[Writers], read, write, matrix_bursts[MatrixChannels];
@@ -123,16 +138,35 @@ module wavelane_core
     assign {answer, arvalid[Ports-1:VectorChannels]} = '0;
     assign matrix_bursts = '{default: '0};
     assign unused_inputs = ^{registers, waiting, operation, address, operand, arready};
-  end else begin : solver
+  end else begin : vectors
+    logic is_for_pairs, vectors_finished, pairs_finished;
+
+    assign is_for_pairs = operation == OperationPairs || operation == OperationJoin;
+    assign finished = vectors_finished || pairs_finished;
     datapath #(
-        .MatrixChannels(MatrixChannels), .WindowLines(WindowLines), .HeatSteps(HeatSteps),
-        .HeatBeats(HeatBeats)
+        .VectorsOnly(Image != ImageSolver), .MatrixChannels(MatrixChannels),
+        .WindowLines(WindowLines), .HeatSteps(HeatSteps), .HeatBeats(HeatBeats)
     ) engines (
-        .*, .read_valid(read_valid[4:0]), .read_ready(read_ready[4:0]), .reads(reads[0:4]),
-        .data_valid(data_valid[4:0]), .matrix_valid(arvalid[Ports-1:VectorChannels]),
+        .*, .launch(launch && !is_for_pairs), .finished(vectors_finished),
+        .read_valid(read_valid[4:0]), .read_ready(read_ready[4:0]), .reads(reads[0:4]),
+        .data_valid(data_valid[4:0]), .write_valid(write_valid[1:0]), .write_pop(write_pop[1:0]),
+        .writes(writes[0:1]), .line_valid(line_valid[1:0]), .line_pop(line_pop[1:0]),
+        .lines(lines[0:1]), .line_words(line_words[0:1]),
+        .matrix_valid(arvalid[Ports-1:VectorChannels]),
         .matrix_ready(arready[Ports-1:VectorChannels]),
         .matrix_data_valid(rvalid[Ports-1:VectorChannels]),
         .matrix_data(rdata[VectorChannels:Ports-1]));
+
+    if (Image == ImageSolver) begin : solver
+      assign pairs_finished = 1'b0;
+    end else begin : electrode
+      electrode_engines #(.Bits(LaneBits), .Lanes(Lanes), .WideLanes(WideLanes)) pairs (
+          .*, .settings(registers[31:RegisterFirstScalar]), .chosen(address[2:0]),
+          .finished(pairs_finished), .read_valid(read_valid[13:5]), .read_ready(read_ready[13:5]),
+          .reads(reads[5:13]), .data_valid(data_valid[13:5]), .write_valid(write_valid[4:2]),
+          .write_pop(write_pop[4:2]), .writes(writes[2:4]), .line_valid(line_valid[4:2]),
+          .line_pop(line_pop[4:2]), .lines(lines[2:4]), .line_words(line_words[2:4]));
+    end
   end
 
   striped_reads #(.Readers(Readers)) vector_reads (

@@ -6,6 +6,7 @@
 #include "kernels/amr/list.hpp"
 #include "kernels/cg/list.hpp"
 #include "kernels/direct/list.hpp"
+#include "kernels/electrode/list.hpp"
 #include "kernels/fields/list.hpp"
 #include "kernels/heat/list.hpp"
 #include "kernels/linalg/list.hpp"
@@ -64,6 +65,15 @@ void launch(Engines& engines, const kernels::HeatTableStep<Index>& kernel, Index
 // amr.cpp
 void launch(Engines& engines, const kernels::amr::Stages& kernel, Index n);
 void launch(Engines& engines, const kernels::amr::Sweep& kernel, Index n);
+
+// electrode.cpp
+void launch(Engines& engines, const kernels::electrode::ShortRange& kernel, Index n);
+void launch(Engines& engines, const kernels::electrode::ZeroWave& kernel, Index n);
+void launch(Engines& engines, const kernels::electrode::StructureFactors& kernel, Index n);
+void launch(Engines& engines, const kernels::electrode::WavePotential& kernel, Index n);
+void launch(Engines& engines, const kernels::electrode::RoundVector& kernel, Index n);
+void launch(Engines& engines, const kernels::electrode::AddTerms& kernel, Index n);
+void launch(Engines& engines, const kernels::electrode::Project& kernel, Index n);
 
 /// Throws NoEngine for a vector of floats.
 inline const double* doubles_of(const kernels::AnyVector& vector) {

@@ -31,7 +31,7 @@ std::map<kernels::Module, std::vector<Launcher>> tables_of() {
 Launcher launcher_of(kernels::KernelId id) {
     using enum kernels::Module;
     static const auto tables =
-        tables_of<linalg, refinement, cg, precond, direct, amg, fields, heat, amr>();
+        tables_of<linalg, refinement, cg, precond, direct, amg, fields, heat, amr, electrode>();
     const auto table = tables.find(id.module);
     return table != tables.end() ? table->second[id.place] : nullptr;
 }

@@ -56,9 +56,14 @@ public:
 // have, reach their limits on small inputs. All but the exact ones have stand-ins for arithmetic.
 std::unique_ptr<Model> make_solver_model();
 std::unique_ptr<Model> make_amr_model();
+std::unique_ptr<Model> make_electrode64_model();
+std::unique_ptr<Model> make_electrode40_model();
+std::unique_ptr<Model> make_electrode32_model();
 std::unique_ptr<Model> make_small_quick_model();
 std::unique_ptr<Model> make_small_exact_model();
 std::unique_ptr<Model> make_small_quick_amr_model();
 std::unique_ptr<Model> make_small_exact_amr_model();
+std::unique_ptr<Model> make_small_quick_electrode_model();
+std::unique_ptr<Model> make_small_exact_electrode_model();
 
 }  // namespace wavelane::rtl

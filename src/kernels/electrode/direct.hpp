@@ -2,6 +2,9 @@
 
 // The three Ewald sums of the MetalWalls mini-app (Prouveur, Haefele, Kenter and Voss, 2023). Each
 // gives the potential that charges on `sources` make on `targets`.
+//
+// `narrow` rounds the terms of one launch. `narrowest` is that of the narrowest launch in its
+// solve, by which a device with hardware for several widths chooses.
 
 #include "kernels/electrode/pairs.hpp"
 #include "kernels/electrode/rules.hpp"
@@ -21,6 +24,7 @@ struct ShortRange : OverPairs<1, Contiguous::columns> {
     Rounding narrow;
     const double* charges;
     double* potentials;
+    Rounding narrowest{};
 
     struct Row {
         Site site;
@@ -56,6 +60,7 @@ struct ZeroWave : OverPairs<1, Contiguous::columns> {
     Rounding narrow;
     const double* charges;
     double* potentials;
+    Rounding narrowest{};
 
     [[nodiscard]] HOST_DEVICE Index columns() const { return sources.count; }
     [[nodiscard]] HOST_DEVICE double row(Index i) const { return targets.z[i]; }
@@ -78,10 +83,20 @@ struct Mode {
 };
 
 /// A line holds the cosines of one wave number times a coordinate of each site, then the sines.
+/// Engines need no values: they make each phase from the sites and the axes.
 struct Phases {
+    struct Axis {
+        double period;
+        Index first_line;
+
+        /// A line's wave number, in turns for each bohr.
+        [[nodiscard]] double turns(Index line) const { return (line - first_line) / period; }
+    };
     const double* values;
     Offset pitch;
     Index lines;
+    Sites sites;
+    Axis axes[3];
 
     [[nodiscard]] HOST_DEVICE const double* line(Index number) const {
         return values + 2 * pitch * number;
@@ -122,6 +137,7 @@ struct StructureFactors : OverPairs<8, Contiguous::columns> {
     Rounding narrow;
     const double* charges;
     double* amplitudes;
+    Rounding narrowest{};
 
     struct Row {
         const double* x;
@@ -155,6 +171,8 @@ struct WavePotential : OverPairs<1, Contiguous::rows> {
     Phases phases;
     const double* amplitudes;
     double* potentials;
+    Rounding narrow{};  ///< The phases and the amplitudes have it already.
+    Rounding narrowest{};
 
     [[nodiscard]] HOST_DEVICE Index columns() const { return mode_count; }
     HOST_DEVICE static Index row(Index i) { return i; }

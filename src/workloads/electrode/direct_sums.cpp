@@ -82,8 +82,18 @@ DirectSums::PhaseTable DirectSums::tabulate(Sites sites, Rounding rounding) cons
     // An odd number of cache lines spreads the table's lines over a cache's sets.
     const Offset pitch = whole_clusters(sites.count) | cluster;
     const Index lines = ewald_.lines[0] + ewald_.lines[1] + ewald_.lines[2];
-    PhaseTable table{Buffer<double>(device_, 2 * pitch * lines)};
-    table.view = {table.values.data(), pitch, lines};
+    const auto [x, y, z] = ewald_.edges;
+    PhaseTable table;
+    table.view = {nullptr,
+                  pitch,
+                  lines,
+                  sites,
+                  {{x, 0}, {y, ewald_.lines[0]}, {z, ewald_.lines[0] + ewald_.lines[1]}}};
+    if (device_.traits().has_engines) {
+        return table;
+    }
+    table.values = Buffer<double>(device_, 2 * pitch * lines);
+    table.view.values = table.values.data();
     const std::array coordinates{sites.x, sites.y, sites.z};
     double* next = table.values.data();
     for (int axis = 0; axis < 3; ++axis) {
@@ -109,7 +119,8 @@ Terms DirectSums::sum(Sites sources, const PhaseTable& source_phases,
                                                  sources.x == targets.x ? own.first : -1,
                                                  rounding,
                                                  charges,
-                                                 potentials_[0].data() + own.first});
+                                                 potentials_[0].data() + own.first,
+                                                 narrow_});
         }
     };
     const auto waves = [&] {
@@ -122,13 +133,16 @@ Terms DirectSums::sum(Sites sources, const PhaseTable& source_phases,
                                                sources.count,
                                                rounding,
                                                charges,
-                                               amplitudes_.data()});
+                                               amplitudes_.data(),
+                                               narrow_});
         device_.launch(targets.count, WavePotential{{},
                                                     modes_.data(),
                                                     modes,
                                                     target_phases.view,
                                                     amplitudes_.data(),
-                                                    potentials_[1].data()});
+                                                    potentials_[1].data(),
+                                                    rounding,
+                                                    narrow_});
     };
     const auto zero_wave = [&] {
         if (const Share own = division_.zero_wave; own.count > 0) {
@@ -139,10 +153,12 @@ Terms DirectSums::sum(Sites sources, const PhaseTable& source_phases,
                                                -2 * pi / (periods_.x * periods_.y),
                                                rounding,
                                                charges,
-                                               potentials_[2].data() + own.first});
+                                               potentials_[2].data() + own.first,
+                                               narrow_});
         }
     };
-    device_.side_by_side({short_range, waves, zero_wave});
+    // A device with one queue starts nothing more while the second half of the waves waits.
+    device_.side_by_side({short_range, zero_wave, waves});
     return {potentials_[0].data(), potentials_[1].data(),
             periods_.slab() ? potentials_[2].data() : nullptr};
 }
