@@ -186,7 +186,7 @@ def print_lanes(cells: Cells, widths: list[int], counts: list[int]) -> None:
     print("|---|" + "--:|" * len(widths))
 
     def row(name: str, areas: list[Counter[str]]) -> None:
-        texts = (", ".join(f"{area[kind] / 2:g}" for kind in kinds) for area in areas)
+        texts = (", ".join(f"{area[kind] / 2:.10g}" for kind in kinds) for area in areas)
         print(f"| {name} | " + " | ".join(texts) + " |")
 
     def areas_of(name: str) -> list[Counter[str]]:
