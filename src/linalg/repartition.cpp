@@ -24,6 +24,7 @@ struct Pattern {
     Pattern(const comm::Communicator& comm, const LocalRowsView& rows, int node_size)
         : offsets(rows.row_offsets),
           values(rows.values),
+          given_columns(rows.columns),
           columns(copy_of(rows.columns)),
           map(comm, comm::Ownership::gathered(comm, rows.rows()), std::span(columns)),
           block(node_size),
@@ -52,6 +53,7 @@ struct Pattern {
 
     std::span<const Offset> offsets;
     std::span<const double> values;
+    std::span<const GlobalIndex> given_columns;
     std::vector<GlobalIndex> columns;
     IndexMap map;
     int block;
@@ -83,6 +85,43 @@ GlobalIndex spread(const Pattern& pattern, double least_strength, std::vector<In
         std::fill_n(of_row.begin() + row, pattern.block, cluster);
     }
     return std::ssize(joined);
+}
+
+/// Rows with the same columns are the unknowns of one cell or node, which its preconditioner needs
+/// on one rank. So all take the cluster of the first.
+void join_twins(const Pattern& pattern, std::vector<GlobalIndex>& of_row) {
+    constexpr Index samples = 256;
+    const IndexMap& map = pattern.map;
+    std::vector<std::uint64_t> hashes(map.own());
+    for (Index row = 0; row < map.own(); ++row) {
+        for (const GlobalIndex column : pattern.given_columns.subspan(
+                 pattern.offsets[row], pattern.offsets[row + 1] - pattern.offsets[row])) {
+            hashes[row] += kernels::scramble(column + 1);
+        }
+    }
+    map.extend(hashes);
+    const auto first_twin = [&](Index row) {
+        GlobalIndex first = row;
+        pattern.any_neighbour(row, [&](GlobalIndex column, double /*strength*/) {
+            const bool is_twin = hashes[column] == hashes[row];
+            first = is_twin && map.global(column) < map.global(first) ? column : first;
+            return false;
+        });
+        return first;
+    };
+    bool has_twins = false;
+    for (Index sample = 0; sample < std::min(samples, map.own()); ++sample) {
+        const auto row = static_cast<Index>(kernels::scramble(sample) % map.own());
+        has_twins |= first_twin(row) != row;
+    }
+    if (!map.comm.largest(has_twins)) {
+        return;
+    }
+    map.extend(of_row);
+    for (Index row = 0; row < map.own(); ++row) {
+        of_row[row] = of_row[first_twin(row)];
+    }
+    of_row.resize(map.own());
 }
 
 /// Grows clusters of about `size` nodes around random seeds, breadth first and along strong
@@ -118,6 +157,9 @@ Clusters grow_clusters(const Pattern& pattern, std::uint32_t size) {
         if (clusters.of_row[row] == no_cluster) {
             clusters.of_row[row] = first + row / pattern.block % std::ssize(seeds);
         }
+    }
+    if (pattern.block == 1) {
+        join_twins(pattern, clusters.of_row);
     }
     map.extend(clusters.of_row);
     return clusters;

@@ -31,7 +31,8 @@ public:
           block_(block),
           node_of_(matrix.rows()),
           components_(Offset{matrix.rows()} + map.pattern.ghosts, unsettled),
-          settled_around_(groups.count()) {
+          settled_around_(groups.count()),
+          was_tried_(groups.count()) {
         for (Index node = 0; node < groups.count(); ++node) {
             for (const Index row : groups.rows_of(node)) {
                 node_of_[row] = node;
@@ -60,6 +61,10 @@ public:
             }
             const int turn =
                 map_.comm.smallest(next_seed() != unsettled ? map_.comm.rank() : map_.comm.size());
+            if (turn == map_.comm.size() && std::exchange(is_choosy_, false)) {
+                seed_ = 0;
+                continue;
+            }
             if (turn == map_.comm.size()) {
                 components_.resize(matrix_.rows());
                 return std::move(components_);
@@ -91,7 +96,8 @@ private:
     }
 
     Index next_seed() {
-        while (seed_ < groups_.count() && is_settled(seed_)) {
+        while (seed_ < groups_.count() &&
+               (is_settled(seed_) || (is_choosy_ && was_tried_[seed_]))) {
             ++seed_;
         }
         return seed_ < groups_.count() ? seed_ : unsettled;
@@ -193,10 +199,15 @@ private:
         std::vector<Index> trial = grow(nodes_on_trial);
         const auto proven =
             std::ranges::find_if(trial, [this](Index node) { return is_proven(node); });
-        if (proven != trial.end()) {
-            const std::span<const Index> kept = columns_of(*proven);
+        // A sliver of a body that goes on in other ranks would pass its guesses on to them.
+        const bool gives_up =
+            proven == trial.end() && is_choosy_ && std::exchange(reached_ghosts_, false);
+        if (proven != trial.end() || gives_up) {
+            const std::span<const Index> kept =
+                gives_up ? std::span<const Index>() : columns_of(*proven);
             trial.push_back(seed);
             for (const Index node : trial) {
+                was_tried_[node] = gives_up;
                 if (!std::ranges::binary_search(kept, groups_.rows_of(node).front())) {
                     assign(node, {unsettled, unsettled, unsettled});
                 }
@@ -237,6 +248,8 @@ private:
     std::vector<Index> node_of_;
     std::vector<Index> components_;      ///< They go on over the ghosts.
     std::vector<Index> settled_around_;  ///< Among each node's columns.
+    std::vector<bool> was_tried_;
+    bool is_choosy_ = true;  ///< Until no rank has a seed left that it has not tried.
     std::priority_queue<std::tuple<float, Offset, Index>> queue_;
     Offset age_ = 0;
     Index seed_ = 0;
