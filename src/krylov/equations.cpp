@@ -18,6 +18,16 @@ void Equations::correct(const double* b, const double* x, double rhs_scale,
     relax_fixed_rows(b, solution);
 }
 
+linalg::Buffer<double> Equations::weights_of_unknowns(std::span<const double> field_weights,
+                                                      Index length) const {
+    if (field_weights.empty()) {
+        return {};
+    }
+    linalg::Buffer<double> weights(context_.device, length);
+    preparation().fields->fill(field_weights, weights.data());
+    return weights;
+}
+
 double Equations::largest_change(kernels::AnyVector solution,
                                  std::span<const double> field_weights) const {
     const Preparation prepared = preparation();

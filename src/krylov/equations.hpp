@@ -20,12 +20,30 @@ struct Preparation {
     /// Whether the methods' matrix has been made regular by springs, or still has the latter.
     bool pinned = false;
     const linalg::Fields* fields = nullptr;  ///< Null for a single field.
+    bool knows_all_fields = false;           ///< If so, x is not searched for a trace field.
     bool is_transposed = false;
 
     [[nodiscard]] Preparation transposed() const {
-        return {scale,          units,  weights, right_nullspace,
-                left_nullspace, pinned, fields,  !is_transposed};
+        return {scale,  units,  weights,          right_nullspace, left_nullspace,
+                pinned, fields, knows_all_fields, !is_transposed};
     }
+};
+
+/// Of each row, on the device.
+struct RowSizes {
+    linalg::Buffer<double> terms;  ///< |A||x| + |b|
+    linalg::Buffer<double> diagonal;
+};
+
+/// An x in which to look for a trace field. Each known field's values count times its weight.
+struct TraceQuery {
+    /// Below this, a field's errors are subnormal numbers.
+    static constexpr double least_size = 1e-290;
+
+    const double* b;
+    const double* x;
+    double large;  ///< A trace field's values are all below this.
+    std::span<const double> field_weights;
 };
 
 /// A caller's equations, as the stopping test sees them. Methods find only corrections to x, from
@@ -58,12 +76,13 @@ public:
     /// Solves the rows that fix a value for their own unknowns.
     virtual void relax_fixed_rows(const double* b, double* x) const = 0;
 
-    /// The size of the smallest trace field, whose values are all below `large`. It is infinite if
-    /// x has none, if the fields are known, or if the equations have no entries to show one.
-    [[nodiscard]] virtual double trace_size(const double* /*b*/, const double* /*x*/,
-                                            double /*large*/) const {
-        return HUGE_VAL;
-    }
+    /// Those of a function are estimates.
+    [[nodiscard]] virtual RowSizes measure_rows(const double* b, const double* x) const = 0;
+    /// The size of the smallest trace field, or infinity if x has none.
+    [[nodiscard]] virtual double trace_size(const TraceQuery& query) const = 0;
+    /// Gives each unknown its field's weight, in a vector of that length. It is empty if they are.
+    [[nodiscard]] linalg::Buffer<double> weights_of_unknowns(std::span<const double> field_weights,
+                                                             Index length) const;
 
     /// The probe of the prepared matrix, as in kernels/refinement/probe.hpp.
     virtual void start_probe(double* weights, double* e) const = 0;

@@ -22,23 +22,6 @@ constexpr int least_probe_iterations = 2000;
 constexpr int samples_of_noise = 40;
 /// Simulated rounding is pseudo-random, so it may be this much under its usual effect.
 constexpr double margin_of_simulated_noise = 100;
-/// Fields are resolved down to these parts of the size that the estimate takes them to have. Below
-/// that, the rounding of the matrix and of b decides their digits. A known field's size is already
-/// no less than a millionth of the other fields' terms.
-constexpr double least_share_of_known_field = 1e-5;
-constexpr double least_share_of_trace_field = 1e-14;
-/// One that keeps its size through a deep pass is resolved as far as a pass can go below the
-/// rounding of the large fields.
-constexpr double steady_factor = 10;
-constexpr double least_share_of_steady_trace = 1e-22;
-constexpr double deepest_reduction = 1e-14;
-/// The largest entry of an error falls only roughly in step with its residual.
-constexpr double margin_of_deepening = 0.1;
-/// The first may only reach the rounding of the large fields.
-constexpr int most_deep_passes = 4;
-/// Of the largest value of x: those above the second hide no field, and those below the first may.
-constexpr double least_large = 2e-3;
-constexpr double most_large = 0.03;
 
 }  // namespace
 
@@ -138,7 +121,11 @@ Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_
     // An x can fit the rounding of plain sums, which hides its error if the matrix is
     // ill-conditioned.
     compensate_ |= estimator.fears_rounding();
-    Run run{method, estimator, method_limits, {method_limits, norms().reducible}};
+    Run run{method,
+            estimator,
+            method_limits,
+            {method_limits, norms().reducible},
+            {equations_, residual_, estimator, x_}};
     run_ = &run;
     const Ending ending = refine();
     run_ = nullptr;
@@ -152,7 +139,7 @@ Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_
         (estimator.vouches() && (ending == Ending::converged || !estimator.found_singular())) ||
         (ending == Ending::converged && state_.correction && norms().reducible == 0);
     const double error = known ? std::max({state_.error(estimator.gain()), noise_,
-                                           std::min(run.error_of_small_field, 1.0)})
+                                           std::min(run.small_fields.error(), 1.0)})
                                : 1;
     error_estimate_ = std::isfinite(error) ? error : 1;
     return ending;
@@ -226,7 +213,7 @@ std::optional<Ending> VerifiedSolve::judge_error() {
         measure_noise() <= test_.largest_error(norms())) {
         const bool telling = norms().reducible > norms().prepared.floor();
         estimator.error_per_residual = telling ? error / norms().reducible : 0;
-        return exact ? Ending::converged : judge_small_fields(error);
+        return judge_small_fields(error);
     }
     if (run.idle_passes > 1) {
         return Ending::at_rounding_level;
@@ -240,48 +227,27 @@ std::optional<Ending> VerifiedSolve::judge_error() {
     return std::nullopt;
 }
 
-/// The estimate takes the rounding of the large fields for an error of a far smaller one. But a
-/// pass from a compensated residual reduces every error alike (Demmel and others, 2006).
 std::optional<Ending> VerifiedSolve::judge_small_fields(double error) {
-    Run& run = *run_;
-    const double allowed = test_.largest_error(norms());
-    // Values of this size are right to a few times the allowance.
-    const double large =
-        norms().largest_x * std::clamp(error / allowed / 3, least_large, most_large);
-    const double trace = equations_.trace_size(residual_.rhs(), x_, large) / norms().largest_x;
-    // What is only the error of a field that vanishes falls with each pass.
-    const bool is_steady = std::exchange(run.last_trace, trace) < steady_factor * trace;
-    run.trace_share = std::min(
-        run.trace_share,
-        std::max(trace, is_steady ? least_share_of_steady_trace : least_share_of_trace_field));
-    const double share = std::min(
-        run.trace_share, std::max(norms().field_weights.least_share, least_share_of_known_field));
-    const double error_of_smallest = std::min(error, run.deepened_error) / share;
-    const bool gives_up =
-        run.deep_passes == most_deep_passes || run.idle_passes > 2 || !equations_.compensates();
-    // A known field that all but vanishes has met the test at the size that can be resolved.
-    if (error_of_smallest > allowed && gives_up && run.trace_share == 1) {
-        return Ending::converged;
+    using Verdict = SmallFields::Verdict;
+    const Verdict verdict = run_->small_fields.judge(norms(), error, test_.largest_error(norms()));
+    loaded_ = nullptr;
+    if (verdict == Verdict::right || verdict == Verdict::stuck) {
+        return verdict == Verdict::right ? Ending::converged : Ending::at_rounding_level;
     }
-    run.error_of_small_field = error_of_smallest;
-    if (error_of_smallest <= allowed || gives_up) {
-        return error_of_smallest <= allowed ? Ending::converged : Ending::at_rounding_level;
-    }
-    run.deepening = std::max(run.deep_passes > 0 ? deepest_reduction : through_the_noise,
-                             margin_of_deepening * share * allowed / error);
     compensate_ = true;
-    loaded_ = norms().compensated ? loaded_ : nullptr;
     if (failure() == Ending::stagnated) {
         forgive_failure();
+    }
+    if (verdict == Verdict::flushed) {
+        state_ = {};
+        load_residual(run_->method.residual());
+        return judge();
     }
     return std::nullopt;
 }
 
 double VerifiedSolve::reduction_of_pass() const {
     const Run& run = *run_;
-    if (run.deepening) {
-        return *run.deepening;
-    }
     const ErrorEstimator& estimator = run.estimator;
     const bool settled = test_.residuals_settle(norms());
     const double error =
@@ -297,12 +263,43 @@ double VerifiedSolve::reduction_of_pass() const {
     return reduction;
 }
 
+Refinement::Step VerifiedSolve::take_deep_pass(int max_iterations) {
+    Run& run = *run_;
+    KrylovMethod& method = run.method;
+    const auto [boost, start] = run.small_fields.begin_pass();
+    if (start == 0) {
+        return {0, norms().prepared.value};
+    }
+    const double reduction = run.small_fields.reduction();
+    // The residual of x as a whole no longer falls, so the watch follows this pass alone.
+    ConvergenceWatch watch(run.limits, start);
+    watch.aim_at(reduction * start);
+    double last = method.is_direct() ? 0 : start;
+    const PassResult pass = method.run(
+        {start, start * reduction, max_iterations, [&](double left) {
+             last = left;
+             note(std::hypot(left / boost / residual_.scaled_rhs_norm(), norms().unreachable));
+             return watch.go_on(left);
+         }});
+    loaded_ = nullptr;
+    const bool gained = last < start;
+    if (pass.iterations > 0) {
+        try_correction(method.correction(), boost, method.residual(), run.estimator,
+                       method.is_direct(), gained);
+    }
+    const bool ran_out = pass.iterations >= max_iterations && !pass.interrupted;
+    return {pass.iterations, norms().prepared.value,
+            ran_out ? std::nullopt : watch.failure(pass, gained)};
+}
+
 Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
     Run& run = *run_;
+    if (run.small_fields.awaits_pass()) {
+        return take_deep_pass(max_iterations);
+    }
     KrylovMethod& method = run.method;
     ErrorEstimator& estimator = run.estimator;
     double* r = method.residual();
-    const double error_before = state_.error(estimator.gain());
     load_residual(r);
     const double start = norms().reducible;
     if (start == 0) {
@@ -313,7 +310,6 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
     const int done = iterations();
     const bool settled = test_.residuals_settle(norms());
     const double reduction = reduction_of_pass();
-    const bool deepens = std::exchange(run.deepening, {}).has_value();
 
     // A power of two keeps a small residual, and its square, within the range of float.
     const double boost = x_is_zero_ ? 1 : linalg::unit_scale(start);
@@ -333,12 +329,6 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
                         return run.watch.go_on(left / unit);
                     }});
 
-    const bool deep = deepens && (pass.stop == kernels::Stop::reached || method.is_direct());
-    if (deep) {
-        run.deepened_error = reduction * error_before;
-        run.error_of_small_field = 0;
-        ++run.deep_passes;
-    }
     if (pass.iterations > 0) {
         estimator.observe(method, pass);
         if (!correction.empty()) {
@@ -354,10 +344,10 @@ Refinement::Step VerifiedSolve::take_pass(int max_iterations) {
                      estimator.gain() * estimator.largest_correction(r, norms())) /
                     boost / residual_.scale() / norms().largest_x;
         }
-        try_correction(method.correction(), boost, r, estimator, method.is_direct(), deep);
+        try_correction(method.correction(), boost, r, estimator, method.is_direct());
         state_.shown_error = std::min(state_.shown_error, shown);
     }
-    const bool gained = run.records.improve(state_, ConvergenceWatch::least_gain(pass)) || deep;
+    const bool gained = run.records.improve(state_, ConvergenceWatch::least_gain(pass));
     run.confirmed |= settled && pass.stop != kernels::Stop::running;
     run.idle_passes += gained ? 0 : 1;
     const bool ran_out = pass.iterations >= max_iterations && !pass.interrupted;

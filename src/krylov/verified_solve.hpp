@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "krylov/error_estimator.hpp"
+#include "krylov/small_fields.hpp"
 #include "krylov/stopping_test.hpp"
 
 namespace wavelane::krylov {
@@ -50,18 +51,11 @@ private:
         ErrorEstimator& estimator;
         const MethodLimits& limits;
         ConvergenceWatch watch;
+        SmallFields small_fields;
         Records records;
         int idle_passes = 0;      ///< Those that brought no gain.
         bool fell_short = false;  ///< Whether a settled x has failed the test.
         bool confirmed = false;   ///< Whether one has had its confirming pass.
-        /// For a field that is too small for the estimate: the reduction that the next pass must
-        /// make, and the error that such passes have left.
-        std::optional<double> deepening;
-        double deepened_error = HUGE_VAL;
-        int deep_passes = 0;
-        double last_trace = HUGE_VAL;
-        double trace_share = 1;  ///< Of the smallest trace field that was seen, in the size of x.
-        double error_of_small_field = 0;  ///< Over its own size.
 
         [[nodiscard]] bool awaits_confirmation() const {
             return estimator.confirming_reduction() < 1 && !confirmed && idle_passes == 0;
@@ -79,6 +73,7 @@ private:
     /// residuals of such an x have shown.
     double measure_noise();
     Step take_pass(int max_iterations) override;
+    Step take_deep_pass(int max_iterations);
 
     /// Puts the residual of x in `r`, unless it is there.
     void load_residual(double* r);

@@ -18,7 +18,7 @@ public:
     /// The labels run from zero to below `count`. They, the prepared matrix and its scaling are on
     /// the builder. In a `saddle_point` the diagonal says nothing of a multiplier's effect.
     Fields(const Context& context, Buffer<Index> labels, int count, const kernels::Csr& prepared,
-           const IndexMap& map, const double* weights, const double* units, bool saddle_point);
+           const double* weights, const double* units, bool saddle_point);
 
     /// The unknowns of each field.
     [[nodiscard]] const std::vector<GlobalIndex>& sizes() const { return sizes_; }
@@ -29,6 +29,7 @@ public:
         std::vector<double> of_fields;
         /// The least that a field's largest value is of its size, unless it is zero.
         double least_share = 1;
+        bool has_zero_field = false;
     };
     [[nodiscard]] Weights weights_for(const double* x, double tolerance, bool transposed) const;
     /// max |weight × unit × x|, with a weight for each field. Null stands for units of one.
@@ -37,18 +38,16 @@ public:
     /// max |unit × x| in each field.
     [[nodiscard]] std::vector<double> largest_by_field(kernels::AnyVector x,
                                                        const double* units) const;
+    /// Sets each entry of y to the value of its field.
+    void fill(std::span<const double> values, double* y) const;
 
 private:
-    void measure_coupling(const kernels::Csr& prepared, const IndexMap& map);
-
     Context context_;
     Index rows_;
     Buffer<Index> labels_;
     std::vector<GlobalIndex> sizes_;
     /// How much one unit of each field changes the prepared equations, and their transpose.
     std::array<std::vector<double>, 2> effects_;
-    /// How strongly, up to 1, each field depends on each other there: a square table for each.
-    std::vector<double> couplings_;
 };
 
 }  // namespace wavelane::linalg

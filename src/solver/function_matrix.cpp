@@ -59,6 +59,45 @@ public:
         }
     }
 
+    [[nodiscard]] krylov::RowSizes measure_rows(const double* b, const double* x) const override {
+        device::Executor& device = context().device;
+        krylov::RowSizes sizes{matrix_.new_vector(), matrix_.new_vector()};
+        device.copy(sizes.diagonal.data(), matrix_.sizes_.data(), rows());
+        const Buffer<double> second = matrix_.new_vector();
+        multiply_with_random_signs(x, sizes.terms.data());
+        multiply_with_random_signs(x, second.data());
+        device.launch(rows(), kernels::EstimateTerms{b, x, sizes.diagonal.data(), second.data(),
+                                                     sizes.terms.data()});
+        return sizes;
+    }
+
+    /// The likeness shows cheaply that most x have no trace field. It may lack links, so products
+    /// have the last word on one that it finds.
+    [[nodiscard]] double trace_size(const krylov::TraceQuery& query) const override {
+        const linalg::SystemMatrix& likeness = matrix_.likeness_.given();
+        const linalg::DistributedRows given{likeness.for_setup(), likeness.map()};
+        if (transposed_ && !likeness.symmetric() && !transposed_likeness_) {
+            transposed_likeness_ = linalg::transpose(context().device.builder(), given);
+        }
+        Inspection inspection(context().device, builder_seconds_);
+        const TraceSearch::Found found =
+            search_.run(*this, transposed_likeness_ ? transposed_likeness_->view() : given,
+                        likeness.symmetric(), query, inspection);
+        if (!found.has_small_values) {
+            return HUGE_VAL;
+        }
+        return search_by_products(
+            *this, query, matrix_.symmetric_, found.size < HUGE_VAL,
+            [this](const double* x, double* y) { multiply_with_random_signs(x, y); });
+    }
+
+    [[nodiscard]] double builder_seconds() const override { return builder_seconds_; }
+
+    void forget_likeness() {
+        search_ = {};
+        transposed_likeness_.reset();
+    }
+
     void start_probe(double* weights, double* e) const override {
         context().device.launch(rows(), kernels::StartProbeBySizes{
                                             matrix_.prepared_sizes_.data(),
@@ -88,12 +127,21 @@ private:
         context().device.launch(rows(), kernels::ScaleEntries{nullptr, 1 / factor, y, y});
     }
 
+    void multiply_with_random_signs(const double* x, double* y) const {
+        const Buffer<double> mixed = matrix_.sample(++evaluations_);
+        context().device.launch(rows(), kernels::ScaleEntries{x, 1, mixed.data(), mixed.data()});
+        matrix_.call(transposed_, mixed.data(), y);
+    }
+
     [[nodiscard]] bool has_fixed_rows() const { return matrix_.likeness_.scaling().fixed_rows > 0; }
     [[nodiscard]] bool has_reactions() const override { return transposed_ && has_fixed_rows(); }
 
     const FunctionMatrix& matrix_;
     bool transposed_;
     mutable std::uint32_t evaluations_ = 0;
+    mutable std::optional<linalg::DistributedCsr> transposed_likeness_;
+    mutable TraceSearch search_;
+    mutable double builder_seconds_ = 0;
 };
 
 class FunctionMatrix::Product final : public linalg::Operator {
@@ -172,12 +220,14 @@ void FunctionMatrix::call_prepared(bool transposed, const double* x, double* y,
 krylov::Preparation FunctionMatrix::preparation(bool transposed) const {
     const krylov::Preparation like = likeness_.preparation();
     const krylov::Preparation own{
-        scale_,     like.weights, like.units, symmetric_ ? nullspace_ : nullptr,
-        nullspace_, false,        like.fields};
+        scale_,     like.weights, like.units,  symmetric_ ? nullspace_ : nullptr,
+        nullspace_, false,        like.fields, like.knows_all_fields};
     return transposed ? own.transposed() : own;
 }
 
 bool FunctionMatrix::inspect() {
+    forward_->forget_likeness();
+    backward_->forget_likeness();
     const Index rows = function_.rows;
     const double* units = likeness_.preparation().units;
     const Buffer<double> u = sample(0);

@@ -113,7 +113,8 @@ krylov::Preparation PreparedMatrix::preparation() const {
             .left_nullspace = on_both_sides ? nullspace_ : nullptr,
             .right_nullspace = nullspace_,
             .pinned = pinned_,
-            .fields = structure_.fields()};
+            .fields = structure_.fields(),
+            .knows_all_fields = structure_.knows_all_fields()};
 }
 
 void PreparedMatrix::prepare_alike(linalg::ScaledMatrix& other) const {

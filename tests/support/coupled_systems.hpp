@@ -165,6 +165,34 @@ private:
     }
 };
 
+/// A time step of two species. The second is made from the first at a low rate.
+struct TraceSpecies {
+    double back = 0;  ///< The rate at which the second makes the first.
+    double wind = 0;
+    double mobility = 1;  ///< Of the second.
+    Index side = 30;
+
+    [[nodiscard]] CoupledSystem system(double rate) const {
+        CoupledSystem result;
+        for (const std::map<Index, double>& scalar : flow_grid(side, wind)) {
+            const Index first = result.add_row(0);
+            const Index second = result.add_row(1);
+            for (const auto& [cell, value] : scalar) {
+                result.rows[first][2 * cell] = 0.01 * value;
+                result.rows[second][2 * cell + 1] = mobility * value;
+            }
+            result.rows[first][first] += 1;
+            result.rows[second][second] += 1;
+            result.rows[first][second] = -back;
+            result.rows[second][first] = -rate;
+        }
+        for (auto& row : result.rows) {
+            std::erase_if(row, [](const auto& entry) { return entry.second == 0; });
+        }
+        return result;
+    }
+};
+
 /// The generated cube of so many elements a side, which stands on its base.
 inline CoupledSystem solid_cube(Index side) {
     CoupledSystem cube{to_rows(load_problem("elasticity3d:" + std::to_string(side)).matrix)};

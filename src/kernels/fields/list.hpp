@@ -10,15 +10,14 @@
 
 namespace wavelane::kernels {
 
-using FieldKernels = List<TakeSelected, PutSelected, LargestInField, Combine, UndoPreparation,
-                          SubtractColumns, FillNoise>;
+using FieldKernels = List<TakeSelected, PutSelected, LargestInField, FillByField, Combine,
+                          UndoPreparation, SubtractColumns, FillNoise>;
 
 using FieldSetupKernels =
     List<PlaceFlagged, ListSelected, SelectEntries, SelectWithinLabels, SelectDiagonal, ScaleRows,
-         MeasureField, MeasureCoupling, FillByLabel, SampleSkewPairs, LabelBySign, MeasureBlocks,
-         LabelLongRows, MeasureMultiplierSums, ProposeSlaves, ChooseSlaves, ConfirmPairs,
-         InvertPairs, PlaceInNodes, TestNodes, TestSpecies, CountTwins, MeasureComponent,
-         FindPressureWeights>;
+         MeasureField, FillByLabel, SampleSkewPairs, LabelBySign, MeasureBlocks, LabelLongRows,
+         MeasureMultiplierSums, ProposeSlaves, ChooseSlaves, ConfirmPairs, InvertPairs,
+         PlaceInNodes, TestNodes, TestSpecies, CountTwins, MeasureComponent, FindPressureWeights>;
 
 template <>
 struct KernelsOf<Module::fields> : decltype(FieldKernels{} + FieldSetupKernels{}) {};

@@ -2,10 +2,8 @@
 
 // Vectors whose entries belong to different fields.
 
-#include <bit>
 #include <cmath>
 
-#include "kernels/atomic.hpp"
 #include "kernels/linalg/csr.hpp"
 #include "kernels/linalg/vector.hpp"
 
@@ -27,6 +25,17 @@ struct LargestInField : Maximizing {
     [[nodiscard]] Cost cost(Index n) const {
         return per_item(n, 4 + x.item_bytes() + (weights != nullptr ? 8 : 0));
     }
+};
+
+struct FillByField {
+    static constexpr const char* name = "fill-by-field";
+    static constexpr Shape shape = Shape::index;
+    const Index* labels;
+    const double* values;
+    double* y;
+
+    HOST_DEVICE void operator()(Index i) const { y[i] = values[labels[i]]; }
+    static Cost cost(Index n) { return per_item(n, 12); }
 };
 
 struct FieldSums {
@@ -77,37 +86,6 @@ struct MeasureField {
         return {1, 1, std::log(size) - std::log(unit), std::log(size) - std::log(weight)};
     }
     static Cost cost(Index n) { return per_item(n, 4); }
-};
-
-/// Finds how strongly each field's equations depend on each other field: the largest such entry, as
-/// a part of its column's diagonal. The same follows for the transposed equations.
-struct MeasureCoupling {
-    static constexpr const char* name = "measure-coupling";
-    static constexpr Shape shape = Shape::index;
-    Csr matrix;
-    const Index* labels;     ///< Of the ghosts too.
-    const double* diagonal;  ///< Likewise.
-    Index fields;
-    std::int32_t* shares;  ///< Two square tables, of the bits of floats up to one.
-
-    HOST_DEVICE void raise(Index row, Index column, double entry, double own) const {
-        const double share = entry < std::fabs(own) ? entry / std::fabs(own) : 1;
-        const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(share));
-        if (std::int32_t* target = shares + Offset{row} * fields + column;
-            atomic_load(target) < bits) {
-            atomic_max(target, bits);
-        }
-    }
-    HOST_DEVICE void operator()(Index i) const {
-        const Csr::Row row = matrix.row(i);
-        for (Index k = 0; k < row.length; ++k) {
-            if (const Index j = row.column(k); labels[j] != labels[i] && row.values[k] != 0) {
-                raise(labels[i], labels[j], std::fabs(row.values[k]), diagonal[j]);
-                raise(fields + labels[j], labels[i], std::fabs(row.values[k]), diagonal[i]);
-            }
-        }
-    }
-    [[nodiscard]] Cost cost(Index /*n*/) const { return matrix.pass(12, 2); }
 };
 
 /// y = first_scale × first + second_scale × second + shift × *amount. Null leaves a term out.

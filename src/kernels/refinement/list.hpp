@@ -4,13 +4,16 @@
 #include "kernels/refinement/matrix_free.hpp"
 #include "kernels/refinement/probe.hpp"
 #include "kernels/refinement/residual.hpp"
+#include "kernels/refinement/small_fields.hpp"
 #include "kernels/refinement/trace.hpp"
 
 namespace wavelane::kernels {
 
 using RefinementKernels =
     List<TrueResidual, CompensatedResidual, RelaxFixedRows, ProbeResidual, FillSample, MeasureRows,
-         ResidualOfProduct, RoundingOfProduct, RelaxByProduct, StartProbeBySizes, ProbeOfProduct>;
+         ResidualOfProduct, RoundingOfProduct, RelaxByProduct, StartProbeBySizes, ProbeOfProduct,
+         MeasureTerms, EstimateTerms, DropBelow, FlushSmallValues, SizeUnknowns, MarkSizes,
+         MarkDependents, LargestUnmarked>;
 
 template <>
 struct KernelsOf<Module::refinement>

@@ -20,65 +20,135 @@ struct TraceEvidence {
     double small = 0;
     double stuck = 0;          ///< Small ones from which the walk reaches no large value.
     double at_interface = 0;   ///< Small ones that a large neighbour depends on strongly.
-    double largest_small = 0;  ///< A value, and no count.
+    double cancelled = 0;      ///< Small ones in whose rows far larger terms cancel.
+    double largest_small = 0;  ///< These two are values, and no counts.
+    double largest_cancelled = 0;
 };
 
-struct SampleSmallValues {
-    static constexpr const char* name = "sample-small-values";
+struct GatheringEvidence {
     static constexpr Shape shape = Shape::reduction;
     using Value = TraceEvidence;
+
+    HOST_DEVICE static Value join(const Value& a, const Value& b) {
+        return {a.rows + b.rows,
+                a.small + b.small,
+                a.stuck + b.stuck,
+                a.at_interface + b.at_interface,
+                a.cancelled + b.cancelled,
+                larger(a.largest_small, b.largest_small),
+                larger(a.largest_cancelled, b.largest_cancelled)};
+    }
+};
+
+/// An x in which each known field counts as if it were as large as the largest.
+struct WeightedValues {
+    const double* x;
+    const double* weights;  ///< Null stands for ones.
+    const double* units;    ///< Zero in the rows that fix a value, which are exact. It may be null.
+
+    [[nodiscard]] HOST_DEVICE double weight(Index i) const {
+        return weights != nullptr ? weights[i] : 1;
+    }
+    [[nodiscard]] HOST_DEVICE double size(Index i) const { return std::fabs(x[i]) * weight(i); }
+    [[nodiscard]] HOST_DEVICE bool is_exact(Index i) const {
+        return units != nullptr && units[i] == 0;
+    }
+};
+
+/// x and the weights go on over the ghosts.
+struct SampleSmallValues : GatheringEvidence, WeightedValues {
+    static constexpr const char* name = "sample-small-values";
     /// Enough to leave a boundary's zone on any mesh that fits a device.
     static constexpr int most_paces = 512;
     static constexpr Index longest_row = 512;
     Csr matrix;
-    const double* x;      ///< Of the ghosts too.
-    const double* units;  ///< Zero in the rows that fix a value, which are exact. It may be null.
+    const double* b;
     double large;
     /// A stiff material is then joined to the soft one beside it, which depends on it.
     bool symmetric;
     Value* result;
 
-    HOST_DEVICE static Value join(const Value& a, const Value& b) {
-        return {a.rows + b.rows, a.small + b.small, a.stuck + b.stuck,
-                a.at_interface + b.at_interface, larger(a.largest_small, b.largest_small)};
+    [[nodiscard]] HOST_DEVICE bool is_two_way(Index i, Index j) const {
+        return symmetric || j >= matrix.rows || matrix.at(j, i) != 0;
+    }
+    [[nodiscard]] HOST_DEVICE bool is_stiff_beside(Index i, Index j, double coupling) const {
+        if (!symmetric || j >= matrix.rows || weight(i) != weight(j)) {
+            return false;
+        }
+        const double soft = std::fabs(matrix.at(j, j));
+        return soft > 0 && coupling >= strong_coupling * soft;
     }
 
     struct Pace {
         Index to;
         bool crosses_interface;
     };
+    /// To the largest neighbour over a link that DependenceGraph would call strong.
     [[nodiscard]] HOST_DEVICE Pace uphill(Index i) const {
         const Csr::Row row = matrix.row(i);
         const double bar = strong_coupling * std::fabs(matrix.at(i, i));
-        Pace best{i, false};
+        Pace two_way{i, false};
+        Index one_way = i;
+        bool diffuses = false;
         for (Index k = 0; k < smaller(row.length, longest_row); ++k) {
             const Index j = row.column(k);
-            const double coupling = std::fabs(row.values[k]);
-            if (std::fabs(x[j]) > std::fabs(x[best.to]) && coupling > 0 &&
-                (coupling >= bar || (symmetric && j < matrix.rows &&
-                                     coupling >= strong_coupling * std::fabs(matrix.at(j, j))))) {
-                best = {j, coupling < bar};
+            const bool is_higher = size(j) > size(two_way.to);
+            const double coupling = std::fabs(row.values[k]) * weight(i) / weight(j);
+            if (j == i || coupling == 0 || (diffuses && !is_higher) ||
+                (coupling < bar && !is_stiff_beside(i, j, coupling))) {
+                continue;
+            }
+            if (is_two_way(i, j)) {
+                diffuses = true;
+                two_way = is_higher ? Pace{j, coupling < bar} : two_way;
+            } else if (size(j) > size(one_way)) {
+                one_way = j;
             }
         }
-        return best;
+        return diffuses ? two_way : Pace{one_way, false};
+    }
+
+    /// Whether the right-hand side, or a term of its own known field, dwarfs this unknown. Terms
+    /// with an equal mirror entry do not count: they cancel where a solid's component vanishes.
+    [[nodiscard]] HOST_DEVICE bool is_cancelled(Index i) const {
+        constexpr double equal_to_rounding = 1e-6;
+        const Csr::Row row = matrix.row(i);
+        double largest_entry = 0;
+        double largest_term = std::fabs(b[i]);
+        for (Index k = 0; k < smaller(row.length, longest_row); ++k) {
+            const Index j = row.column(k);
+            const double entry = weight(j) == weight(i) ? std::fabs(row.values[k]) : 0;
+            largest_entry = larger(largest_entry, entry);
+            if (!symmetric && entry * std::fabs(x[j]) > largest_term && j < matrix.rows &&
+                std::fabs(row.values[k] - matrix.at(j, i)) > equal_to_rounding * entry) {
+                largest_term = entry * std::fabs(x[j]);
+            }
+        }
+        return largest_entry > 0 &&
+               largest_entry * std::fabs(x[i]) < strong_coupling * largest_term;
     }
 
     HOST_DEVICE Value operator()(Index sample) const {
         const auto i = static_cast<Index>(scramble(sample + 1) % matrix.rows);
-        if (std::fabs(x[i]) >= large || (units != nullptr && units[i] == 0)) {
+        if (size(i) >= large || is_exact(i)) {
             return {.rows = 1};
         }
         const Pace first = uphill(i);
         Index before = i;
         Index at = first.to;
         for (int pace = 1;
-             pace < most_paces && at != before && at < matrix.rows && std::fabs(x[at]) < large;
-             ++pace) {
+             pace < most_paces && at != before && at < matrix.rows && size(at) < large; ++pace) {
             before = at;
             at = uphill(at).to;
         }
-        const bool at_interface = first.crosses_interface && std::fabs(x[first.to]) >= large;
-        return {1, 1, std::fabs(x[at]) < large ? 1.0 : 0, at_interface ? 1.0 : 0, std::fabs(x[i])};
+        const bool cancelled = is_cancelled(i);
+        return {.rows = 1,
+                .small = 1,
+                .stuck = size(at) < large ? 1.0 : 0,
+                .at_interface = first.crosses_interface && size(first.to) >= large ? 1.0 : 0,
+                .cancelled = cancelled ? 1.0 : 0,
+                .largest_small = size(i),
+                .largest_cancelled = cancelled ? size(i) : 0};
     }
     static Cost cost(Index n) { return per_item(n, 1000); }
 };

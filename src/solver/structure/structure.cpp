@@ -103,7 +103,7 @@ void Structure::settle(const linalg::SystemMatrix& prepared, const linalg::Scali
     }
     fields_.reset();
     if (count > 1) {
-        fields_.emplace(context_, std::move(labels), count, prepared.for_setup(), prepared.map(),
+        fields_.emplace(context_, std::move(labels), count, prepared.for_setup(),
                         scaling.weights.data(), scaling.units.data(), multipliers_.has_value());
     }
 }

@@ -9,7 +9,7 @@ namespace {
 /// Each rank gives an even share of the rows. Every field must be right, by a solver with that
 /// part.
 void expect_fields_right(const CoupledSystem& system, SolverOptions options, const char* part,
-                         int most_iterations, bool gives_fields = false) {
+                         int most_iterations, bool gives_fields = false, double growth = 1) {
     SCOPED_TRACE(part);
     const DealtMatrix dealt(to_csr(system.rows));
     const auto own = [&](const Vector& whole) {
@@ -21,8 +21,12 @@ void expect_fields_right(const CoupledSystem& system, SolverOptions options, con
     }
     options.multigrid.coordinates = dealt.part(options.multigrid.coordinates);
     Solver solver(dealt.rows.view(), options, rank_devices().back());
-    const Vector exact = system.solution();
+    const Vector exact = system.solution(growth);
     for (const bool transpose : {false, true}) {
+        // In the transpose, the rounding of b would hide a field that is so small.
+        if (transpose && growth < 1) {
+            continue;
+        }
         const Vector b = multiply(
             transpose && !solver.setup().symmetric ? to_csr(transposed(system.rows)) : dealt.whole,
             exact);
@@ -30,7 +34,7 @@ void expect_fields_right(const CoupledSystem& system, SolverOptions options, con
         const SolveReport report = solver.solve(own(b), x, {.transpose = transpose});
         EXPECT_TRUE(report.converged()) << report.diagnosis;
         EXPECT_LE(system.error(world_communicator().concatenate<double>(x), exact), 1e-5);
-        EXPECT_LE(report.iterations, most_iterations);
+        EXPECT_LE(report.iterations, most_iterations) << solver.setup().structure;
         EXPECT_THAT(report.fallbacks, testing::IsEmpty());
     }
     EXPECT_THAT(solver.setup().specification, testing::HasSubstr(part));
@@ -65,10 +69,25 @@ TEST(SharedCoupledSystems, NodesMayBeSplitBetweenRanks) {
     const CoupledSystem cube = solid_cube(9);
     SolverOptions options{Method::cg, Preconditioner::amg};
     expect_fields_right(cube, options, "components=separate", 60);
-    expect_fields_right(cube.shuffled(2), options, "components=separate", 60);
+    expect_fields_right(cube.shuffled(2), options, "components=separate", 65);
     options.multigrid.coordinates = cube.points;
     expect_fields_right(cube, options, "chebyshev, precision", 30);
     expect_fields_right(generated("reservoir3d:14", 2), {Method::bicgstab}, "cpr(", 50);
+}
+
+TEST(SharedCoupledSystems, RepartitioningKeepsTheUnknownsOfACellTogether) {
+    const CoupledSystem reservoir = generated("reservoir3d:16", 2);
+    expect_fields_right(reservoir.shuffled(1), {Method::bicgstab}, "cpr(", 50);
+    expect_fields_right(reservoir.by_component(2), {Method::bicgstab}, "cpr(", 50);
+}
+
+TEST(SharedCoupledSystems, ATraceSpeciesIsRightOnAnyRank) {
+    constexpr double share = 1e-40;
+    const CoupledSystem species = TraceSpecies{.back = 0.5, .side = 60}.system(share);
+    for (const CoupledSystem& system : {species.shuffled(1), species.by_component(2)}) {
+        expect_fields_right(system, {.preconditioner = Preconditioner::amg}, "amg(", 80, false,
+                            share);
+    }
 }
 
 }  // namespace

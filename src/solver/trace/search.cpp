@@ -1,0 +1,212 @@
+#include "solver/trace/search.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "linalg/ghost_values.hpp"
+
+namespace wavelane::solver {
+namespace {
+
+using kernels::TraceEvidence;
+using linalg::Buffer;
+
+constexpr Index samples = 1024;
+/// A field has at least this share of the unknowns, as one of 64 species does.
+constexpr double least_share_of_field = 0.01;
+/// The smallest field that counts has over twice this share of the samples.
+constexpr double least_share_of_samples = 0.004;
+/// In a random x, terms cancel by chance in up to a third as many rows as this.
+constexpr double least_cancelled_share = 0.04;
+/// Two continua in one place, as of fractures and rock, have an interface at nearly every unknown.
+constexpr double share_at_interface = 0.9;
+constexpr double least_share_of_continuum = 0.1;
+/// The unknowns that are within this of the largest that is left start the next set.
+constexpr double range_of_seeds = 1e-2;
+/// The stopping test leaves this margin, so a field within it of another needs no size of its own.
+constexpr double same_size = 10;
+/// Products cannot tell a decay from a chain of fields, so they follow only so many sets.
+constexpr int most_sets_by_products = 16;
+
+/// The size of the smallest field that lies right beside far larger values. `gather` gives the
+/// evidence of the values below a size.
+double smallest_beside_large(TraceEvidence found,
+                             const std::function<TraceEvidence(double)>& gather) {
+    for (double smallest = HUGE_VAL;; found = gather(smallest / same_size)) {
+        const bool is_continuum =
+            found.at_interface >
+            std::max(share_at_interface * found.small, least_share_of_continuum * found.rows);
+        const double size = is_continuum ? found.largest_small : found.largest_cancelled;
+        if (size == 0 || (!is_continuum && found.cancelled <= least_cancelled_share * found.rows)) {
+            return smallest;
+        }
+        smallest = size;
+    }
+}
+
+/// Marks one set after another from the top, and returns the size of the last that is a field.
+double smallest_unlinked(const std::function<double()>& largest_unmarked,
+                         const std::function<bool(double)>& marks_a_field, int most_sets) {
+    double smallest = HUGE_VAL;
+    for (int set = 0; set < most_sets; ++set) {
+        const double top = largest_unmarked();
+        if (top < krylov::TraceQuery::least_size) {
+            break;
+        }
+        smallest = marks_a_field(range_of_seeds * top) ? top : smallest;
+    }
+    return smallest;
+}
+
+GlobalIndex least_field(const krylov::Equations& equations) {
+    return static_cast<GlobalIndex>(least_share_of_field *
+                                    static_cast<double>(equations.total_rows()));
+}
+
+/// How large each unknown is, or will be, on the device.
+class UnknownSizes {
+public:
+    UnknownSizes(const krylov::Equations& equations, const krylov::TraceQuery& query,
+                 const double* weights, bool symmetric)
+        : values{query.x, weights, equations.preparation().units},
+          rows(equations.measure_rows(query.b, query.x)),
+          sizes(equations.context().device, equations.rows()),
+          equations_(equations),
+          cancelling_(symmetric ? query.b : rows.terms.data()),
+          evidence_(gather(query.large)) {}
+
+    [[nodiscard]] double smallest_cancelled() const {
+        return smallest_beside_large(evidence_, [this](double large) { return gather(large); });
+    }
+
+    kernels::WeightedValues values;
+    krylov::RowSizes rows;
+    Buffer<double> sizes;
+
+private:
+    [[nodiscard]] TraceEvidence gather(double large) const {
+        return equations_.context().reduce(equations_.rows(),
+                                           kernels::SizeUnknowns{{},
+                                                                 values,
+                                                                 rows.terms.data(),
+                                                                 rows.diagonal.data(),
+                                                                 cancelling_,
+                                                                 large,
+                                                                 sizes.data()});
+    }
+
+    const krylov::Equations& equations_;
+    const double* cancelling_;  ///< As in SampleSmallValues::is_cancelled.
+    TraceEvidence evidence_;
+};
+
+}  // namespace
+
+bool TraceSearch::has_graph_for(std::span<const double> field_weights) const {
+    constexpr double tolerated_change = 2;
+    return graph_ && std::ranges::equal(field_weights, weights_of_graph_, [](double a, double b) {
+               return std::max(a / b, b / a) <= tolerated_change;
+           });
+}
+
+TraceSearch::Found TraceSearch::run(const krylov::Equations& equations,
+                                    const linalg::DistributedRows& rows, bool symmetric,
+                                    const krylov::TraceQuery& query, Inspection& inspection) {
+    const linalg::Context& context = equations.context();
+    device::Executor& device = context.device;
+    const Index width = rows.matrix.width();
+    const Buffer<double> weights = equations.weights_of_unknowns(query.field_weights, width);
+    if (!query.field_weights.empty()) {
+        linalg::fetch_ghosts(device, rows.map, weights.data());
+    }
+    const linalg::WithGhosts x(device, rows.map, query.x);
+    const kernels::WeightedValues values{
+        inspection.take(x.data(), width), inspection.take(weights.data(), weights.size()),
+        inspection.take(equations.preparation().units, equations.rows())};
+    const double* b = inspection.take(query.b, equations.rows());
+    const auto gather = [&](double large) {
+        return context.builder().reduce(
+            std::min(samples, equations.rows()),
+            kernels::SampleSmallValues{{}, values, rows.matrix, b, large, symmetric});
+    };
+    const TraceEvidence sampled = gather(query.large);
+    Found found{smallest_beside_large(sampled, gather),
+                sampled.small > least_share_of_samples * sampled.rows};
+    if (sampled.stuck <= least_share_of_samples * sampled.rows) {
+        return found;
+    }
+
+    if (!has_graph_for(query.field_weights)) {
+        graph_.emplace(linalg::download(device.builder(), rows.matrix), rows.map, symmetric,
+                       device::to_host(device, weights.data(), weights.size()));
+        weights_of_graph_.assign(query.field_weights.begin(), query.field_weights.end());
+    }
+    if (graph_->is_connected()) {
+        return found;
+    }
+    const UnknownSizes unknowns(equations, query, weights.data(), symmetric);
+    const std::vector<double> sizes =
+        device::to_host(device, unknowns.sizes.data(), equations.rows());
+    DependenceGraph::Marks marks = graph_->no_marks();
+    if (equations.total_rows() - graph_->mark_from(sizes, query.large, marks) <=
+        least_field(equations)) {
+        return found;
+    }
+    graph_->mark_decay(least_field(equations), marks);
+    const auto largest_unmarked = [&] {
+        double top = 0;
+        for (Index i = 0; i < equations.rows(); ++i) {
+            top = std::max(top, marks[i] == 0 ? sizes[i] : 0);
+        }
+        return context.comm.largest(top);
+    };
+    const auto marks_a_field = [&](double least) {
+        return graph_->mark_from(sizes, least, marks) > least_field(equations);
+    };
+    found.size = std::min(found.size, smallest_unlinked(largest_unmarked, marks_a_field, INT_MAX));
+    return found;
+}
+
+double search_by_products(const krylov::Equations& equations, const krylov::TraceQuery& query,
+                          bool symmetric, bool may_have_unlinked,
+                          const std::function<void(const double*, double*)>& multiply) {
+    const linalg::Context& context = equations.context();
+    const Index rows = equations.rows();
+    const Buffer<double> weights = equations.weights_of_unknowns(query.field_weights, rows);
+    const UnknownSizes unknowns(equations, query, weights.data(), symmetric);
+    const double cancelled = unknowns.smallest_cancelled();
+    if (!may_have_unlinked) {
+        return cancelled;
+    }
+
+    const auto marks = Buffer<double>::zeros(context.device, rows);
+    const Buffer<double> product(context.device, rows);
+    const double* sizes = unknowns.sizes.data();
+    // Each step costs a product. So a set spreads where x is still zero only until it is a field.
+    const auto mark_from = [&](double least, double enough) {
+        double marked = context.reduce(
+            rows, kernels::MarkSizes{{}, unknowns.values, sizes, least, marks.data()});
+        for (double added = marked; added > 0; marked += added) {
+            multiply(marks.data(), product.data());
+            added = context.reduce(rows, kernels::MarkDependents{{},
+                                                                 unknowns.values,
+                                                                 product.data(),
+                                                                 unknowns.rows.diagonal.data(),
+                                                                 sizes,
+                                                                 marked > enough,
+                                                                 marks.data()});
+        }
+        return marked;
+    };
+    mark_from(query.large, 0);
+    const auto field = static_cast<double>(least_field(equations));
+    const auto largest_unmarked = [&] {
+        return context.reduce(rows, kernels::LargestUnmarked{{}, sizes, marks.data()});
+    };
+    const auto marks_a_field = [&](double least) { return mark_from(least, field) > field; };
+    return std::min(cancelled,
+                    smallest_unlinked(largest_unmarked, marks_a_field, most_sets_by_products));
+}
+
+}  // namespace wavelane::solver

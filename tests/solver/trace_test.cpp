@@ -1,0 +1,235 @@
+#include "solver/coupled_fixture.hpp"
+
+namespace wavelane::test {
+namespace {
+
+/// Jacobi's own iteration keeps the digits of every field of a dominant M-matrix.
+Vector by_jacobi(const CoupledSystem& system, const Vector& b, int sweeps = 300) {
+    const CsrMatrix matrix = to_csr(system.rows);
+    Vector exact(b.size());
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+        const Vector product = multiply(matrix, exact);
+        for (Index i = 0; i < system.size(); ++i) {
+            exact[i] += (b[i] - product[i]) / system.rows[i].at(i);
+        }
+    }
+    return exact;
+}
+
+/// Adds a field that diffuses and decays on a grid, and returns its first row.
+Index add_species(CoupledSystem& system, int field, Index side) {
+    const Index first = system.size();
+    for (const std::map<Index, double>& scalar : shifted(flow_grid(side, 0), 1)) {
+        const Index row = system.add_row(field);
+        for (const auto& [cell, value] : scalar) {
+            system.rows[row][first + cell] = value;
+        }
+    }
+    return first;
+}
+
+Vector source_in_first_field(const CoupledSystem& system) {
+    return tabulate(system.size(),
+                    [&](Index i) { return system.fields[i] == 0 ? 2 + kernels::noise(i + 1) : 0; });
+}
+
+}  // namespace
+
+class TraceFields : public CoupledTest {
+protected:
+    static void expect_right(const CoupledSystem& system, const Vector& b,
+                             const SolverOptions& options = {}) {
+        const Solved solved = solve(to_csr(system.rows), b, options);
+        EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+        EXPECT_LE(system.error(solved.x, by_jacobi(system, b)), 1e-5) << solved.setup.specification;
+    }
+};
+WAVELANE_TEST_ON_EVERY_DEVICE(TraceFields);
+
+TEST_P(TraceFields, ATraceSpeciesIsRightToItsOwnSize) {
+    constexpr Index side = 30;
+    constexpr Index cells = side * side;
+    for (const double coupling : {1e-4, 1e-7, 1e-12}) {
+        for (const bool by_species : {false, true}) {
+            SCOPED_TRACE(coupling);
+            // A time step in which the second species is made from the first, and only from that.
+            const auto unknown = [=](Index cell, int species) {
+                return by_species ? species * cells + cell : 2 * cell + species;
+            };
+            const Rows grid = flow_grid(side, 0);
+            Rows rows(2 * cells);
+            Vector b(rows.size());
+            for (Index i = 0; i < cells; ++i) {
+                for (const auto& [j, value] : grid[i]) {
+                    rows[unknown(i, 0)][unknown(j, 0)] = 0.01 * value + (i == j ? 1 : 0);
+                    rows[unknown(i, 1)][unknown(j, 1)] = value + (i == j ? 1 : 0);
+                }
+                rows[unknown(i, 1)][unknown(i, 0)] = -coupling;
+                b[unknown(i, 0)] = 2 + kernels::noise(i + 1);
+            }
+            const Solved solved = solve(to_csr(rows), b);
+            EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+            EXPECT_THAT(solved.setup.fields, testing::ElementsAre(cells, cells));
+            // Its own equations, scaled to one, have a condition number under ten.
+            const auto of = [&](int species, double scale) {
+                return tabulate(cells,
+                                [&](Index i) { return scale * solved.x[unknown(i, species)]; });
+            };
+            EXPECT_LE(deviation(multiply(to_csr(shifted(grid, 1)), of(1, 1 / coupling)), of(0, 1)),
+                      1e-5);
+        }
+    }
+}
+
+TEST_P(TraceFields, TraceSpeciesAreRightInAnyNumbering) {
+    unsigned seed = 0;
+    for (const double coupling : {1e-3, 1e-7, 1e-11}) {
+        for (const TraceSpecies& kind :
+             {TraceSpecies{}, TraceSpecies{.back = coupling}, TraceSpecies{.back = 0.5},
+              TraceSpecies{.wind = 30}, TraceSpecies{.mobility = 0}}) {
+            SCOPED_TRACE(testing::Message() << "case " << ++seed);
+            const CoupledSystem system = kind.system(coupling).shuffled(seed);
+            for (const Preconditioner chosen : {Preconditioner::automatic, Preconditioner::amg}) {
+                expect_fields_right(system, {.preconditioner = chosen}, coupling);
+            }
+        }
+    }
+}
+
+TEST_P(TraceFields, ATraceSpeciesIsRightAroundAPointSource) {
+    const CoupledSystem system = TraceSpecies{}.system(1e-7).shuffled(1);
+    Vector b(system.size());
+    b[std::ranges::find(system.fields, 0) - system.fields.begin()] = 1;
+    expect_right(system, b);
+}
+
+TEST_P(TraceFields, ATraceSpeciesIsRightThoughMadeInOnePlaceOrGuessedAsZero) {
+    CoupledSystem system = TraceSpecies{}.system(1e-9);
+    for (Index second = 1; second < system.size(); second += 2) {
+        if (second > 60) {
+            system.rows[second].erase(second - 1);
+        }
+    }
+    system = system.shuffled(2);
+    expect_fields_right(system, {}, 1e-9);
+
+    const CsrMatrix matrix = to_csr(system.rows);
+    const Vector exact = system.solution(1e-9);
+    Vector x =
+        tabulate(system.size(), [&](Index i) { return system.fields[i] == 0 ? exact[i] : 0; });
+    EXPECT_TRUE(Solver(matrix.view(), {}, device()).solve(multiply(matrix, exact), x).converged());
+    EXPECT_LE(system.error(x, exact), 1e-5);
+}
+
+TEST_P(TraceFields, ATraceSpeciesIsRightFarBelowTheOthersRounding) {
+    for (const Preconditioner chosen : {Preconditioner::automatic, Preconditioner::amg}) {
+        for (const double share : {1e-20, 1e-40, 1e-200}) {
+            SCOPED_TRACE(share);
+            const CoupledSystem system = TraceSpecies{.back = 0.5}.system(share).shuffled(3);
+            expect_fields_right(system, {.preconditioner = chosen}, share);
+            expect_fields_right(system, {.preconditioner = chosen, .fields = system.fields}, share);
+        }
+        // A species that is absent must not be chased.
+        const CoupledSystem absent = TraceSpecies{.back = 0.5}.system(0).shuffled(3);
+        const CsrMatrix matrix = to_csr(absent.rows);
+        const Solved solved =
+            solve(matrix, multiply(matrix, absent.solution(0)), {.preconditioner = chosen});
+        EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+        EXPECT_LE(deviation(solved.x, absent.solution(0)), 1e-6);
+        EXPECT_LE(solved.report.iterations, 40);
+    }
+}
+
+TEST_P(TraceFields, AFunctionsTraceSpeciesIsRightWithOrWithoutALikeness) {
+    for (const double share : {1e-7, 1e-30}) {
+        SCOPED_TRACE(share);
+        const CoupledSystem system = TraceSpecies{.back = 0.5}.system(share).shuffled(4);
+        const CsrMatrix matrix = to_csr(system.rows);
+        const CsrMatrix adjoint = to_csr(transposed(system.rows));
+        const CsrMatrix uncoupled = to_csr(TraceSpecies{}.system(0).shuffled(4).rows);
+        const Vector b = source_in_first_field(system);
+        const Vector exact = by_jacobi(system, b);
+        for (const SolverOptions& options :
+             {SolverOptions{}, SolverOptions{.preconditioner_matrix = uncoupled.view()}}) {
+            for (const bool transpose : {false, true}) {
+                Solver solver(function_of(transpose ? adjoint : matrix), options, device());
+                Vector x(b.size());
+                const SolveReport report = solver.solve(b, x, {.transpose = transpose});
+                EXPECT_TRUE(report.converged()) << report.diagnosis;
+                EXPECT_LE(system.error(x, exact), 1e-5) << solver.setup().specification;
+            }
+        }
+    }
+}
+
+TEST_P(TraceFields, ATraceSpeciesIsRightBesideAFlow) {
+    constexpr Index side = 24;
+    for (const double share : {1e-8, 1e-30}) {
+        CoupledSystem system = BoxFlow{}.system();
+        const Index first = add_species(system, 2, side);
+        Vector exact = system.solution();
+        for (Index i = first; i < system.size(); ++i) {
+            system.rows[i][i - first] = share;
+            exact[i] *= share;
+        }
+        const CsrMatrix matrix = to_csr(system.rows);
+        // A guess that has all but the species must not pass.
+        Vector x = tabulate(system.size(), [&](Index i) { return i < first ? exact[i] : 0; });
+        EXPECT_TRUE(Solver(matrix.view(), with_schur, device())
+                        .solve(multiply(matrix, exact), x)
+                        .converged());
+        EXPECT_LE(system.error(x, exact), 1e-5) << share;
+    }
+}
+
+TEST_P(TraceFields, ASmallFieldIsRightThoughAllCouplingsAreStrong) {
+    constexpr Index side = 24;
+    for (const double exchange : {0.0, 0.4}) {
+        CoupledSystem system;
+        add_species(system, 0, side);
+        const Index first = add_species(system, 1, side);
+        for (Index cell = 0; cell < first && exchange > 0; ++cell) {
+            system.rows[cell][first + cell] = system.rows[first + cell][cell] = -exchange;
+        }
+        for (const Preconditioner chosen : {Preconditioner::jacobi, Preconditioner::amg}) {
+            expect_fields_right(system.shuffled(5), {.preconditioner = chosen}, 1e-7);
+        }
+    }
+}
+
+TEST_P(TraceFields, ASpeciesIsRightThoughMadeWhereTheOtherHasDecayed) {
+    constexpr Index side = 24;
+    CoupledSystem system;
+    add_species(system, 0, side);
+    const Index first = add_species(system, 1, side);
+    for (Index cell = first - side; cell < first; ++cell) {
+        system.rows[first + cell][cell] = -1;
+    }
+    const Vector b = tabulate(system.size(), [](Index i) { return i < side ? 1.0 : 0; });
+    expect_right(system, b, {.preconditioner = Preconditioner::amg});
+}
+
+TEST_P(TraceFields, EveryMemberOfADecayChainIsRight) {
+    constexpr Index side = 12;
+    constexpr int members = 14;
+    CoupledSystem chain;
+    for (int member = 0; member < members; ++member) {
+        const Index first = add_species(chain, member, side);
+        for (Index i = first; i < chain.size() && member > 0; ++i) {
+            chain.rows[i][i - side * side] = -1e-4;
+        }
+    }
+    chain = chain.shuffled(6);
+    expect_right(chain, source_in_first_field(chain), {.preconditioner = Preconditioner::amg});
+}
+
+TEST_P(TraceFields, ADecayIsNotTakenForATraceSpecies) {
+    const CsrMatrix short_step = to_csr(shifted(flow_grid(40, 0), 100));
+    Vector b(short_step.rows());
+    b[820] = 1;
+    const Solved solved = solve(short_step, b);
+    EXPECT_TRUE(solved.report.converged());
+    EXPECT_LE(solved.report.iterations, 6);
+}
+
+}  // namespace wavelane::test
