@@ -66,7 +66,7 @@ struct Case {
     bool is_trial = false;
     /// Its input, if it is a whole job done in the usual way, such as the report opens with.
     std::optional<WholeJob> job;
-    /// Whether the engines finish it within a few million cycles, which take a minute to simulate.
+    /// Whether `fpga-sim` gets through it in a minute or two.
     bool suits_simulation = false;
 };
 

@@ -129,7 +129,11 @@ void plan_electrode(Plan& plan) {
     }
 
     add_kernels(plan, small ? 1 : 3);
-    add_whole_job(plan, cell, ElectrodeMethod::direct).suits_simulation = true;
+    // A slab has so many wave vectors that only a single copy can be simulated.
+    add_whole_job(plan, {1, ions, cell.exact}, ElectrodeMethod::direct).suits_simulation = true;
+    if (!small) {
+        add_whole_job(plan, cell, ElectrodeMethod::direct);
+    }
     add_solve(plan, cell, ElectrodeMethod::matrix);
     if (!plan.has_launch_forms()) {
         add_solve(plan, cell, ElectrodeMethod::fast).leads = true;
