@@ -19,8 +19,7 @@ constexpr double margin_of_deepening = 0.1;
 constexpr double margin_of_noise = 10;
 /// A flush raises the error by about the gain, so the next waits until it has fallen this far.
 constexpr double fall_between_flushes = 1e-4;
-/// A restart cycle need only creep on.
-constexpr double least_gain = 0.99;
+constexpr double least_gain = 0.9;
 constexpr int most_idle_passes = 3;
 /// A function's sums round too, and the size of its terms is only sampled.
 constexpr double rounding_of_function = 16;
@@ -88,7 +87,7 @@ SmallFields::Boosted SmallFields::load_residual() const {
 
 SmallFields::Boosted SmallFields::begin_pass() {
     const Boosted boosted = load_residual();
-    awaits_pass_ = false;
+    awaits_pass_ = was_cut_short_ = false;
     ++passes_;
     return boosted;
 }
@@ -116,24 +115,30 @@ SmallFields::Verdict SmallFields::judge(const ResidualNorms& norms, double error
         large_share_ = std::clamp(error / allowed / 3, least_large, most_large);
         error_at_flush_ = error;
     }
-    const double share = smallest_share(norms);
-    if (passes_ > 0 && error > allowed * share) {
-        error = std::min(error, error_above_rounding(norms));
+    error = passes_ > 0 ? std::min(error, error_above_rounding(norms)) : error;
+    // A restarted method comes back after each cycle, and a search may cost more than one.
+    if (error <= error_at_next_search_) {
+        share_ = smallest_share(norms);
+        error_at_next_search_ = std::max(allowed * share_, error * fall_between_flushes);
     }
+    const double share = share_;
     error_of_smallest_ = error / share;
     if (error_of_smallest_ <= allowed ||
         error * norms.largest_x < allowed * TraceQuery::least_size) {
-        error_of_smallest_ = std::min(error_of_smallest_, allowed);
+        // What the rounding of the rows leaves is only known to be within the passes' aim.
+        error_of_smallest_ = std::clamp(error_of_smallest_,
+                                        passes_ > 0 ? margin_of_deepening * allowed : 0, allowed);
         return Verdict::right;
     }
     // A field that is absent would be chased without end. From zero, its residual shows its size.
     if (share < margin_of_noise * error && error < fall_between_flushes * error_at_flush_) {
         flush(norms, margin_of_noise * error);
         error_at_flush_ = error;
-        lowest_error_ = HUGE_VAL;
+        lowest_error_ = error_at_next_search_ = HUGE_VAL;
         return Verdict::flushed;
     }
-    idle_passes_ = error < least_gain * lowest_error_ ? 0 : idle_passes_ + 1;
+    // The largest entry of an error need not fall in each cycle of a restarted method.
+    idle_passes_ = error < least_gain * lowest_error_ ? 0 : idle_passes_ + (was_cut_short_ ? 0 : 1);
     lowest_error_ = std::min(lowest_error_, error);
     if (idle_passes_ < most_idle_passes) {
         awaits_pass_ = true;

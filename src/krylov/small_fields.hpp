@@ -41,6 +41,8 @@ public:
     [[nodiscard]] double reduction() const { return reduction_; }
     /// Puts its right-hand side in the method's residual.
     Boosted begin_pass();
+    /// Is told whether it was a restart cycle that gained, short of its target.
+    void end_pass(bool was_cut_short) { was_cut_short_ = was_cut_short; }
 
 private:
     /// The size of the smallest field, over the size that the estimate is relative to.
@@ -60,6 +62,9 @@ private:
     bool awaits_pass_ = false;
     int passes_ = 0;
     int idle_passes_ = 0;
+    bool was_cut_short_ = false;
+    double share_ = 1;
+    double error_at_next_search_ = HUGE_VAL;
     double lowest_error_ = HUGE_VAL;
     double error_at_flush_ = 0;
     double reduction_ = 1;

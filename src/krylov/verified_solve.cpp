@@ -282,7 +282,8 @@ Refinement::Step VerifiedSolve::take_deep_pass(int max_iterations) {
              return watch.go_on(left);
          }});
     loaded_ = nullptr;
-    const bool gained = last < start;
+    const bool gained = last < ConvergenceWatch::least_gain(pass) * start;
+    run.small_fields.end_pass(gained && pass.stop == kernels::Stop::running && !pass.interrupted);
     if (pass.iterations > 0) {
         try_correction(method.correction(), boost, method.residual(), run.estimator,
                        method.is_direct(), gained);

@@ -71,8 +71,8 @@ public:
         return sizes;
     }
 
-    /// The likeness shows cheaply that most x have no trace field. It may lack links, so products
-    /// have the last word on one that it finds.
+    /// A likeness that lacks some links shows more fields, and so is safe to go by. One with no
+    /// links only shows that x has small values.
     [[nodiscard]] double trace_size(const krylov::TraceQuery& query) const override {
         const linalg::SystemMatrix& likeness = matrix_.likeness_.given();
         const linalg::DistributedRows given{likeness.for_setup(), likeness.map()};
@@ -86,9 +86,11 @@ public:
         if (!found.has_small_values) {
             return HUGE_VAL;
         }
-        return search_by_products(
-            *this, query, matrix_.symmetric_, found.size < HUGE_VAL,
+        const bool has_links = likeness.total_nonzeros() > likeness.total_rows();
+        const double by_products = search_by_products(
+            *this, query, matrix_.symmetric_, !has_links,
             [this](const double* x, double* y) { multiply_with_random_signs(x, y); });
+        return has_links ? std::min(found.size, by_products) : by_products;
     }
 
     [[nodiscard]] double builder_seconds() const override { return builder_seconds_; }

@@ -205,8 +205,19 @@ TEST_P(TraceFields, ASpeciesIsRightThoughMadeWhereTheOtherHasDecayed) {
     for (Index cell = first - side; cell < first; ++cell) {
         system.rows[first + cell][cell] = -1;
     }
-    const Vector b = tabulate(system.size(), [](Index i) { return i < side ? 1.0 : 0; });
-    expect_right(system, b, {.preconditioner = Preconditioner::amg});
+    const auto at_far_wall = [](const CoupledSystem& of) {
+        return tabulate(of.size(), [&](Index i) { return of.rows[i].at(i) == 6 ? 1.0 : 0; });
+    };
+    for (Index cell = 0; cell < side; ++cell) {
+        system.rows[cell][cell] = 6;
+    }
+    const CoupledSystem shuffled = system.shuffled(7);
+    expect_right(shuffled, at_far_wall(shuffled), {.preconditioner = Preconditioner::amg});
+    // The reverse reaction leaves only the numbering to tell the two apart.
+    for (Index cell = first - side; cell < first; ++cell) {
+        system.rows[cell][first + cell] = -0.2;
+    }
+    expect_right(system, at_far_wall(system), {.preconditioner = Preconditioner::amg});
 }
 
 TEST_P(TraceFields, EveryMemberOfADecayChainIsRight) {
@@ -221,6 +232,31 @@ TEST_P(TraceFields, EveryMemberOfADecayChainIsRight) {
     }
     chain = chain.shuffled(6);
     expect_right(chain, source_in_first_field(chain), {.preconditioner = Preconditioner::amg});
+}
+
+TEST_P(TraceFields, ReversibleSpeciesAreRightInAVeryShortStep) {
+    const CoupledSystem system = short_step_of_species(20, 1e-5).shuffled(8);
+    expect_right(system, source_in_first_field(system));
+}
+
+TEST_P(TraceFields, TheTailOfAPulseIsNotTakenForFields) {
+    constexpr Index side = 96;
+    const Rows grid = flow_grid(side, 0);
+    const auto cells = static_cast<Index>(grid.size());
+    Rows wave(2 * grid.size());
+    Vector b(wave.size());
+    for (Index i = 0; i < cells; ++i) {
+        wave[i] = {{i, 1}, {cells + i, -0.1}};
+        wave[cells + i][cells + i] = 1;
+        for (const auto& [j, value] : grid[i]) {
+            wave[cells + i][j] = 0.1 * value;
+        }
+        const Index row = i / side;
+        b[i] = std::exp(-(std::pow(i % side - 30, 2) + std::pow(row - 30, 2)) / 18);
+    }
+    const Solved solved = solve(to_csr(wave), b, {.preconditioner = Preconditioner::jacobi});
+    EXPECT_TRUE(solved.report.converged());
+    EXPECT_LE(solved.report.iterations, 20);
 }
 
 TEST_P(TraceFields, ADecayIsNotTakenForATraceSpecies) {

@@ -193,6 +193,26 @@ struct TraceSpecies {
     }
 };
 
+/// A makes B and B makes C, in a step so short that every coupling is weak.
+inline CoupledSystem short_step_of_species(Index side, double reverse_rate) {
+    CoupledSystem system;
+    for (int species = 0; species < 3; ++species) {
+        const Index first = system.size();
+        for (const std::map<Index, double>& scalar : flow_grid(side, 0)) {
+            const Index i = system.add_row(species);
+            for (const auto& [cell, value] : scalar) {
+                system.rows[i][first + cell] = 1e-4 * value;
+            }
+            system.rows[i][i] += 1;
+            if (species > 0) {
+                system.rows[i][i - side * side] = -1e-5;
+                system.rows[i - side * side][i] = -reverse_rate;
+            }
+        }
+    }
+    return system;
+}
+
 /// The generated cube of so many elements a side, which stands on its base.
 inline CoupledSystem solid_cube(Index side) {
     CoupledSystem cube{to_rows(load_problem("elasticity3d:" + std::to_string(side)).matrix)};

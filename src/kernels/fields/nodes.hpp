@@ -140,6 +140,9 @@ struct SpeciesEvidence {
     /// Rows whose entries for other components are weak, and only at nodes that their own reaches.
     double fitting = 0;
     double coupled = 0;  ///< Rows that read another component at their own node.
+    /// Rows that read their own component elsewhere, and no other at all.
+    double apart = 0;
+    double local = 0;  ///< Rows that read other components at their own node alone, if at all.
 };
 
 struct TestSpecies : SampledRows {
@@ -151,7 +154,8 @@ struct TestSpecies : SampledRows {
     Value* result;
 
     HOST_DEVICE static Value join(const Value& a, const Value& b) {
-        return {a.rows + b.rows, a.fitting + b.fitting, a.coupled + b.coupled};
+        return {a.rows + b.rows, a.fitting + b.fitting, a.coupled + b.coupled, a.apart + b.apart,
+                a.local + b.local};
     }
     HOST_DEVICE Value operator()(Index sample) const {
         // The halves of one species' rows would pass for two, but for those where they meet.
@@ -165,17 +169,24 @@ struct TestSpecies : SampledRows {
         const double limit = weak * std::fabs(matrix.at(i, i));
         bool fitting = true;
         bool coupled = false;
-        for (Index k = 0; k < row.length && row.column(k) < matrix.rows && fitting; ++k) {
+        bool local = true;
+        bool spreads = false;
+        for (Index k = 0; k < row.length && row.column(k) < matrix.rows && (fitting || local);
+             ++k) {
             const Index place = layout.place(row.column(k));
-            if (place % layout.block != component && row.values[k] != 0) {
+            if (place % layout.block == component) {
+                spreads |= row.column(k) != i;
+            } else if (row.values[k] != 0) {
                 const Index own_kind = layout.row(place / layout.block, component);
-                fitting = std::fabs(row.values[k]) <= limit && own_kind != not_selected &&
-                          matrix.at(i, own_kind) != 0;
+                fitting &= std::fabs(row.values[k]) <= limit && own_kind != not_selected &&
+                           matrix.at(i, own_kind) != 0;
                 coupled |= own_kind == i;
+                local &= own_kind == i;
             }
         }
         const double misfit = at_seam ? -HUGE_VAL : 0;
-        return {1, fitting ? 1 : misfit, coupled ? 1.0 : 0};
+        return {1, fitting ? 1 : misfit, coupled ? 1.0 : 0, spreads && local && !coupled ? 1.0 : 0,
+                local ? 1 : misfit};
     }
     static Cost cost(Index n) { return per_item(n, 1000); }
 };

@@ -13,7 +13,7 @@ using RefinementKernels =
     List<TrueResidual, CompensatedResidual, RelaxFixedRows, ProbeResidual, FillSample, MeasureRows,
          ResidualOfProduct, RoundingOfProduct, RelaxByProduct, StartProbeBySizes, ProbeOfProduct,
          MeasureTerms, EstimateTerms, DropBelow, FlushSmallValues, SizeUnknowns, MarkSizes,
-         MarkDependents, LargestUnmarked>;
+         MarkDependents, ForgetMarked, LargestUnmarked>;
 
 template <>
 struct KernelsOf<Module::refinement>

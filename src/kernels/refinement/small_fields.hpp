@@ -119,25 +119,37 @@ struct MarkSizes : Summing, WeightedValues {
     static Cost cost(Index n) { return per_item(n, 32); }
 };
 
-/// The same for those that depend strongly on the marked ones, by a product with the marks under
-/// random signs.
+/// The same for those that depend on the marked ones by over `strength` of the diagonal, by a
+/// product with the marks under random signs.
 struct MarkDependents : Summing, WeightedValues {
     static constexpr const char* name = "mark-dependents";
     const double* product;
     const double* diagonal;
     const double* sizes;
+    double strength;
     bool skips_zeros;
     double* marks;
     double* result;
 
     HOST_DEVICE double operator()(Index i) const {
-        const bool is_new =
-            marks[i] == 0 && !(skips_zeros && sizes[i] == 0) &&
-            weight(i) * std::fabs(product[i]) > strong_coupling * std::fabs(diagonal[i]);
+        const bool is_new = marks[i] == 0 && !(skips_zeros && sizes[i] == 0) &&
+                            weight(i) * std::fabs(product[i]) > strength * std::fabs(diagonal[i]);
         marks[i] = is_new ? 1 / weight(i) : marks[i];
         return is_new ? 1 : 0;
     }
     static Cost cost(Index n) { return per_item(n, 48, 2); }
+};
+
+/// Zeroes the sizes of the unknowns that have been marked since `before`.
+struct ForgetMarked {
+    static constexpr const char* name = "forget-marked";
+    static constexpr Shape shape = Shape::index;
+    const double* before;
+    const double* marks;
+    double* sizes;
+
+    HOST_DEVICE void operator()(Index i) const { sizes[i] = marks[i] != before[i] ? 0 : sizes[i]; }
+    static Cost cost(Index n) { return per_item(n, 32); }
 };
 
 struct LargestUnmarked : Maximizing {

@@ -105,10 +105,15 @@ public:
                 const auto passes = [&](Index samples) {
                     const kernels::SpeciesEvidence found = context_.reduce(
                         samples, kernels::TestSpecies{sampled_, nodes.layout, weak_coupling});
-                    // It is enough that one component reads another.
-                    return found.fitting > nearly_all * found.rows &&
-                           (samples < sampled_rows ||
-                            found.coupled > majority * found.rows / block);
+                    // It is enough that one component reads another, or that one spreads alone.
+                    const double enough =
+                        samples < sampled_rows ? -1 : majority * found.rows / block;
+                    // Species that react only in some places may do so strongly. The layers of a
+                    // thin grid are coupled everywhere.
+                    const bool meet_in_places = found.local == found.rows && found.apart > enough &&
+                                                found.coupled < majority * found.rows;
+                    return meet_in_places ||
+                           (found.fitting > nearly_all * found.rows && found.coupled > enough);
                 };
                 if (passes(samples_at_a_glance) && passes(sampled_rows)) {
                     return nodes;
@@ -306,7 +311,8 @@ std::optional<Nodes> find_nodes(const linalg::Context& context, const linalg::Sy
 
 std::optional<Nodes> find_species(const linalg::Context& context,
                                   const linalg::SystemMatrix& matrix) {
-    return is_sparse(matrix) && matrix.findings().weakest_link < weak_coupling
+    return is_sparse(matrix) &&
+                   (!matrix.symmetric() || matrix.findings().weakest_link < weak_coupling)
                ? NodeSearch(context, matrix).find_species()
                : std::nullopt;
 }

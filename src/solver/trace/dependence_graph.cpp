@@ -6,47 +6,94 @@
 #include <utility>
 
 #include "kernels/refinement/trace.hpp"
+#include "linalg/fields.hpp"
 
 namespace wavelane::solver {
 namespace {
 
-/// In a short time step all couplings are weak. One still counts if it is this part of the
-/// strongest of both its rows, and has a mirror entry.
-constexpr double share_of_strongest = 0.05;
-/// Species that turn into each other are a few weak links apart. Each further one that is allowed
-/// makes a solve resolve one more layer of an anisotropic medium.
-constexpr int most_weak_links = 6;
+/// Layers that end after so many may be species, as the members of the longest natural decay chain
+/// are. More are a decay in space.
+constexpr int longest_chain = 16;
 
-std::vector<Index> marked_in(const DependenceGraph::Marks& marks) {
+std::vector<Index> marked_since(const DependenceGraph::Marks& marks,
+                                const DependenceGraph::Marks& before) {
     std::vector<Index> marked;
     for (Index i = 0; i < std::ssize(marks); ++i) {
-        if (marks[i] != 0) {
+        if (marks[i] != before[i]) {
             marked.push_back(i);
         }
     }
     return marked;
 }
 
-/// Of each row and ghost.
-struct RowStrengths {
-    RowStrengths(const kernels::Csr& matrix, const linalg::IndexMap& map)
-        : diagonal(matrix.rows), strongest(matrix.rows) {
+/// Tells whether a coupling has a mirror entry, which may lie on another rank. Collective.
+class Mirrors {
+public:
+    Mirrors(const kernels::Csr& matrix, const linalg::IndexMap& map) : matrix_(matrix), map_(map) {
+        if (map.comm.alone()) {
+            return;
+        }
+        std::vector<linalg::Entry> to_ghosts;
         for (Index i = 0; i < matrix.rows; ++i) {
             const kernels::Csr::Row row = matrix.row(i);
-            diagonal[i] = std::fabs(matrix.at(i, i));
-            for (Index k = 0; k < row.length && diagonal[i] > 0; ++k) {
-                const double share = std::fabs(row.values[k]) / diagonal[i];
-                strongest[i] = std::max(strongest[i], row.column(k) != i ? share : 0);
+            for (Index k = 0; k < row.length; ++k) {
+                if (row.column(k) >= matrix.rows && row.values[k] != 0) {
+                    to_ghosts.push_back({i, 0, row.column(k), 1});
+                }
             }
         }
-        if (!map.comm.alone()) {
-            map.extend(diagonal);
-            map.extend(strongest);
+        for (const linalg::Entry& mirror : linalg::send_to_owners(
+                 map.comm, map.ownership, to_ghosts,
+                 [&](const linalg::Entry& entry) { return map.global(entry.column); },
+                 [&](const linalg::Entry& entry) { return map.global(entry.row); })) {
+            readers_.emplace_back(mirror.row, mirror.column);
         }
+        std::ranges::sort(readers_);
     }
 
-    std::vector<double> diagonal;
-    std::vector<double> strongest;  ///< Coupling, over the diagonal.
+    [[nodiscard]] bool has_mirror(Index i, Index j) const {
+        return j < matrix_.rows
+                   ? matrix_.at(j, i) != 0
+                   : std::ranges::binary_search(readers_, std::pair(i, map_.global(j)));
+    }
+
+private:
+    const kernels::Csr& matrix_;
+    const linalg::IndexMap& map_;
+    std::vector<std::pair<Index, GlobalIndex>> readers_;  ///< Own rows, and who reads them.
+};
+
+/// The parts that strong two-way links connect. One that is larger than a cell diffuses.
+class DiffusingParts {
+public:
+    explicit DiffusingParts(Index rows) : parents_(rows), sizes_(rows, 1) {
+        std::iota(parents_.begin(), parents_.end(), 0);
+    }
+
+    /// A part that reaches a ghost goes on in another rank.
+    void join(Index i, Index j) {
+        const Index root = root_of(i);
+        if (j >= std::ssize(parents_)) {
+            sizes_[root] = largest_cell + 1;
+        } else if (const Index other = root_of(j); other != root) {
+            parents_[root] = other;
+            sizes_[other] = std::min(sizes_[other] + sizes_[root], largest_cell + 1);
+        }
+    }
+    bool diffuses(Index i) { return sizes_[root_of(i)] > largest_cell; }
+
+private:
+    static constexpr Index largest_cell = linalg::Fields::most;
+
+    Index root_of(Index i) {
+        while (parents_[i] != i) {
+            i = parents_[i] = parents_[parents_[i]];
+        }
+        return i;
+    }
+
+    std::vector<Index> parents_;
+    std::vector<Index> sizes_;
 };
 
 }  // namespace
@@ -74,52 +121,46 @@ DependenceGraph::DependenceGraph(CsrMatrix matrix, const linalg::IndexMap& map, 
 DependenceGraph::Lists DependenceGraph::find_sources(const kernels::Csr& matrix,
                                                      const linalg::IndexMap& map, bool symmetric,
                                                      std::span<const double> weights) {
-    const RowStrengths of(matrix, map);
-    // A ghost's row is not here, but it can only read an unknown that is sent.
-    Marks is_sent(matrix.rows);
-    for (const Index item : map.pattern.sent) {
-        is_sent[item] = 1;
+    std::vector<double> diagonal(matrix.rows);
+    for (Index i = 0; i < matrix.rows; ++i) {
+        diagonal[i] = std::fabs(matrix.at(i, i));
     }
-    const auto link_of = [&](Index i, Index j, double coupling) {
-        if (!symmetric && (j < matrix.rows ? matrix.at(j, i) == 0 : is_sent[i] == 0)) {
-            return Link::one_way;
-        }
+    if (!map.comm.alone()) {
+        map.extend(diagonal);
+    }
+    const auto is_strong = [&](Index i, Index j, double coupling) {
         const bool may_be_softer =
-            symmetric && of.diagonal[j] > 0 && (weights.empty() || weights[i] == weights[j]);
-        const double diagonal = std::min(of.diagonal[i], of.diagonal[may_be_softer ? j : i]);
-        const double strongest = std::max(of.strongest[i], of.strongest[j]) * of.diagonal[i];
-        return coupling >= std::min(kernels::strong_coupling * diagonal,
-                                    share_of_strongest * strongest)
-                   ? Link::strong
-                   : Link::weak;
+            symmetric && diagonal[j] > 0 && (weights.empty() || weights[i] == weights[j]);
+        return coupling >=
+               kernels::strong_coupling * std::min(diagonal[i], diagonal[may_be_softer ? j : i]);
     };
 
+    const Mirrors mirrors(matrix, map);
+    DiffusingParts parts(symmetric ? 0 : matrix.rows);
     Lists sources{{0}};
-    std::vector<std::size_t> upwind;
+    std::vector<std::pair<Index, Offset>> one_way;
     for (Index i = 0; i < matrix.rows; ++i) {
         const kernels::Csr::Row row = matrix.row(i);
-        bool diffuses = false;
-        upwind.clear();
         for (Index k = 0; k < row.length; ++k) {
-            const double coupling = std::fabs(row.values[k]);
-            if (row.column(k) == i || coupling == 0) {
+            const Index j = row.column(k);
+            if (j == i || row.values[k] == 0) {
                 continue;
             }
-            const Link link = link_of(i, row.column(k), coupling);
-            const bool is_strong = coupling >= kernels::strong_coupling * of.diagonal[i];
-            diffuses |= link == Link::strong && is_strong;
-            if (link == Link::one_way && is_strong) {
-                upwind.push_back(sources.links.size());
+            const bool strong = is_strong(i, j, std::fabs(row.values[k]));
+            if (strong && !symmetric && mirrors.has_mirror(i, j)) {
+                parts.join(i, j);
+            } else if (strong && !symmetric) {
+                one_way.emplace_back(i, std::ssize(sources.items));
             }
-            sources.items.push_back(row.column(k));
-            sources.links.push_back(link);
-        }
-        // A one-way link carries the field itself in pure transport. Into a field that diffuses,
-        // it is a source, which may lie where the other field is small.
-        for (const std::size_t entry : upwind) {
-            sources.links[entry] = diffuses ? Link::one_way : Link::strong;
+            sources.items.push_back(j);
+            sources.links.push_back(strong ? Link::strong : Link::weak);
         }
         sources.starts.push_back(std::ssize(sources.items));
+    }
+    // A one-way link carries the field itself in pure transport. Into a field that diffuses, it is
+    // a source, which may lie where the other field is small.
+    for (const auto& [row, entry] : one_way) {
+        sources.links[entry] = parts.diffuses(row) ? Link::weak : Link::strong;
     }
     return sources;
 }
@@ -200,21 +241,26 @@ GlobalIndex DependenceGraph::mark_from(std::span<const double> sizes, double lea
 }
 
 void DependenceGraph::mark_decay(GlobalIndex least_field, Marks& marks) const {
+    struct Layer {
+        std::vector<Index> unknowns;
+        GlobalIndex size = 0;  ///< On all ranks.
+    };
     Marks reached = marks;
-    for (int weak_links = 0; weak_links <= most_weak_links + 1; ++weak_links) {
-        const bool is_remote = weak_links > most_weak_links;
+    // The first is what is marked already, and the last is all that is remote.
+    std::vector<Layer> layers{{marked_since(marks, no_marks())}};
+    do {
         const Marks before = reached;
-        std::vector<Index> open = marked_in(reached);
-        GlobalIndex layer = 0;
-        if (weak_links > 0) {
-            open = dependents_.step(open, Link::weak, reached);
-            layer = map_->comm.sum(GlobalIndex{std::ssize(open)});
-        }
-        layer += spread(std::move(open), is_remote ? Link::weak : Link::one_way, reached);
-        if (is_remote || layer <= least_field) {
-            for (std::size_t i = 0; i < marks.size(); ++i) {
-                marks[i] = reached[i] != before[i] ? char{1} : marks[i];
-            }
+        std::vector<Index> open = dependents_.step(layers.back().unknowns, Link::weak, reached);
+        GlobalIndex size = map_->comm.sum(GlobalIndex{std::ssize(open)});
+        const bool is_remote = std::ssize(layers) > longest_chain;
+        size += spread(std::move(open), is_remote ? Link::weak : Link::strong, reached);
+        layers.push_back({marked_since(reached, before), size});
+    } while (layers.back().size > 0 && std::ssize(layers) <= longest_chain + 1);
+
+    const int near = layers.back().size > least_field ? layers_within_decay : longest_chain;
+    for (int depth = 1; depth < std::ssize(layers); ++depth) {
+        for (const Index i : layers[depth].unknowns) {
+            marks[i] = depth > near || layers[depth].size <= least_field ? 1 : 0;
         }
     }
 }

@@ -11,6 +11,9 @@ namespace wavelane::solver {
 /// Which unknowns depend on which, on the host. All calls are collective.
 class DependenceGraph {
 public:
+    /// Even within a decay in space, so many layers may be species. Each further one would make a
+    /// solve resolve one more stratum of an anisotropic medium.
+    static constexpr int layers_within_decay = 3;
     /// One for each unknown and ghost; zero where there is no mark.
     using Marks = std::vector<char>;
 
@@ -26,14 +29,13 @@ public:
     /// Marks the unknowns of at least that size, and all that a chain of strong links joins to
     /// them. Returns how many that added on all ranks.
     GlobalIndex mark_from(std::span<const double> sizes, double least, Marks& marks) const;
-    /// Each weak two-way link from the marked unknowns leads to one more layer. This marks the
-    /// layers that are remote, or too small for a field. There x only decays in space, as across
-    /// strata or against a flow.
+    /// Each weak link from the marked unknowns leads to one more layer. This marks the layers that
+    /// are remote, or too small for a field. There x only decays in space, as across strata or
+    /// against a flow.
     void mark_decay(GlobalIndex least_field, Marks& marks) const;
 
 private:
-    /// In order of how freely they pass a value on.
-    enum class Link : std::uint8_t { strong, one_way, weak };
+    enum class Link : std::uint8_t { strong, weak };
 
     /// Lists of unknowns, one after another.
     struct Lists {

@@ -1,7 +1,6 @@
 #include "solver/trace/search.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 
 #include "linalg/ghost_values.hpp"
@@ -26,8 +25,6 @@ constexpr double least_share_of_continuum = 0.1;
 constexpr double range_of_seeds = 1e-2;
 /// The stopping test leaves this margin, so a field within it of another needs no size of its own.
 constexpr double same_size = 10;
-/// Products cannot tell a decay from a chain of fields, so they follow only so many sets.
-constexpr int most_sets_by_products = 16;
 
 /// The size of the smallest field that lies right beside far larger values. `gather` gives the
 /// evidence of the values below a size.
@@ -47,13 +44,10 @@ double smallest_beside_large(TraceEvidence found,
 
 /// Marks one set after another from the top, and returns the size of the last that is a field.
 double smallest_unlinked(const std::function<double()>& largest_unmarked,
-                         const std::function<bool(double)>& marks_a_field, int most_sets) {
+                         const std::function<bool(double)>& marks_a_field) {
     double smallest = HUGE_VAL;
-    for (int set = 0; set < most_sets; ++set) {
-        const double top = largest_unmarked();
-        if (top < krylov::TraceQuery::least_size) {
-            break;
-        }
+    for (double top = largest_unmarked(); top >= krylov::TraceQuery::least_size;
+         top = largest_unmarked()) {
         smallest = marks_a_field(range_of_seeds * top) ? top : smallest;
     }
     return smallest;
@@ -164,7 +158,7 @@ TraceSearch::Found TraceSearch::run(const krylov::Equations& equations,
     const auto marks_a_field = [&](double least) {
         return graph_->mark_from(sizes, least, marks) > least_field(equations);
     };
-    found.size = std::min(found.size, smallest_unlinked(largest_unmarked, marks_a_field, INT_MAX));
+    found.size = std::min(found.size, smallest_unlinked(largest_unmarked, marks_a_field));
     return found;
 }
 
@@ -180,33 +174,58 @@ double search_by_products(const krylov::Equations& equations, const krylov::Trac
         return cancelled;
     }
 
+    const auto field = static_cast<double>(least_field(equations));
     const auto marks = Buffer<double>::zeros(context.device, rows);
     const Buffer<double> product(context.device, rows);
-    const double* sizes = unknowns.sizes.data();
-    // Each step costs a product. So a set spreads where x is still zero only until it is a field.
-    const auto mark_from = [&](double least, double enough) {
-        double marked = context.reduce(
-            rows, kernels::MarkSizes{{}, unknowns.values, sizes, least, marks.data()});
+    double* sizes = unknowns.sizes.data();
+    const auto step = [&](double strength, bool skips_zeros) {
+        multiply(marks.data(), product.data());
+        return context.reduce(rows, kernels::MarkDependents{{},
+                                                            unknowns.values,
+                                                            product.data(),
+                                                            unknowns.rows.diagonal.data(),
+                                                            sizes,
+                                                            strength,
+                                                            skips_zeros,
+                                                            marks.data()});
+    };
+    // Each step costs a product. So a set spreads where x is still zero only until it has `enough`.
+    const auto spread = [&](double marked, double strength, double enough) {
         for (double added = marked; added > 0; marked += added) {
-            multiply(marks.data(), product.data());
-            added = context.reduce(rows, kernels::MarkDependents{{},
-                                                                 unknowns.values,
-                                                                 product.data(),
-                                                                 unknowns.rows.diagonal.data(),
-                                                                 sizes,
-                                                                 marked > enough,
-                                                                 marks.data()});
+            added = step(strength, marked > enough);
         }
         return marked;
     };
-    mark_from(query.large, 0);
-    const auto field = static_cast<double>(least_field(equations));
+    const auto mark_from = [&](double least, double enough) {
+        return spread(
+            context.reduce(rows,
+                           kernels::MarkSizes{{}, unknowns.values, sizes, least, marks.data()}),
+            kernels::strong_coupling, enough);
+    };
+    if (static_cast<double>(equations.total_rows()) - mark_from(query.large, 0) <= field) {
+        return cancelled;
+    }
+
+    // As DependenceGraph::mark_decay. But a layer costs as many products as it is long, so all is
+    // remote after the first few, or from one that is too small.
+    const Buffer<double> first_marks(context.device, rows);
+    const Buffer<double> before(context.device, rows);
+    context.device.copy(first_marks.data(), marks.data(), rows);
+    for (int weak_links = 0; weak_links <= DependenceGraph::layers_within_decay; ++weak_links) {
+        context.device.copy(before.data(), marks.data(), rows);
+        if (spread(step(0, false), kernels::strong_coupling, field) <= field) {
+            break;
+        }
+    }
+    spread(1, 0, 0);
+    context.device.launch(rows, kernels::ForgetMarked{before.data(), marks.data(), sizes});
+    context.device.copy(marks.data(), first_marks.data(), rows);
+
     const auto largest_unmarked = [&] {
         return context.reduce(rows, kernels::LargestUnmarked{{}, sizes, marks.data()});
     };
     const auto marks_a_field = [&](double least) { return mark_from(least, field) > field; };
-    return std::min(cancelled,
-                    smallest_unlinked(largest_unmarked, marks_a_field, most_sets_by_products));
+    return std::min(cancelled, smallest_unlinked(largest_unmarked, marks_a_field));
 }
 
 }  // namespace wavelane::solver

@@ -88,6 +88,7 @@ TEST(SharedCoupledSystems, ATraceSpeciesIsRightOnAnyRank) {
         expect_fields_right(system, {.preconditioner = Preconditioner::amg}, "amg(", 80, false,
                             share);
     }
+    expect_fields_right(short_step_of_species(60, 0).shuffled(2), {}, "jacobi", 20, false, 1e-5);
 }
 
 }  // namespace
