@@ -36,6 +36,16 @@ ENGINES = {
 LANES = ["zero_wave", "short_range", "waves"]
 UNITS = ["add", "multiply", "exp", "erfc", "scaled_erfc", "inverse_root", "phase", "narrow"]
 ACCUMULATOR = "wide_sum"
+# The parts that the other images have of their own.
+SWEEP_PARTS = ["sweep_engine", "sweep_lane", "ghost_lane", "tile_sums", "vector_reader"]
+# The lanes of each electrode image by their width, as in wavelane_core.sv.
+IMAGE_LANES = {
+    64: {64: [16, 8, 2]},
+    40: {40: [32, 16, 4], 64: [4, 2, 1]},
+    32: {32: [32, 16, 4], 64: [4, 2, 1]},
+}
+# What an earlier run has counted. A part that this run leaves out is taken from there.
+COUNTED = ROOT / "tools/estimate/rtl_area.json"
 # What a cell takes of the chip. Carry chains and wide multiplexers come
 # with their LUTs, and an inverter is counted as one.
 CELLS = {
@@ -74,6 +84,18 @@ class Part:
 def design_parts() -> list[Part]:
     return [
         Part(name, name, [other for other in PARTS if other != name]) for name in PARTS + OPERATORS
+    ]
+
+
+def image_parts() -> list[Part]:
+    """An electrode image's shell is all but its lanes. The narrow ones have the same."""
+    shared = ["sequencer", "vector_unit", "vector_reader"]
+    parts = [Part(name, name, [o for o in SWEEP_PARTS if o != name]) for name in SWEEP_PARTS]
+    return [
+        *parts,
+        Part("amr_image", "wavelane_core", [*shared, "sweep_engine"], "-G Image=1"),
+        Part("wide_electrode_shell", "wavelane_core", [*shared, "pair_lane"], "-G Image=2"),
+        Part("narrow_electrode_shell", "wavelane_core", [*shared, "pair_lane"], "-G Image=3"),
     ]
 
 
@@ -145,11 +167,20 @@ class Synthesis:
         return int(arrivals[0]) / 1000
 
 
+def key_of(kind: str) -> str:
+    return kind.lower().replace(" ", "_")
+
+
 def area_of(part: str, cells: Cells) -> Counter[str]:
     """In halves, so that the counts stay whole."""
+    counted = json.loads(COUNTED.read_text())["parts"]
+    if part not in cells:
+        return Counter({kind: round(2 * counted[part][key_of(kind)]) for kind in U280})
     area: Counter[str] = Counter()
     for cell, count in cells[part].items():
-        if cell in cells:
+        if cell == "pair_lane":
+            continue
+        if cell in cells or cell in counted:
             area.update({kind: count * size for kind, size in area_of(cell, cells).items()})
             continue
         known = [size for pattern, size in CELLS.items() if re.fullmatch(pattern, cell)]
@@ -165,19 +196,34 @@ def print_areas(cells: Cells) -> None:
     rows["Memory ports and control"] = whole - sum(rows.values(), Counter[str]())
     rows["All"] = whole
     rows |= {f"One `{part}`": area_of(part, cells) for part in OPERATORS}
+    print_table(rows, [whole])
+
+
+def print_images(cells: Cells) -> None:
+    rows = {"`amr`": area_of("amr_image", cells)}
+    for bits, widths in IMAGE_LANES.items():
+        shell = "wide_electrode_shell" if bits == 64 else "narrow_electrode_shell"
+        if shell in cells and cells[shell]["pair_lane"] != sum(map(sum, widths.values())):
+            raise SystemExit(f"IMAGE_LANES does not have the lanes of electrode{bits}")
+        whole = rows[f"`electrode{bits}`"] = area_of(shell, cells)
+        for width, counts in widths.items():
+            for lane, count in zip(LANES, counts, strict=True):
+                area = area_of(f"{lane}_{width}", cells)
+                whole.update({kind: count * size for kind, size in area.items()})
+    print_table(rows, list(rows.values()))
+
+
+def print_table(rows: dict[str, Counter[str]], images: list[Counter[str]]) -> None:
     print("| Part | " + " | ".join(U280) + " |\n|---|" + "--:|" * len(U280))
     for name, area in rows.items():
         print(f"| {name} | " + " | ".join(f"{area[kind] / 2:,.0f}" for kind in U280) + " |")
-        if area is whole:
+        if area in images:
             shares = (f"{50 * area[kind] / U280[kind]:.0f} %" for kind in U280)
             print("| Of a U280 | " + " | ".join(shares) + " |")
 
 
 def counts_of(area: Counter[str]) -> dict[str, float]:
-    return {
-        kind.lower().replace(" ", "_"): area[kind] / 2 if area[kind] % 2 else area[kind] // 2
-        for kind in U280
-    }
+    return {key_of(kind): area[kind] / 2 if area[kind] % 2 else area[kind] // 2 for kind in U280}
 
 
 def print_lanes(cells: Cells, widths: list[int], counts: list[int]) -> None:
@@ -234,10 +280,11 @@ def parse_arguments() -> argparse.Namespace:
         metavar=tuple(lane.upper() for lane in LANES),
         help="count the electrode lanes and their units instead, and add up so many",
     )
+    parser.add_argument("--images", action="store_true", help="count the other images instead")
     parser.add_argument("--bits", nargs="+", type=int, default=[64, 40, 32], help="of the lanes")
     parser.add_argument("--json", type=Path, help="put the counts into this file too")
     parser.add_argument("--paths", action="store_true", help="estimate the longest paths instead")
-    parser.add_argument("--only", nargs="+", metavar="PART", help="of the paths")
+    parser.add_argument("--only", nargs="+", metavar="PART", help="synthesise only these")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     return parser.parse_args()
 
@@ -250,26 +297,31 @@ def main() -> None:
     modules = re.findall(r"^module (\w+)", (generated / "lane_terms.sv").read_text(), re.MULTILINE)
     if missing := [bits for bits in arguments.bits if f"add_{bits}" not in modules]:
         raise SystemExit(f"WAVELANE_RTL_LANE_BITS does not have {missing[0]}")
-    parts = lane_parts(modules, arguments.bits) if arguments.lanes else design_parts()
+    parts = image_parts() if arguments.images else design_parts()
+    if arguments.lanes:
+        parts = lane_parts(modules, arguments.bits)
     names = [part.name for part in parts]
     if unknown := set(arguments.only or []) - set(names):
         raise SystemExit(f"There is no part {min(unknown)}. The parts are {', '.join(names)}.")
+    parts = [part for part in parts if part.name in (arguments.only or names)]
     with ThreadPoolExecutor(arguments.jobs) as pool:
         if arguments.paths:
-            parts = [part for part in parts if part.name in (arguments.only or names)]
             print("| Part | Longest path on the 7 series, without routing |\n|---|--:|")
             for part, nanoseconds in zip(
                 parts, pool.map(synthesis.nanoseconds, parts), strict=True
             ):
                 print(f"| `{part.name}` | {nanoseconds:.2f} ns |", flush=True)
             return
-        cells = dict(zip(names, pool.map(synthesis.cells, parts), strict=True))
-    if arguments.lanes:
-        print_lanes(cells, arguments.bits, arguments.lanes)
-    else:
-        print_areas(cells)
+        counts = zip(parts, pool.map(synthesis.cells, parts), strict=True)
+        cells = {part.name: count for part, count in counts}
     if arguments.json:
         write_json(arguments.json, arguments.yosys, cells)
+    if arguments.lanes:
+        print_lanes(cells, arguments.bits, arguments.lanes)
+    elif arguments.images:
+        print_images(cells)
+    else:
+        print_areas(cells)
 
 
 if __name__ == "__main__":

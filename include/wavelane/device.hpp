@@ -73,8 +73,8 @@ struct KernelProfile {
 /// What a solve or a run took on hardware that is simulated cycle by cycle.
 struct Simulation {
     std::int64_t cycles = 0;
-    /// Matrix entries that were multiplied and heat points that were updated, over those that the
-    /// lanes could have taken in these cycles.
+    /// Matrix entries, points, cells or pairs that were worked on, over those that their engines
+    /// could have taken in these cycles. Of engines that run side by side, the busiest counts.
     double useful_lane_share = 0;
     std::string memory_model;
     std::vector<std::string> host_kernels;  ///< They had no engine, and took no cycles.

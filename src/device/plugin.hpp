@@ -57,7 +57,7 @@ struct Traits {
     bool runs_setup = true;
     /// Kernels of Shape::rows may be given a matrix in place (kernels::Sliced::in_place).
     bool multiplies_in_place = false;
-    /// Its hardware is a fixed set of engines, which compute in double. They solve by products
+    /// Its hardware is a fixed set of engines. They solve sparse systems in double, by products
     /// alone, and read a vector through a small window. The host runs any other kernel.
     bool has_engines = false;
     /// Of a device that has memory of its own.

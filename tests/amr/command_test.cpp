@@ -82,6 +82,19 @@ TEST_F(AmrRecords, SmallOnesHoldOnEveryDevice) {
     }
 }
 
+TEST_F(AmrRecords, SmallOnesHoldOnTheEngines) {
+    if (std::getenv("WAVELANE_TEST_SIMULATION") == nullptr) {
+        GTEST_SKIP() << "WAVELANE_TEST_SIMULATION is not set";
+    }
+    for (const json& record : cases) {
+        if (record["name"] == "permute_code1" || record["name"] == "uniform_27") {
+            expect_as_recorded(record, " --device fpga-sim");
+        }
+    }
+    EXPECT_EQ(report_of(corner + "--num_tsteps 1 --device fpga-sim")["simulation"]["host_kernels"],
+              json({"amr checksum", "amr transfer"}));
+}
+
 class AmrCommand : public Program {};
 
 TEST_F(AmrCommand, ReportsJson) {

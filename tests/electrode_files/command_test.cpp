@@ -250,6 +250,21 @@ TEST_F(PublishedElectrodes, MetalWallsTotals) {
     }
 }
 
+TEST_F(PublishedElectrodes, MetalWallsTotalsOnTheEngines) {
+    if (std::getenv("WAVELANE_TEST_SIMULATION") == nullptr) {
+        GTEST_SKIP() << "WAVELANE_TEST_SIMULATION is not set";
+    }
+    for (const auto& [name, precision] :
+         {std::pair<std::string, std::string>("mw-few-site/pbc3", "double"),
+          {"mw-few-site/global", "32"}}) {
+        const std::string flags = "--method direct --device fpga-sim --precision " + precision;
+        EXPECT_LE(largest_difference(totals_of(command(name, flags)),
+                                     expected(name + "/expected_total_charges.txt")),
+                  1e-12)
+            << name;
+    }
+}
+
 TEST_F(PublishedElectrodes, Supercapacitor) {
     // A start that is off by up to five times the tolerance saves most of the iterations.
     const Numbers exact = expected("mw-supercap/expected_charges.txt");

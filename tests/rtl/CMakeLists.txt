@@ -39,7 +39,11 @@ add_dependencies(rtl_tests wavelane_rtl)
 
 # The tests that every other device runs.
 add_test(NAME kernel_tests_in_simulation COMMAND kernel_tests --gtest_filter=*/fpga_sim)
-set_tests_properties(kernel_tests_in_simulation PROPERTIES ENVIRONMENT WAVELANE_TEST_SIMULATION=1)
+# Recorded results of other programs.
+add_test(NAME amr_tests_in_simulation COMMAND amr_tests --gtest_filter=*OnTheEngines)
+add_test(NAME electrode_tests_in_simulation COMMAND electrode_files_tests --gtest_filter=*OnTheEngines)
+set_tests_properties(kernel_tests_in_simulation amr_tests_in_simulation electrode_tests_in_simulation
+                     PROPERTIES ENVIRONMENT WAVELANE_TEST_SIMULATION=1)
 
 set(lint ${WAVELANE_VERILATOR} --lint-only -Wall --assert)
 foreach(image IN LISTS RTL_IMAGES)

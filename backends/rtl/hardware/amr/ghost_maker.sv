@@ -143,7 +143,8 @@ module ghost_maker
       .clock, .enable, .in(octants), .out(fetched_octants));
   delay #(.Width($bits(label_t)), .Cycles(2 + RingLatency)) to_cells (
       .clock, .enable, .in(label), .out(of_cells));
-  always_comb for (int word = 0; word < 4; word++) cells[word] = fetched[word][fetched_octants[word]];
+  always_comb
+    for (int word = 0; word < 4; word++) cells[word] = fetched[word][fetched_octants[word]];
 
   ghost_lane pipeline (
       .clock, .enable, .scalars(of_cells.reader == ReaderFiner ? CoarseShare : One), .inputs(cells),

@@ -51,7 +51,7 @@ module pair_engine
 
   assign amplitudes = Kernel == Waves && scalars[0][0];
   assign all_sums = Sums > 1 && !amplitudes;
-  assign unused_bits = ^{settings, unused_beats};
+  assign unused_bits = ^settings;
 
   always_ff @(posedge clock) begin
     start <= launch && !reset;
@@ -139,7 +139,7 @@ module pair_engine
   logic [AllLanes-1:0] done;
   logic unused_lane_bits;
 
-  assign unused_lane_bits = ^{done, column, values};
+  assign unused_lane_bits = ^{done, column, values, unused_beats};
   for (genvar k = 0; k < AllLanes; k++) begin : lanes
     localparam int Row = k % Lanes;
     logic enable;
