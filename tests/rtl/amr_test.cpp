@@ -110,7 +110,7 @@ Simulation expect_cpus_values(const AmrOptions& options) {
     const Device device = Device::open("fpga-sim");
     const AmrResult expected = run_amr(Device::open("cpu", {.portable_kernels = true}), options);
     const AmrResult found = run_amr(device, options);
-    const Simulation simulation = device.simulation().value_or(Simulation{});
+    Simulation simulation = device.simulation().value_or(Simulation{});
     EXPECT_GT(found.checksums, 0);
     EXPECT_LT(found.largest_change, 1e-13);
     for (const int variable : {0, options.num_vars - 1}) {
