@@ -8,10 +8,11 @@
 #include "amr/flags.hpp"
 #include "command.hpp"
 #include "electrode/input.hpp"
+#include "estimate/jobs.hpp"
 #include "estimate/reports.hpp"
-#include "estimate/workloads.hpp"
 #include "heat/request.hpp"
 #include "solve/flags.hpp"
+#include "studies/jobs.hpp"
 #include "support/console.hpp"
 #include "support/output_file.hpp"
 #include "support/spelling.hpp"
@@ -21,8 +22,8 @@ namespace wavelane::cli {
 namespace {
 
 constexpr const char* estimate_examples =
-    R"(Without any work, it estimates one sample of each kind. No FPGA is needed: --device only names
-the device that counts the work. --profile adds each kernel's share.
+    R"(Without any work, it takes the whole jobs that open the report. No FPGA is needed. Each job is
+also timed on this machine's CPU and GPU, or on the --device. --profile adds each kernel's share.
 
 Examples:
   wavelane estimate stiffness.mtx
@@ -33,14 +34,19 @@ Examples:
   wavelane estimate boards --board arria10 -o my-board.json)";
 
 constexpr const char* estimate_caution =
-    "These are estimates from a model, for pipelines that never stall and memory at its peak.\n"
-    "Published runs on boards were mostly slower, some by far.\n";
+    "These are estimates, but for the rows marked as measured. All leave the set-up out.\n"
+    "rtl: formulas that follow the simulation, at an assumed clock. No board has run the design.\n"
+    "Others: SYCL pipelines that never stall, and memory at its peak.\n";
+
+/// For one run beside an estimate, which should itself be quick.
+constexpr int most_measured_seconds = 30;
 
 struct EstimateFlags {
     CommonFlags common;
     std::vector<std::string> boards;
     std::string output;
     double megahertz = 0;
+    bool skips_measuring = false;
     Design design;
     SolveFlags solve;
     ElectrodeFlags electrode_files;
@@ -68,32 +74,62 @@ std::vector<Board> boards_of(const EstimateFlags& flags) {
     return boards;
 }
 
-std::vector<Workload> workloads_of(const std::string& kind, const EstimateFlags& flags,
-                                   const Device& counter) {
-    show_progress("Counting the work");
+ElectrodeCase electrode_case_of(const EstimateFlags& flags) {
+    ElectrodeCase electrodes = flags.electrode;
+    ElectrodeFlags files = flags.electrode_files;
+    files.options.method = ElectrodeMethod::direct;
+    electrodes.periodic_z = files.periodic_z.value_or(false);
+    if (!files.input.empty()) {
+        const ElectrodeInput input = read_input(files);
+        try {
+            electrodes.input = input.tiled(files.tiles[0], files.tiles[1]);
+        } catch (const ElectrodeError& error) {
+            throw InputError(input.explain(error));
+        }
+    }
+    return electrodes;
+}
+
+std::vector<EstimateJob> jobs_of(const std::string& kind, const EstimateFlags& flags) {
     if (kind == "heat") {
-        return {heat_workload(flags.grid, flags.heat)};
+        return {heat_job(flags.grid, flags.heat)};
     }
     if (kind == "amr") {
         check_amr_case(flags.amr);
-        return {amr_workload(flags.amr.options, counter)};
+        return {amr_job(flags.amr.options)};
     }
     if (kind == "electrode") {
-        ElectrodeCase electrodes = flags.electrode;
-        ElectrodeFlags files = flags.electrode_files;
-        files.options.method = ElectrodeMethod::direct;
-        electrodes.input = files.input.empty() ? std::nullopt : std::optional(read_input(files));
-        electrodes.tiles = {files.tiles[0], files.tiles[1]};
-        electrodes.periodic_z = files.periodic_z.value_or(false);
-        return {electrode_workload(electrodes, counter)};
+        return {electrode_job(electrode_case_of(flags))};
     }
-    if (!flags.solve.source.empty()) {
-        return {solve_workload(flags.solve, counter)};
+    return flags.solve.source.empty() ? whole_jobs() : std::vector{solve_job(flags.solve)};
+}
+
+results::Run measure_here(const std::vector<EstimateJob>& jobs, CommonFlags flags) {
+    flags.device_options.profile = false;
+    return studies::time_here(flags, {.quick = true, .timeout = most_measured_seconds},
+                              [&jobs](studies::Plan& plan) {
+                                  for (const EstimateJob& asked : jobs) {
+                                      if (asked.add_case) {
+                                          asked.add_case(plan);
+                                      }
+                                  }
+                              });
+}
+
+/// A board that takes the RTL engines gets those, unless a flag describes a SYCL design.
+std::vector<Design> designs_for(const Board& board, const Workload& workload,
+                                const EstimateFlags& flags, bool names_launch) {
+    Design design = flags.design;
+    design.has_engines = board.takes_engines() && !names_launch && design.lanes == 0 &&
+                         design.chain == 0 && design.interval == 1;
+    design.launch = flags.common.device_options.launch;
+    if (design.has_engines || names_launch || !workload.has_launch_forms) {
+        return {design};
     }
-    return {solve_workload({.source = "brick3d:40"}, counter),
-            heat_workload({.side = 8000}, {.steps = 200}),
-            amr_workload({.num_refine = 2, .uniform_refine = true}, counter),
-            electrode_workload({.atoms = 42'508}, counter)};
+    std::vector designs{design, design};
+    designs[0].launch = Launch::parallel_for;
+    designs[1].launch = Launch::single_task;
+    return designs;
 }
 
 void list_boards(const EstimateFlags& flags, const std::vector<Board>& boards, Json json) {
@@ -141,38 +177,51 @@ ExitCode run_estimate(const CLI::App& command, const EstimateFlags& flags) {
     inputs.push_back(input_source(flags.electrode_files));
     check_outputs({{flags.output, {".json"}}}, inputs);
     const std::vector<Board> boards = boards_of(flags);
+    if (innermost.get_name() == "boards") {
+        list_boards(flags, boards, common_json({}, DeviceChoice(flags.common).or_cpu()));
+        return ExitCode::success;
+    }
+
+    const std::vector<EstimateJob> jobs = jobs_of(innermost.get_name(), flags);
+    // It forks, so it comes before a GPU is started for counting.
+    const results::Run here =
+        flags.skips_measuring ? results::Run() : measure_here(jobs, flags.common);
     CommonFlags counting = flags.common;
     counting.device_options.profile = true;
     const Device counter = DeviceChoice(counting).or_cpu();
     Json json = common_json({}, counter);
-    if (innermost.get_name() == "boards") {
-        list_boards(flags, boards, json);
-        return ExitCode::success;
+    json.update(
+        {{"format", results::estimate_format_name}, {"format_version", 1}, {"estimated", true}});
+    if (!here.results.empty()) {
+        json["measured"] = Json::parse(results::to_text(here));
     }
 
     Stopwatch stopwatch;
-    const std::vector<Workload> workloads = workloads_of(innermost.get_name(), flags, counter);
-    json["seconds"]["count"] = stopwatch.lap();
-    json["estimated"] = true;
-    std::vector<Launch> forms{Launch::parallel_for, Launch::single_task};
-    if (command.count("--launch") + innermost.count("--launch") > 0) {
-        forms = {flags.common.device_options.launch};
-    }
+    const bool names_launch = command.count("--launch") + innermost.count("--launch") > 0;
     std::string text;
-    for (const Workload& workload : workloads) {
+    for (const EstimateJob& asked : jobs) {
+        show_progress("Counting the work");
+        const std::optional<results::Result> label = asked.label();
+        const std::vector<Measured> measured =
+            label ? measured_in(here, *label) : std::vector<Measured>();
+        const Workload workload =
+            asked.count(counter, measured.empty() ? std::nullopt : measured.front().iterations);
         std::ranges::for_each(workload.warnings, print_warning);
         std::vector<Estimate> estimates;
         for (const Board& board : boards) {
-            for (const Launch form :
-                 std::span(forms).first(workload.has_launch_forms ? forms.size() : 1)) {
-                Design design = flags.design;
-                design.launch = form;
-                estimates.push_back(estimate_on(workload, board, design));
-                json["estimates"].push_back(estimate_json(workload, estimates.back()));
+            for (const Design& design : designs_for(board, workload, flags, names_launch)) {
+                Json entry = estimate_json(
+                    workload, estimates.emplace_back(estimate_on(workload, board, design)));
+                if (label) {
+                    entry["job"] = job_json(*label);
+                }
+                json["estimates"].push_back(std::move(entry));
             }
         }
-        text += estimate_text(workload, estimates, flags.common.device_options.profile) + "\n";
+        text += estimate_text(workload, estimates, measured, flags.common.device_options.profile) +
+                "\n";
     }
+    json["seconds"]["count"] = stopwatch.lap();
     if (!flags.output.empty()) {
         write_text_file(flags.output, json_text(json));
     }
@@ -200,6 +249,7 @@ void add_board_flags(CLI::App& command, EstimateFlags& flags, const char* lanes)
     }
     add_count(command, "--interval", flags.design.interval,
               "Cycles between turns of the main pipeline, as a report gives them (1)");
+    command.add_flag("--no-measure", flags.skips_measuring, "Do not time the work on this machine");
     command.add_option("-o,--output", flags.output, "Write the result to a .json file")
         ->option_text("FILE");
     add_common_flags(command, flags.common);
@@ -211,14 +261,14 @@ void add_electrode_case_flags(CLI::App& command, EstimateFlags& flags) {
         ->option_text(" ");
     add_count(command, "--atoms", electrodes.atoms, "Electrode atoms, in place of an INPUT");
     add_count(command, "--modes", electrodes.modes, "Wave vectors (the input's, or atoms / 8)");
-    add_count(command, "--iterations", electrodes.iterations, "Of the solve (1)");
-    add_names(command, "--kernels", {"slides", "wavelane"},
-              [&electrodes](std::size_t place) { electrodes.own_kernels = place == 1; });
-    add_names(command, "--precision", {"double", "narrow"},
-              [&electrodes](std::size_t place) { electrodes.narrow = place == 1; });
+    add_count(command, "--iterations", electrodes.iterations, "Of the solve (as measured, or 1)");
+    add_names(command, "--precision", {"double", "narrow", "single"},
+              [&electrodes](std::size_t place) {
+                  electrodes.bits = std::array{64, 40, 32}.at(place);
+              });
     add_count(command, "--boards", electrodes.boards, "Share so many among the kernels (1)",
               {.most = 100'000});
-    add_count(command, "--luts", electrodes.luts, "A board's budget (its usable part)",
+    add_count(command, "--luts", electrodes.luts, "What lanes may take of a board (what is usable)",
               {.most = 100'000'000});
     add_count(command, "--dsps", electrodes.dsps, "Likewise");
     command

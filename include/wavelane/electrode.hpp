@@ -116,6 +116,8 @@ struct ElectrodeSetup {
     double seconds = 0;      ///< Of the constructor.
     /// With `ranks_by_kernel`: those of the short range, the zero wave vector and the others.
     std::array<int, 3> kernel_ranks{};
+    /// Of `direct` and `matrix`: wave vectors that differ only in their signs are summed as one.
+    std::int64_t mode_groups = 0;
 };
 
 struct ElectrodeReport {

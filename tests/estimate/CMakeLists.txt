@@ -6,3 +6,8 @@ wavelane_add_device_test(estimate_tests board_test.cpp command_test.cpp papers_t
 target_compile_definitions(estimate_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(estimate_tests PRIVATE wavelane_boards nlohmann_json::nlohmann_json)
 add_dependencies(estimate_tests wavelane_cli)
+
+if(TARGET wavelane_rtl)
+  target_sources(estimate_tests PRIVATE simulation_test.cpp)
+  add_dependencies(estimate_tests wavelane_rtl)
+endif()

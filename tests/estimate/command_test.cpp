@@ -12,13 +12,19 @@ class EstimateCommand : public Program {
 protected:
     EstimateCommand() {
         write("round.json", R"({"format": "wavelane-board", "version": 1, "name": "round",
-            "based_on": "vu9p", "megahertz": 100, "memory_gigabytes_per_second": 10,
+            "based_on": "stratix10-sx", "megahertz": 100, "memory_gigabytes_per_second": 10,
             "memory_gigabytes": 1, "link_gigabytes_per_second": 1, "launch_microseconds": 10,
             "wait_microseconds": 1, "watts": 20})");
     }
 
     [[nodiscard]] json first(const std::string& arguments) const {
-        return report_of("wavelane estimate " + arguments + " --board round.json")["estimates"][0];
+        return report_of("wavelane estimate " + arguments +
+                         " --board round.json --no-measure")["estimates"][0];
+    }
+    [[nodiscard]] json on_engines(const std::string& arguments,
+                                  const std::string& board = "u280") const {
+        return report_of("wavelane estimate " + arguments + " --no-measure --board " +
+                         board)["estimates"][0];
     }
 
     static void expect_time(const json& estimate, double seconds, const std::string& bound) {
@@ -29,7 +35,7 @@ protected:
 };
 
 TEST_F(EstimateCommand, WithoutArgumentsCoversEveryWorkloadAndBoard) {
-    const json report = report_of("wavelane estimate --threads 1");
+    const json report = report_of("wavelane estimate --threads 1 --no-measure");
 
     std::set<std::string> pairs;
     for (const json& estimate : report.at("estimates")) {
@@ -39,7 +45,32 @@ TEST_F(EstimateCommand, WithoutArgumentsCoversEveryWorkloadAndBoard) {
     EXPECT_EQ(report.at("estimated"), true);
     EXPECT_EQ(report.at("device"), "cpu");
     EXPECT_TRUE(report.contains("version") && report.at("seconds").contains("startup"));
-    EXPECT_THAT(run("wavelane estimate heat").out, HasSubstr("These are estimates"));
+}
+
+TEST_F(EstimateCommand, ShowsThisMachineBesideTheBoardsAndHowFarSyclMissed) {
+    EXPECT_THAT(run("wavelane estimate heat 64 4").out,
+                testing::AllOf(testing::ContainsRegex("cpu +measured +[0-9]"),
+                               testing::ContainsRegex("u280 +rtl"), HasSubstr("0.036 to 1.2 times"),
+                               HasSubstr("These are estimates")));
+    for (const char* work :
+         {"laplace2d:20", "amr --nx 4 --num_vars 2 --num_tsteps 1 --stencil 27"}) {
+        const json report = report_of(std::string("wavelane estimate ") + work + " --device cpu");
+        const json& measured = report.at("measured").at("results").at(0);
+        EXPECT_EQ(measured.at("outcome"), "checked") << work;
+        EXPECT_EQ(measured.at("problem"), report.at("estimates").at(0).at("job").at("problem"));
+    }
+    EXPECT_FALSE(report_of("wavelane estimate heat --no-measure").contains("measured"));
+}
+
+TEST_F(EstimateCommand, SaysWhatTheEnginesCannotDo) {
+    const auto misfit_of = [](const json& estimate) { return estimate.at("misfit").dump(); };
+    EXPECT_THAT(misfit_of(on_engines("solve laplace2d:20 --solver gmres --precond ilu")),
+                HasSubstr("no engine"));
+    EXPECT_THAT(misfit_of(on_engines("heat", "vu9p")), HasSubstr("20 memory channels"));
+    EXPECT_THAT(misfit_of(on_engines("amr --schedule per-block")), HasSubstr("all-blocks"));
+    EXPECT_THAT(misfit_of(on_engines("electrode --atoms 900 --lanes 1,1,26")),
+                HasSubstr("at most"));
+    EXPECT_EQ(on_engines("heat --launch single-task").at("launch"), "single-task");
 }
 
 TEST_F(EstimateCommand, TakesTheLargerOfPipelineAndMemoryPlusLaunches) {
@@ -86,39 +117,44 @@ TEST_F(EstimateCommand, CountsTheProductsOfARealSolve) {
                 HasSubstr("did not converge"));
 }
 
-TEST_F(EstimateCommand, FindsTheLanesOfTheSlides) {
-    const std::string cell = "electrode --atoms 42508";
-    const auto lanes_within = [&](const std::string& flags, int luts, int dsps) {
-        return first(cell + flags + " --luts " + std::to_string(luts) + " --dsps " +
-                     std::to_string(dsps))["lanes"];
+TEST_F(EstimateCommand, SearchesLanesByTheCountsOfYosys) {
+    std::ifstream file(SOURCE_FOLDER "/tools/estimate/rtl_area.json");
+    const json parts = json::parse(file).at("parts");
+    const auto dsps_of = [&](const char* lane) { return parts.at(lane).at("dsps").get<int>(); };
+    const int dsps =
+        32 * dsps_of("zero_wave_40") + 32 * dsps_of("short_range_40") + 2 * dsps_of("waves_40");
+    const std::string cell = "electrode --atoms 32000 --precision narrow --luts 9000000";
+    const auto lanes_within = [&](const std::string& flags, int budget) {
+        return on_engines(cell + flags + " --dsps " + std::to_string(budget), "vu9p");
     };
-    const json area = first(cell + " --lanes 8,4,1").at("area");
 
-    EXPECT_EQ(area, json({{"luts", 227'258}, {"dsps", 2943}}));
-    EXPECT_EQ(lanes_within("", 227'258, 2943), json({8, 4, 1}));
-    EXPECT_EQ(lanes_within("", 909'032, 11'772), json({32, 16, 4}));
-    EXPECT_EQ(lanes_within("", 227'258, 2942), json({7, 4, 1}));
-    EXPECT_EQ(lanes_within(" --modes 42508", 227'258, 2943), json({6, 3, 6}));
-    EXPECT_TRUE(first(cell + " --dsps 10").at("seconds").is_null());
+    // With N / 8 wave vectors, the waves have a sixteenth of the terms of the other two.
+    EXPECT_EQ(lanes_within("", dsps).at("lanes"), json({32, 32, 2}));
+    EXPECT_EQ(lanes_within("", dsps).at("area").at("dsps"), dsps);
+    EXPECT_EQ(lanes_within("", dsps - 1).at("lanes"), json({31, 31, 2}));
+    EXPECT_GT(lanes_within(" --modes 32000", dsps).at("lanes").at(2), 8);
+    EXPECT_TRUE(lanes_within("", 10).at("seconds").is_null());
 }
 
 TEST_F(EstimateCommand, SharesBoardsAmongTheKernels) {
-    const std::string cell = "electrode --atoms 8000 --lanes 2,2,2 --iterations 10 --boards ";
+    const std::string cell =
+        "electrode --atoms 8000 --lanes 2,2,2 --iterations 10 --luts 9000000 --boards ";
 
-    const json thirteen = first(cell + "13");
+    const json all = first(cell + "33");
 
-    EXPECT_EQ(thirteen.at("kernel_boards"), json({8, 4, 1}));
-    const double seconds = 10 * (64e6 / 16 / 1e8 + 31e-6 + 8 * 8000 * 16 / 1e9);
-    EXPECT_NEAR(thirteen.at("seconds").get<double>(), seconds, 1e-12);
-    EXPECT_NEAR(thirteen.at("joules").get<double>(), 13 * 20 * seconds, 1e-9);
+    EXPECT_EQ(all.at("kernel_boards"), json({16, 16, 1}));
+    const double seconds = 10 * (64e6 / 32 / 1e8 + 31e-6 + 8 * 8000 * 36 / 1e9);
+    EXPECT_NEAR(all.at("seconds").get<double>(), seconds, 1e-12);
+    EXPECT_NEAR(all.at("joules").get<double>(), 33 * 20 * seconds, 1e-9);
     EXPECT_NEAR(first(cell + "2").at("pipeline_seconds").get<double>(), 10 * 64e6 / 4 / 1e8, 1e-12);
 }
 
 TEST_F(EstimateCommand, AnotherBoardNeverSlowsThePipelines) {
     double previous = HUGE_VAL;
     for (int boards = 1; boards <= 8; ++boards) {
-        const double seconds = first("electrode --atoms 42508 --boards " + std::to_string(boards))
-                                   .at("pipeline_seconds");
+        const double seconds =
+            on_engines("electrode --atoms 42508 --boards " + std::to_string(boards))
+                .at("pipeline_seconds");
         EXPECT_LT(seconds, previous) << boards;
         previous = seconds;
     }
@@ -131,15 +167,21 @@ TEST_F(EstimateCommand, ReadsAnElectrodeInput) {
 
     const json waves = first("electrode . --tile 2 1 --lanes 1,1,1").at("kernels").back();
 
-    EXPECT_DOUBLE_EQ(waves.at("pipeline_seconds").get<double>(),
-                     real.at("electrode_atoms").get<double>() *
-                         real.at("ewald").at("modes").get<double>() / 1e8);
+    // A group has one to four wave vectors, and a term in each half of the sum.
+    const double terms =
+        real.at("electrode_atoms").get<double>() * real.at("ewald").at("modes").get<double>();
+    EXPECT_THAT(1e8 * waves.at("pipeline_seconds").get<double>() / terms,
+                testing::AllOf(testing::Ge(0.5), testing::Lt(1)));
+    EXPECT_EQ(
+        report_of(
+            "wavelane estimate electrode . --tile 2 1 --device cpu")["estimates"][0]["iterations"],
+        real.at("iterations"));
 }
 
 TEST_F(EstimateCommand, WritesABoardThatItReads) {
     expect_success("wavelane estimate boards --board round.json -o whole.json");
 
-    EXPECT_EQ(report_of("wavelane estimate heat --board whole.json")["estimates"][0],
+    EXPECT_EQ(report_of("wavelane estimate heat --board whole.json --no-measure")["estimates"][0],
               first("heat"));
 }
 
@@ -147,7 +189,7 @@ TEST_F(EstimateCommand, RefusesBadUsage) {
     expect_refusal("wavelane estimate heet", 2, "Did you mean 'heat'?");
     expect_refusal("wavelane estimate heat --lane 2", 2, "Did you mean '--lanes'?");
     expect_refusal("wavelane estimate heat --board aria10", 2, "Did you mean 'arria10'?");
-    expect_refusal("wavelane estimate heat --chain 128", 2, "line buffer");
+    expect_refusal("wavelane estimate heat --chain 128 --no-measure", 2, "line buffer");
     expect_refusal("wavelane estimate heat --shuffle -1", 2, "--shuffle");
     expect_refusal("wavelane estimate amr --nx 3", 2, "nx");
     expect_refusal("wavelane estimate electrode", 2, "--atoms");

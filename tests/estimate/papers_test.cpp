@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "cli/program.hpp"
@@ -28,7 +29,9 @@ protected:
                 variables += line + "; ";
             } else if (comment != std::string::npos && comment + 5 == line.size()) {
                 runs_[line.substr(comment + 4)] =
-                    report_of(variables + line.substr(0, comment)).at("estimates").at(0);
+                    report_of(variables + line.substr(0, comment) + " --no-measure")
+                        .at("estimates")
+                        .at(0);
             }
         }
     }
@@ -52,6 +55,12 @@ protected:
         return NAN;
     }
 
+    /// What the output of that term's command says of the model's misses.
+    [[nodiscard]] const nlohmann::json& stated_ratios(const std::string& term) const {
+        return runs_.at(term.substr(term.find_first_of("ABCDEFGHIJKLMNOPQRSTUV"), 1))
+            .at("published_ratios");
+    }
+
 private:
     std::map<std::string, nlohmann::json> runs_;
 };
@@ -63,6 +72,7 @@ TEST_F(EstimatePage, GivesWhatItsCommandsGive) {
     run_commands(lines);
 
     int rows = 0;
+    std::map<nlohmann::json, std::set<double>> ratios;
     for (const std::string& line : lines) {
         if (!line.starts_with("| ") || line.starts_with("| Figure")) {
             continue;
@@ -74,7 +84,11 @@ TEST_F(EstimatePage, GivesWhatItsCommandsGive) {
         EXPECT_NEAR(std::stod(cells[2]), value, 0.01 * value) << line;
         const double ratio = value / std::stod(cells[1]);
         EXPECT_NEAR(std::stod(cells[3]), ratio, 0.015 * ratio) << line;
+        ratios[stated_ratios(terms[0])].insert(std::stod(cells[3]));
         ++rows;
+    }
+    for (const auto& [stated, found] : ratios) {
+        EXPECT_EQ(stated, nlohmann::json({*found.begin(), *found.rbegin()}));
     }
     EXPECT_GT(rows, 20);
 }

@@ -47,6 +47,15 @@ constexpr std::array<Figure, 11> figures{{
     {"usable_percent", &Board::usable_percent, {1, 100}},
 }};
 
+constexpr const char* channel_key = "memory_channel";
+constexpr std::array<Figure, 5> channel_figures{{
+    {"megabytes", &Board::channel_megabytes, {1, 1e6}},
+    {"gigabytes_per_second", &Board::channel_gigabytes_per_second, {0.01, 1e3}},
+    {"latency_nanoseconds", &Board::latency_nanoseconds, {0, 1e5}},
+    {"least_burst_bytes", &Board::least_burst_bytes, {0, 4096}},
+    {"turnaround_nanoseconds", &Board::turnaround_nanoseconds, {0, 1e4}},
+}};
+
 struct OperatorTable {
     const char* key;
     OperatorCosts Board::*costs;
@@ -87,8 +96,7 @@ public:
     Board read(std::string_view text) {  // NOLINT(misc-no-recursion): only into shipped boards.
         const Tree file = parse(text);
         check_version(file);
-        // The build of the RTL simulation reads "memory_channel".
-        Keys keys{"format", "version", "name", "description", "based_on", "memory_channel"};
+        Keys keys{"format", "version", "name", "description", "based_on", channel_key};
         for (const Figure& figure : figures) {
             keys.emplace_back(figure.key);
         }
@@ -114,7 +122,10 @@ public:
         }
         board_.description = words(file, "description", "description");
         for (const Figure& figure : figures) {
-            read_figure(file, figure);
+            read_figure(file, figure, figure.key);
+        }
+        if (file.contains(channel_key)) {
+            read_channel(file[channel_key]);
         }
         for (const OperatorTable& table : operator_tables) {
             read_operators(file.contains(table.key) ? file[table.key] : Tree::object(), table);
@@ -215,15 +226,26 @@ private:
         return object.contains(key);
     }
 
-    void read_figure(const Tree& file, const Figure& figure) {
-        const std::string key = figure.key;
-        if (!gives(file, figure.key, key)) {
+    void read_figure(const Tree& object, const Figure& figure, const std::string& place) {
+        if (!gives(object, figure.key, place)) {
             return;
         }
-        const Tree entry = file[key].is_object() ? file[key] : Tree{{"value", file[key]}};
-        check_keys(entry, key, {"value", "source"});
-        board_.*figure.value = number(entry, "value", key, figure.range);
-        board_.sources[key] = words(entry, "source", key + ".source");
+        const Tree& given = object[figure.key];
+        const Tree entry = given.is_object() ? given : Tree{{"value", given}};
+        check_keys(entry, place, {"value", "source"});
+        board_.*figure.value = number(entry, "value", place, figure.range);
+        board_.sources[place] = words(entry, "source", place + ".source");
+    }
+
+    void read_channel(const Tree& channel) {
+        Keys keys;
+        for (const Figure& figure : channel_figures) {
+            keys.emplace_back(figure.key);
+        }
+        check_keys(channel, channel_key, keys);
+        for (const Figure& figure : channel_figures) {
+            read_figure(channel, figure, fmt::format("{}.{}", channel_key, figure.key));
+        }
     }
 
     void read_operators(const Tree& entries, const OperatorTable& table) {
@@ -281,9 +303,20 @@ std::string board_text(const Board& board) {
     std::string text = fmt::format(
         "{{\n  \"format\": \"{}\",\n  \"version\": {},\n  \"name\": {},\n  \"description\": {}",
         board_format, board_version, quoted(board.name), quoted(board.description));
+    const auto line_of = [&](const Figure& figure, const std::string& place) {
+        return fmt::format(R"("{}": {{"value": {}, "source": {}}})", figure.key,
+                           board.*figure.value, quoted(board.sources.at(place)));
+    };
     for (const Figure& figure : figures) {
-        text += fmt::format(",\n  \"{}\": {{\"value\": {}, \"source\": {}}}", figure.key,
-                            board.*figure.value, quoted(board.sources.at(figure.key)));
+        text += ",\n  " + line_of(figure, figure.key);
+    }
+    if (board.takes_engines()) {
+        Keys lines;
+        for (const Figure& figure : channel_figures) {
+            lines.push_back("    " +
+                            line_of(figure, fmt::format("{}.{}", channel_key, figure.key)));
+        }
+        text += fmt::format(",\n  \"{}\": {{\n{}\n  }}", channel_key, fmt::join(lines, ",\n"));
     }
     for (const OperatorTable& table : operator_tables) {
         Keys lines;

@@ -33,10 +33,18 @@ struct Board {
     double luts = 0;
     double dsps = 0;
     double usable_percent = 0;
+    /// Of one memory channel; all zero for a board that the RTL engines are not made for.
+    double channel_megabytes = 0;
+    double channel_gigabytes_per_second = 0;
+    double latency_nanoseconds = 0;
+    double least_burst_bytes = 0;
+    double turnaround_nanoseconds = 0;
     OperatorCosts double_operators{};
     OperatorCosts narrow_operators{};
     /// Where each figure comes from, by keys such as "watts" or "double_operators.exp".
     std::map<std::string, std::string> sources;
+
+    [[nodiscard]] bool takes_engines() const { return channel_gigabytes_per_second > 0; }
 };
 
 /// Reads the text of a board file. Throws InputError, naming `origin` and the key.

@@ -16,7 +16,8 @@ Area area_of(const ByKernel<int>& counts, const ByKernel<Area>& costs) {
 
 /// Any faster choice has another unit for the slowest kernel, so adding those misses no optimum.
 std::optional<ByKernel<int>> balance_units(const ByKernel<double>& work,
-                                           const ByKernel<Area>& costs, Area budget) {
+                                           const ByKernel<Area>& costs, Area budget,
+                                           const ByKernel<int>& most) {
     ByKernel<int> counts{};
     std::ranges::transform(work, counts.begin(), [](double own) { return own > 0 ? 1 : 0; });
     std::optional<ByKernel<int>> best;
@@ -32,7 +33,9 @@ std::optional<ByKernel<int>> balance_units(const ByKernel<double>& work,
             least_time = times[slowest];
             best = counts;
         }
-        ++counts[slowest];
+        if (counts[slowest]++ == most[slowest]) {
+            break;
+        }
     }
     return best;
 }

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "estimate/engine_area.hpp"
 
 namespace wavelane::tools {
 namespace {
@@ -39,11 +42,26 @@ std::string Estimate::misfit() const {
         return fmt::format("it needs {:.1f} GB, and the board has {:g}", work.resident_bytes / 1e9,
                            board.memory_gigabytes);
     }
-    if (work.split && (work.split->area.luts > work.split->budget.luts ||
-                       work.split->area.dsps > work.split->budget.dsps)) {
-        return "these lanes are beyond the budget";
+    if (work.area && (work.area->luts > work.budget.luts || work.area->dsps > work.budget.dsps)) {
+        return work.split ? "these lanes are beyond the budget" : "its image is beyond the budget";
     }
     return work.obstacle;
+}
+
+Area usable_area(const Board& board) {
+    const double usable = board.usable_percent / 100;
+    return {std::floor(usable * board.luts), std::floor(usable * board.dsps)};
+}
+
+BoardWork work_on_solver_image(const Board& board) {
+    constexpr int ports = 20;
+    const double channels =
+        std::floor(board.memory_gigabytes_per_second / board.channel_gigabytes_per_second);
+    if (channels < ports) {
+        return {.obstacle = fmt::format("its image needs {} memory channels, and the board has {}",
+                                        ports, channels)};
+    }
+    return {.area = solver_image_area(), .budget = usable_area(board)};
 }
 
 Estimate estimate_on(const Workload& workload, const Board& board, const Design& design) {
@@ -55,7 +73,9 @@ Estimate estimate_on(const Workload& workload, const Board& board, const Design&
     for (const KernelWork& kernel : work.kernels) {
         const double pipeline = kernel.cycles / (1e6 * board.megahertz);
         const double memory = kernel.bytes / (1e9 * board.memory_gigabytes_per_second);
-        const double launches = kernel.calls * 1e-6 * board.launch_microseconds;
+        // The engines' sequencer launches their kernels.
+        const double launches =
+            design.has_engines ? 0 : kernel.calls * 1e-6 * board.launch_microseconds;
         TimeSum own;
         own.add(pipeline, memory, launches);
         estimate.kernel_times.push_back(own.total());
@@ -63,10 +83,12 @@ Estimate estimate_on(const Workload& workload, const Board& board, const Design&
         longest_pipeline = std::max(longest_pipeline, pipeline);
         shared_memory += memory;
     }
+    longest_pipeline += work.further_cycles / (1e6 * board.megahertz);
     all.add(work.split ? longest_pipeline : 0, work.split ? shared_memory : 0,
             work.waits * 1e-6 * board.wait_microseconds +
                 work.copied_bytes / (1e9 * board.link_gigabytes_per_second));
     estimate.time = all.total();
+    estimate.time.bound = design.has_engines ? "engines" : estimate.time.bound;
     return estimate;
 }
 

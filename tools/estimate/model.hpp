@@ -14,6 +14,7 @@ namespace wavelane::tools {
 
 /// What is chosen when an image is built. A 0 stands for the default of wavelane's own build.
 struct Design {
+    bool has_engines = false;  ///< The RTL design, to which the rest does not apply.
     Launch launch = Launch::parallel_for;
     int lanes = 0;     ///< Of the main pipeline.
     int interval = 1;  ///< Cycles between that pipeline's turns.
@@ -28,15 +29,13 @@ struct KernelWork {
     std::string name;
     std::int64_t size = 0;
     double calls = 0;
-    double cycles = 0;
+    double cycles = 0;  ///< Those of an RTL engine include its waits for memory.
     double bytes = 0;
 };
 
 struct LaneSplit {
     ByKernel<int> lanes{};   ///< On one board.
     ByKernel<int> boards{};  ///< Zeros if every board holds all kernels.
-    Area area;               ///< Of the fullest board.
-    Area budget;
 };
 
 /// What a workload asks of a board.
@@ -46,10 +45,22 @@ struct BoardWork {
     double copied_bytes = 0;    ///< Between host and board, while the kernels stand still.
     double resident_bytes = 0;  ///< In the board's memory.
     int boards = 1;
-    /// The kernels then run side by side.
+    /// The kernels then run side by side, and these cycles come after them.
     std::optional<LaneSplit> split;
+    double further_cycles = 0;
+    /// Of the lanes of the fullest board, or else of a whole RTL image.
+    std::optional<Area> area;
+    Area budget;
     /// Why it cannot be built; all else is then empty.
     std::string obstacle;
+    std::string remark;  ///< Where the work differs from the workload's description.
+};
+
+/// The least and the most that the SYCL model gave of the papers' figures.
+struct PublishedMiss {
+    double least;
+    double most;
+    const char* figures;
 };
 
 struct Workload {
@@ -57,6 +68,7 @@ struct Workload {
     std::string description;
     std::int64_t iterations = 0;  ///< Or steps, or stages.
     bool has_launch_forms = true;
+    std::optional<PublishedMiss> miss;
     std::function<BoardWork(const Board&, const Design&)> work_on;
     std::vector<std::string> warnings;
 };
@@ -78,9 +90,16 @@ struct Estimate {
     std::vector<EstimatedTime> kernel_times;
 
     [[nodiscard]] double joules() const { return time.seconds * board.watts * work.boards; }
+    /// Of an RTL design.
+    [[nodiscard]] double cycles() const { return time.pipeline * 1e6 * board.megahertz; }
     /// Why this cannot run as it stands; empty if it can.
     [[nodiscard]] std::string misfit() const;
 };
+
+/// What may be placed on a board.
+Area usable_area(const Board& board);
+/// No kernels yet, or the reason why the image for the solver and for heat does not suit the board.
+BoardWork work_on_solver_image(const Board& board);
 
 Estimate estimate_on(const Workload& workload, const Board& board, const Design& design);
 

@@ -3,18 +3,42 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/text_output.hpp"
 
 namespace wavelane::tools {
 namespace {
 
-std::string split_words(const LaneSplit& split) {
-    const bool by_board = std::ranges::max(split.boards) > 0;
-    return fmt::format("{}{} takes {:.0f} of {:.0f} LUTs and {:g} of {:.0f} DSPs",
-                       by_board ? fmt::format("boards {}; ", fmt::join(split.boards, ",")) : "",
-                       by_board ? "the fullest" : "it", split.area.luts, split.budget.luts,
-                       split.area.dsps, split.budget.dsps);
+std::string area_words(const BoardWork& work, Area area) {
+    const bool by_board = work.split && std::ranges::max(work.split->boards) > 0;
+    return fmt::format("{} {:.0f} of {:.0f} LUTs and {:g} of {:.0f} DSPs",
+                       by_board     ? fmt::format("boards {}; the fullest has lanes of",
+                                                  fmt::join(work.split->boards, ","))
+                       : work.split ? "the lanes take"
+                                    : "the image takes",
+                       area.luts, work.budget.luts, area.dsps, work.budget.dsps);
+}
+
+/// Null for a SYCL design that has no forms.
+Json form_of(const Workload& workload, const Design& design) {
+    return design.has_engines          ? Json("rtl")
+           : workload.has_launch_forms ? Json(to_string(design.launch))
+                                       : Json();
+}
+
+std::string design_words(const Workload& workload, const Estimate& estimate) {
+    const Json form = form_of(workload, estimate.design);
+    const auto& split = estimate.work.split;
+    return (form.is_null() ? "sycl" : form.get<std::string>()) +
+           (split ? fmt::format(" {}", fmt::join(split->lanes, ",")) : "");
+}
+
+std::string miss_words(const Workload& workload) {
+    return workload.miss
+               ? fmt::format("The SYCL model gave {:.2g} to {:.2g} times the published {}.\n",
+                             workload.miss->least, workload.miss->most, workload.miss->figures)
+               : "No published time exists to check this SYCL model against.\n";
 }
 
 Json time_json(const EstimatedTime& time) {
@@ -27,63 +51,113 @@ Json time_json(const EstimatedTime& time) {
 
 }  // namespace
 
+std::vector<Measured> measured_in(const results::Run& run, const results::Result& label) {
+    std::vector<Measured> found;
+    for (const results::Result& result : run.results) {
+        if (result.study != label.study || result.problem != label.problem) {
+            continue;
+        }
+        const auto device =
+            std::ranges::find(run.machine.devices, result.device, &results::DeviceRecord::id);
+        Measured& row = found.emplace_back(
+            Measured{.device = result.device,
+                     .product = device == run.machine.devices.end()
+                                    ? result.device
+                                    : results::product_name(run.machine, *device),
+                     .remark = result.busy.empty() ? result.message : "the machine was busy"});
+        if (result.timing && result.outcome == results::Outcome::checked) {
+            const auto alone = result.figures.find("solve_seconds");
+            row.seconds = alone != result.figures.end() ? alone->second : result.timing->median;
+            // The sensor was read around the set-up too.
+            if (result.joules) {
+                row.joules = *result.joules * *row.seconds / result.timing->median;
+            }
+            if (const auto iterations = result.figures.find("iterations");
+                iterations != result.figures.end()) {
+                row.iterations = static_cast<int>(iterations->second);
+            }
+        }
+    }
+    return found;
+}
+
 std::string estimate_text(const Workload& workload, const std::vector<Estimate>& estimates,
-                          bool by_kernel) {
+                          std::span<const Measured> measured, bool by_kernel) {
     std::size_t width = by_kernel ? 30 : 12;
     for (const Estimate& estimate : estimates) {
         width = std::max(width, estimate.board.name.size());
     }
     const auto row = [width](const auto& name, const auto&... cells) {
-        return fmt::format("{:<{}}", name, width) +
-               fmt::format("  {:<12} {:>9} {:>9}  {:<8} {:>9} {:>9} {:>9}\n", cells...);
+        const std::string line =
+            fmt::format("{:<{}}", name, width) + fmt::format("  {:<13} {:>9} {:>9}  {}", cells...);
+        return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
     };
-    const auto time_row = [&](const std::string& name, const std::string& form,
-                              const EstimatedTime& time, const std::string& energy) {
-        return row(name, form, format_seconds(time.seconds), energy, time.bound,
-                   format_seconds(time.pipeline), format_seconds(time.memory),
-                   format_seconds(time.launches));
+    const auto parts_of = [](const Estimate& estimate, const EstimatedTime& time) {
+        return estimate.design.has_engines
+                   ? fmt::format("{:.3g} cycles", time.pipeline * 1e6 * estimate.board.megahertz)
+                   : fmt::format("{}-bound: pipeline {}, memory {}, launches {}", time.bound,
+                                 format_seconds(time.pipeline), format_seconds(time.memory),
+                                 format_seconds(time.launches));
     };
     std::string text = labelled_line("Estimate", workload.name + ", " + workload.description);
-    text += row("board", workload.has_launch_forms ? "launch" : "lanes", "time", "energy", "bound",
-                "pipeline", "memory", "launches");
+    text += row("device", "design", "time", "energy", "");
+    for (const auto& [device, product, seconds, joules, iterations, remark] : measured) {
+        text += row(device, "measured", seconds ? format_seconds(*seconds) : "",
+                    joules ? format_joules(*joules) : "",
+                    product + (remark.empty() ? "" : "; " + remark));
+    }
     for (const Estimate& estimate : estimates) {
         const BoardWork& work = estimate.work;
+        const std::string design = design_words(workload, estimate);
         text += !work.obstacle.empty()
-                    ? estimate.board.name + "\n"
-                    : time_row(estimate.board.name,
-                               work.split ? fmt::format("{}", fmt::join(work.split->lanes, ","))
-                                          : std::string(to_string(estimate.design.launch)),
-                               estimate.time, format_joules(estimate.joules()));
-        if (work.split) {
-            text += fmt::format("  {}\n", split_words(*work.split));
-        }
-        if (const std::string misfit = estimate.misfit(); !misfit.empty()) {
-            text += fmt::format("  does not fit: {}\n", misfit);
+                    ? row(estimate.board.name, design, "", "", "")
+                    : row(estimate.board.name, design, format_seconds(estimate.time.seconds),
+                          format_joules(estimate.joules()), parts_of(estimate, estimate.time));
+        const std::string misfit = estimate.misfit();
+        for (const std::string& words : {work.remark, work.area ? area_words(work, *work.area) : "",
+                                         misfit.empty() ? "" : "does not fit: " + misfit}) {
+            text += words.empty() ? "" : fmt::format("  {}\n", words);
         }
         for (std::size_t place = 0; by_kernel && place < work.kernels.size(); ++place) {
             const KernelWork& kernel = work.kernels[place];
-            text +=
-                time_row(fmt::format("  {} {}", kernel.name, kernel.size),
-                         fmt::format("x {:.0f}", kernel.calls), estimate.kernel_times[place], "");
+            const EstimatedTime& time = estimate.kernel_times[place];
+            text += row(fmt::format("  {} {}", kernel.name, kernel.size),
+                        fmt::format("x {:.0f}", kernel.calls), format_seconds(time.seconds), "",
+                        parts_of(estimate, time));
         }
     }
-    return text;
+    const auto is_sycl = [](const Estimate& estimate) { return !estimate.design.has_engines; };
+    return text + (std::ranges::any_of(estimates, is_sycl) ? miss_words(workload) : "");
+}
+
+Json job_json(const results::Result& label) {
+    return {{"study", label.study},
+            {"workload", label.workload},
+            {"problem", label.problem},
+            {"settings", label.settings}};
 }
 
 Json estimate_json(const Workload& workload, const Estimate& estimate) {
     const BoardWork& work = estimate.work;
     const std::string misfit = estimate.misfit();
-    Json json{
-        {"workload", workload.name},
-        {"case", workload.description},
-        {"board", estimate.board.name},
-        {"launch", workload.has_launch_forms ? Json(to_string(estimate.design.launch)) : Json()},
-        {"iterations", workload.iterations},
-        {"misfit", misfit.empty() ? Json() : Json(misfit)},
-        {"boards", work.boards},
-        {"watts", estimate.board.watts},
-        {"joules", estimate.joules()}};
+    Json json{{"workload", workload.name},
+              {"case", workload.description},
+              {"board", estimate.board.name},
+              {"board_name", estimate.board.description.empty() ? estimate.board.name
+                                                                : estimate.board.description},
+              {"launch", form_of(workload, estimate.design)},
+              {"iterations", workload.iterations},
+              {"misfit", misfit.empty() ? Json() : Json(misfit)},
+              {"boards", work.boards},
+              {"watts", estimate.board.watts},
+              {"joules", estimate.joules()}};
     json.update(time_json(estimate.time));
+    if (estimate.design.has_engines) {
+        json["cycles"] = work.obstacle.empty() ? Json(std::llround(estimate.cycles())) : Json();
+    } else {
+        json["published_ratios"] =
+            workload.miss ? Json{workload.miss->least, workload.miss->most} : Json();
+    }
     if (!work.obstacle.empty()) {
         for (const char* key : {"joules", "seconds", "bound", "pipeline_seconds", "memory_seconds",
                                 "launch_seconds"}) {
@@ -93,8 +167,10 @@ Json estimate_json(const Workload& workload, const Estimate& estimate) {
     if (const auto& split = work.split) {
         json["lanes"] = split->lanes;
         json["kernel_boards"] = std::ranges::max(split->boards) > 0 ? Json(split->boards) : Json();
-        json["area"] = {{"luts", split->area.luts}, {"dsps", split->area.dsps}};
-        json["budget"] = {{"luts", split->budget.luts}, {"dsps", split->budget.dsps}};
+    }
+    if (work.area) {
+        json["area"] = {{"luts", work.area->luts}, {"dsps", work.area->dsps}};
+        json["budget"] = {{"luts", work.budget.luts}, {"dsps", work.budget.dsps}};
     }
     json["kernels"] = Json::array();
     for (std::size_t place = 0; place < work.kernels.size(); ++place) {

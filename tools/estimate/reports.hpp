@@ -1,13 +1,30 @@
 #pragma once
 
+#include <span>
+
 #include "estimate/model.hpp"
+#include "results/results.hpp"
 #include "support/json_output.hpp"
 
 namespace wavelane::tools {
 
-/// A table of the estimates. With `by_kernel`, each one's kernels follow it.
+/// A job on a device of this machine, without its set-up, as the estimates are.
+struct Measured {
+    std::string device;
+    std::string product;
+    std::optional<double> seconds;
+    std::optional<double> joules;
+    std::optional<int> iterations;
+    std::string remark;
+};
+
+std::vector<Measured> measured_in(const results::Run& run, const results::Result& label);
+
+/// A table of what was measured and estimated. With `by_kernel`, each one's kernels follow it.
 std::string estimate_text(const Workload& workload, const std::vector<Estimate>& estimates,
-                          bool by_kernel);
+                          std::span<const Measured> measured, bool by_kernel);
+/// What lines an estimate up with the same case of `bench`.
+Json job_json(const results::Result& label);
 Json estimate_json(const Workload& workload, const Estimate& estimate);
 
 std::string boards_text(const std::vector<Board>& boards);

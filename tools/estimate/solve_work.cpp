@@ -1,32 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
+#include "estimate/engine_solve.hpp"
 #include "estimate/workloads.hpp"
+#include "studies/plan.hpp"
 #include "support/text_output.hpp"
 
 namespace wavelane::tools {
 namespace {
-
-struct KernelCount {
-    double calls = 0;
-    double multiply_adds = 0;
-    double bytes = 0;
-};
-using KernelCounts = std::map<std::pair<std::string, std::int64_t>, KernelCount>;
-
-void add_profile(const Device& device, double sign, KernelCounts& counts) {
-    for (const KernelProfile& kernel : device.profile()) {
-        const double calls = sign * static_cast<double>(kernel.calls);
-        const double nanoseconds = 1e9 * kernel.mean_seconds * calls;
-        KernelCount& count = counts[{kernel.name, kernel.size}];
-        count.calls += calls;
-        count.multiply_adds += kernel.gigaflops * nanoseconds / 2;
-        count.bytes += kernel.gigabytes_per_second * nanoseconds;
-    }
-}
 
 double cycles_of(const std::string& name, double items, const KernelCount& count,
                  const Board& board, const Design& design) {
@@ -58,54 +41,58 @@ double resident_bytes_of(const System& system, const SetupReport& setup) {
            8 * vectors * static_cast<double>(system.size.rows);
 }
 
+/// The engines compute in double, and cannot take factors, which `auto` may prefer on a CPU.
+SolveCount count_for_engines(const System& system, const SolveCount& usual, const Device& counter) {
+    SolverOptions options = system.options;
+    options.multigrid.precision = Precision::full;
+    if (options.method == Method::automatic && usual.setup.method == Method::direct &&
+        usual.setup.symmetric) {
+        options.method = Method::cg;
+    } else if (usual.setup.precision == Precision::full) {
+        return usual;
+    }
+    return {system, options, counter};
+}
+
 }  // namespace
 
-Workload solve_workload(const SystemSources& sources, const Device& counter) {
-    if (job().size() > 1) {
-        throw InputError("an estimate is for one board. Run it without mpirun.");
-    }
-    const System system = load_system(sources);
-    Solver solver(std::get<CsrMatrix>(system.matrix).view(), system.options, counter);
-    std::vector<SolveReport> reports;
-    KernelCounts counts;
-    const auto count_a_solve = [&] {
-        Vectors solution = system.rhs;
-        std::ranges::fill(solution.values, 0.0);
-        counts.clear();
-        add_profile(counter, -1, counts);
-        reports = solver.solve(system.rhs, solution);
-        add_profile(counter, 1, counts);
-    };
-    count_a_solve();
-    if (std::ranges::any_of(reports,
-                            [](const SolveReport& report) { return !report.fallbacks.empty(); })) {
-        // The first count holds the methods that failed, and the set-up of the next.
-        count_a_solve();
-    }
-    std::erase_if(counts, [](const auto& entry) { return entry.second.calls == 0; });
-
-    const SolveReport& worst = worst_of(reports);
+Workload solve_workload(const std::shared_ptr<const System>& system, const std::string& name,
+                        const Device& counter) {
+    const SolveCount count(*system, system->options, counter);
+    const SolveReport& worst = count.worst;
     Workload workload{
-        "solve",
-        fmt::format("{}, {}: {} of {}", sources.source_name(),
-                    format_count(system.size.rows, "row"),
-                    format_count(worst.iterations, "iteration"), describe_method(solver.setup())),
-        worst.iterations};
-    workload.warnings = system.warnings;
+        .name = "solve",
+        .description =
+            fmt::format("{}, {}: {} of {}", name, format_count(system->size.rows, "row"),
+                        format_count(worst.iterations, "iteration"), describe_method(count.setup)),
+        .iterations = worst.iterations,
+        .miss = PublishedMiss{0.0387, 8.26, "times of the multigrid paper"},
+        .warnings = system->warnings};
     if (!worst.converged()) {
         workload.warnings.push_back("this is the work of a solve that did not converge: " +
                                     worst.diagnosis);
     }
-    const BoardWork empty{.waits = 1.0 * worst.iterations,
-                          .resident_bytes = resident_bytes_of(system, solver.setup())};
-    workload.work_on = [counts, empty](const Board& board, const Design& design) {
-        BoardWork work = empty;
-        for (const auto& [key, count] : counts) {
-            const auto items = static_cast<double>(key.second);
-            work.kernels.push_back({key.first, key.second, count.calls,
-                                    cycles_of(key.first, items, count, board, design),
-                                    count.bytes});
+    const studies::Lazy<SolveCount> on_engines;
+    workload.work_on = [=](const Board& board, const Design& design) {
+        BoardWork work{.waits = 1.0 * count.worst.iterations};
+        if (design.has_engines) {
+            const SolveCount& own =
+                on_engines.get([&] { return count_for_engines(*system, count, counter); });
+            work = solve_on_engines(std::get<CsrMatrix>(system->matrix).view(), own, board);
+            if (own.setup.method != count.setup.method) {
+                work.remark =
+                    fmt::format("{} of {}", format_count(own.worst.iterations, "iteration"),
+                                describe_method(own.setup));
+            }
+        } else {
+            for (const auto& [key, launches] : count.kernels) {
+                const auto items = static_cast<double>(key.second);
+                work.kernels.push_back({key.first, key.second, launches.calls,
+                                        cycles_of(key.first, items, launches, board, design),
+                                        launches.bytes});
+            }
         }
+        work.resident_bytes = resident_bytes_of(*system, count.setup);
         return work;
     };
     return workload;

@@ -1,4 +1,4 @@
-// The loops counted here are those of backends/sycl/window.hpp and fpga/blocks_on_chip.hpp.
+// The SYCL loops counted here are those of backends/sycl/window.hpp and fpga/blocks_on_chip.hpp.
 
 #include <fmt/format.h>
 
@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "estimate/engine_area.hpp"
+#include "estimate/engine_cycles.hpp"
 #include "estimate/workloads.hpp"
 #include "support/text_output.hpp"
 #include "wavelane/error.hpp"
@@ -34,12 +36,40 @@ KernelWork line_buffer_work(Index side, double steps, const Design& design) {
             passes * 8 * side * (read_columns + side)};
 }
 
+/// The share of neighbours that lie anywhere. k swaps for each cell leave a given pair of cells in
+/// place with the chance exp(−4 k).
+double scattered_neighbours(const HeatGrid& grid, bool reorder) {
+    return reorder ? 0 : grid.full_shuffle ? 1 : 1 - std::exp(-4 * grid.shuffle);
+}
+
 /// The table and the scattered reads of one update.
 double unstructured_bytes(const HeatGrid& grid, bool reorder, double table_bytes) {
     constexpr double burst_bytes = 64;
-    // k swaps for each cell leave a given pair of cells in place with the chance exp(−4 k).
-    const double scattered = grid.full_shuffle ? 1 : 1 - std::exp(-4 * grid.shuffle);
-    return table_bytes + (reorder ? 0 : 4 * burst_bytes * scattered);
+    return table_bytes + 4 * burst_bytes * scattered_neighbours(grid, reorder);
+}
+
+/// A table is a sparse matrix of five entries to a row.
+BoardWork heat_on_engines(const HeatGrid& grid, bool reorder, int steps, const Board& board) {
+    BoardWork work = work_on_solver_image(board);
+    if (!work.obstacle.empty()) {
+        return work;
+    }
+    const EngineCycles engines(board);
+    const std::int64_t size = std::int64_t{grid.side} * grid.side;
+    const auto cells = static_cast<double>(size);
+    work.resident_bytes = (grid.unstructured ? 66 : 16) * cells;
+    if (!grid.unstructured) {
+        work.kernels = {{"heat-steps", size, 1, engines.heat_steps(grid.side, steps)}};
+        return work;
+    }
+    const double scattered = 4 * Band::rows * scattered_neighbours(grid, reorder);
+    const double read_by_band = cells * (1 - std::exp(-Band::line_words * scattered / cells));
+    const double in_order = cells * (2 * grid.side > Band::kept_entries ? 3 : 1);
+    const double loaded =
+        cells <= Band::kept_entries ? cells : std::max(in_order, read_by_band * cells / Band::rows);
+    work.kernels = {{"heat-table", size, 1.0 * steps,
+                     steps * engines.product(even_bands(cells, 5, loaded), cells, 2)}};
+    return work;
 }
 
 BoardWork heat_work(const HeatGrid& grid, bool reorder, double steps, const Design& design) {
@@ -67,25 +97,67 @@ BoardWork heat_work(const HeatGrid& grid, bool reorder, double steps, const Desi
             (20 + table) * cells};
 }
 
+/// The steps from one regrid to the next.
+struct MeshSpell {
+    double steps = 0;
+    double blocks = 0;
+    bool has_levels = false;
+};
+
 struct MeshCount {
     double steps = 0;
     double block_steps = 0;
     double most_blocks = 0;
+    std::vector<MeshSpell> spells;
 };
 
 MeshCount follow_mesh(AmrOptions options, const Device& counter) {
     options.num_vars = 1;
     options.stages_per_ts = 0;
     MeshCount count;
-    double blocks_now = 0;
+    const bool regrids =
+        options.refine_freq > 0 && options.num_refine > 0 && !options.uniform_refine;
     const auto on_step = [&](int step, std::span<const AmrBlock> blocks) {
         count.steps = step;
-        count.block_steps += blocks_now;
-        blocks_now = static_cast<double>(blocks.size());
-        count.most_blocks = std::max(count.most_blocks, blocks_now);
+        if (step > 0) {
+            count.block_steps += count.spells.back().blocks;
+            ++count.spells.back().steps;
+        }
+        if (step == 0 || (regrids && step % options.refine_freq == 0)) {
+            const auto [coarsest, finest] = std::ranges::minmax(blocks, {}, &AmrBlock::level);
+            count.spells.push_back(
+                {0, static_cast<double>(blocks.size()), coarsest.level != finest.level});
+            count.most_blocks = std::max(count.most_blocks, count.spells.back().blocks);
+        }
     };
     run_amr(counter, options, {on_step});
     return count;
+}
+
+BoardWork amr_on_engines(const AmrOptions& options, const MeshCount& mesh, const Board& board) {
+    constexpr double most_cells = 32'768;
+    constexpr double most_stages_of_launch = 1024;
+    const double cells = 1.0 * options.cells[0] * options.cells[1] * options.cells[2];
+    if (cells > most_cells || options.schedule != AmrSchedule::all_blocks || options.host_copies) {
+        return {.obstacle =
+                    fmt::format("the engine's formula is for the schedule all-blocks with no "
+                                "host copies, and blocks of up to {} cells",
+                                most_cells)};
+    }
+    const EngineCycles engines(board);
+    KernelWork sweeps{"amr-sweep", static_cast<std::int64_t>(cells)};
+    for (const MeshSpell& spell : mesh.spells) {
+        const double stages = spell.steps * options.stages_per_ts;
+        if (const double launches = std::ceil(stages / most_stages_of_launch); launches > 0) {
+            sweeps.calls += launches;
+            sweeps.cycles += launches * engines.sweeps(options, spell.blocks, spell.has_levels,
+                                                       stages / launches);
+        }
+    }
+    return {.kernels = {sweeps},
+            .resident_bytes = mesh.most_blocks * options.num_vars * 16 * cells,
+            .area = amr_image_area(),
+            .budget = usable_area(board)};
 }
 
 BoardWork amr_work(const AmrOptions& options, const MeshCount& mesh, const Design& design) {
@@ -133,8 +205,12 @@ Workload heat_workload(const HeatGrid& grid, const HeatOptions& options) {
         "heat",
         fmt::format("{0} x {0} {1} grid: {2}", grid.side,
                     grid.unstructured ? "unstructured" : "structured", format_count(steps, "step")),
-        steps, true, [grid, steps, reorder = options.reorder](const Board&, const Design& design) {
-            return heat_work(grid, reorder, steps, design);
+        steps,
+        true,
+        PublishedMiss{0.0362, 1.23, "ratios of times in the heat slides"},
+        [grid, steps, reorder = options.reorder](const Board& board, const Design& design) {
+            return design.has_engines ? heat_on_engines(grid, reorder, steps, board)
+                                      : heat_work(grid, reorder, steps, design);
         }};
 }
 
@@ -146,8 +222,12 @@ Workload amr_workload(const AmrOptions& options, const Device& counter) {
                         format_count(static_cast<std::int64_t>(mesh.most_blocks), "block"),
                         format_count(stages, "stage"), to_string(options.schedule),
                         options.host_copies ? " with host copies" : ""),
-            stages, true, [options, mesh](const Board&, const Design& design) {
-                return amr_work(options, mesh, design);
+            stages,
+            true,
+            PublishedMiss{0.204, 0.773, "times and ratios of the miniAMR slides"},
+            [options, mesh](const Board& board, const Design& design) {
+                return design.has_engines ? amr_on_engines(options, mesh, board)
+                                          : amr_work(options, mesh, design);
             }};
 }
 

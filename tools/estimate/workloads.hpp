@@ -2,6 +2,8 @@
 
 // Each counts a workload's work once, and gives the rule that turns it into cycles and bytes.
 
+#include <memory>
+
 #include "estimate/model.hpp"
 #include "support/linear_system.hpp"
 #include "wavelane/amr.hpp"
@@ -11,7 +13,8 @@
 namespace wavelane::tools {
 
 /// Solves the system on `counter`, which must profile its kernels.
-Workload solve_workload(const SystemSources& sources, const Device& counter);
+Workload solve_workload(const std::shared_ptr<const System>& system, const std::string& name,
+                        const Device& counter);
 
 Workload heat_workload(const HeatGrid& grid, const HeatOptions& options);
 
@@ -22,16 +25,16 @@ Workload amr_workload(const AmrOptions& options, const Device& counter);
 struct ElectrodeCase {
     /// The cell, if one was given, for the direct method.
     std::optional<ElectrodeInput> input;
-    std::array<int, 2> tiles{1, 1};
     bool periodic_z = false;  ///< Without a cell.
     int atoms = 0;
     int modes = 0;
-    int iterations = 1;
+    int iterations = 0;
     int boards = 1;
     int luts = 0;
     int dsps = 0;
-    bool narrow = false;
-    bool own_kernels = false;  ///< wavelane's, not those of the slides.
+    int bits = 64;  ///< Of a lane's floats.
+    /// A whole job: it is solved for its iterations, and the RTL lanes are those of the build.
+    bool is_as_built = false;
     std::optional<ByKernel<int>> lanes;
 };
 

@@ -7,6 +7,7 @@
 
 #include "studies/plan.hpp"
 #include "studies/solves.hpp"
+#include "wavelane/heat.hpp"
 
 namespace wavelane::tools::studies {
 
@@ -20,6 +21,11 @@ void plan_electrode(Plan& plan);
 
 /// The study of a user's matrix, which must outlive the plan.
 void plan_matrix(Plan& plan, const std::string& name, const LinearSystem& system);
+
+// Each adds one case of a user's own to that study.
+void plan_heat_case(Plan& plan, const HeatGrid& grid, const HeatOptions& options);
+void plan_amr_case(Plan& plan, const AmrOptions& options);
+void plan_electrode_case(Plan& plan, const ElectrodeJob& job);
 
 struct Study {
     std::string_view name;

@@ -176,7 +176,8 @@ Terms DirectSums::potential_of(std::span<const Site> points, const double* charg
 }
 
 ElectrodeSetup DirectSums::describe() const {
-    return {ewald_.alpha, ewald_.cutoff, ewald_.wave_vectors, 0, division_.kernel_ranks};
+    return {ewald_.alpha,           ewald_.cutoff,           ewald_.wave_vectors, 0,
+            division_.kernel_ranks, std::ssize(ewald_.modes)};
 }
 
 }  // namespace wavelane::electrode

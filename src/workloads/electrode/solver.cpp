@@ -114,8 +114,8 @@ struct ElectrodeSolver::State {
     void describe(const electrode::Engine& engine) {
         const double unit = electrode::Units::of(layout.system()).length;
         const ElectrodeSetup sums = engine.describe();
-        setup = {sums.alpha * unit, sums.cutoff / unit, sums.modes, setup.seconds,
-                 sums.kernel_ranks};
+        setup = {sums.alpha * unit, sums.cutoff / unit, sums.modes,
+                 setup.seconds,     sums.kernel_ranks,  sums.mode_groups};
     }
 
     [[nodiscard]] electrode::Vector start_for(const electrode::Vector& b) {

@@ -35,18 +35,21 @@ std::vector<double> plain_stage(const std::vector<double>& old, int side) {
     return next;
 }
 
-/// Plain loops for one block. An adaptive mesh takes the CPU's portable kernels, which no timed run
-/// uses unless it is asked to.
+/// Plain loops for one cubic block. Any other mesh takes the CPU's portable kernels, which no timed
+/// run uses unless it is asked to.
 Variables expected_values(AmrOptions options) {
     const Device cpu = Device::open("cpu", {.portable_kernels = true});
-    if (!options.objects.empty()) {
+    const int side = options.cells[0];
+    if (!options.objects.empty() || options.uniform_refine || options.stencil != 7 ||
+        !options.num_tsteps || options.roots != std::array{1, 1, 1} ||
+        options.cells != std::array{side, side, side}) {
         return all_values(cpu, options);
     }
     const int stages = std::exchange(options.stages_per_ts, 0) * *options.num_tsteps;
     Variables variables = all_values(cpu, options);
     for (std::vector<double>& values : variables) {
         for (int stage = 0; stage < stages; ++stage) {
-            values = plain_stage(values, options.cells[0]);
+            values = plain_stage(values, side);
         }
     }
     return variables;
@@ -138,6 +141,15 @@ MeshProblem increased_blocks(Size size) {
 }
 
 }  // namespace
+
+void plan_amr_case(Plan& plan, const AmrOptions& options) {
+    plan.study = "amr";
+    const std::string name =
+        fmt::format("{} variables in blocks of {}, {} levels", options.num_vars,
+                    fmt::join(options.cells, " x "), options.num_refine + 1);
+    add_strategy(plan, plan.options.launch, {name, options},
+                 {options.schedule, options.host_copies});
+}
 
 void plan_amr(Plan& plan) {
     using Schedule = AmrSchedule;

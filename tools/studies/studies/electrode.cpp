@@ -32,6 +32,10 @@ public:
           options_(std::move(options)),
           charges_(system_.atoms.size()) {}
 
+    /// For a user's cell, whose charges are only known to have converged.
+    explicit Charging(const ElectrodeJob& job)
+        : system_(job.system), options_(job.options), charges_(system_.atoms.size()) {}
+
     Work on(const Device& device) {
         const auto run = [this, &device] {
             report_ =
@@ -52,6 +56,9 @@ private:
     void check() const {
         if (!report_.converged()) {
             throw NotSolved("not converged: " + report_.diagnosis);
+        }
+        if (exact_.empty()) {
+            return;
         }
         require_all_near(
             "the charge of atom", charges_, system_.atoms.size(),
@@ -117,6 +124,14 @@ Case& add_on_ranks(Plan& plan, const TiledCell& cell, int ranks, int threads) {
 }
 
 }  // namespace
+
+void plan_electrode_case(Plan& plan, const ElectrodeJob& job) {
+    plan.study = "electrode";
+    plan.add("electrode", "a cell of " + format_count(std::ssize(job.system.atoms), "atom"),
+             {{"method", std::string(to_string(job.options.method))}, {"precision", "double"}},
+             [job](Session& session, Result& result) { Charging(job).measure(session, result); })
+        .leads = true;
+}
 
 void plan_electrode(Plan& plan) {
     constexpr int ions = 24;

@@ -144,6 +144,14 @@ void add_grid(Plan& plan, Index side, int steps, const std::vector<Layout>& layo
 
 }  // namespace
 
+void plan_heat_case(Plan& plan, const HeatGrid& grid, const HeatOptions& options) {
+    plan.study = "heat";
+    const Layout layout{grid.unstructured,
+                        grid.full_shuffle ? std::nullopt : std::optional(grid.shuffle),
+                        grid.unstructured && options.reorder};
+    add_grid(plan, grid.side, options.steps, {layout}, {plan.options.launch});
+}
+
 void plan_heat(Plan& plan) {
     const std::vector<Layout> layouts{{},
                                       {true, 0},

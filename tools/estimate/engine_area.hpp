@@ -1,0 +1,25 @@
+#pragma once
+
+// The area of the RTL designs, from Yosys' counts in rtl_area.json.
+
+#include "estimate/lanes.hpp"
+
+namespace wavelane::tools {
+
+Area solver_image_area();
+Area amr_image_area();
+
+/// An image for the electrodes whose lanes have 64, 40 or 32 bits.
+struct PairImage {
+    explicit PairImage(int bits);
+
+    ByKernel<Area> lane;  ///< With its registers in the engine.
+    Area rest;            ///< With the lanes of 64 bits that refine the result of narrow ones.
+    ByKernel<int> usual_lanes;
+    ByKernel<int> refining_lanes{};
+
+    /// The queue of an engine's writer holds no more sums.
+    static constexpr ByKernel<int> most_lanes{187, 158, 25};
+};
+
+}  // namespace wavelane::tools
