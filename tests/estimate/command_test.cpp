@@ -66,6 +66,9 @@ TEST_F(EstimateCommand, SaysWhatTheEnginesCannotDo) {
     const auto misfit_of = [](const json& estimate) { return estimate.at("misfit").dump(); };
     EXPECT_THAT(misfit_of(on_engines("solve laplace2d:20 --solver gmres --precond ilu")),
                 HasSubstr("no engine"));
+    EXPECT_THAT(misfit_of(on_engines("solve laplace2d:20 --solver direct")),
+                HasSubstr("no engine"));
+    EXPECT_THAT(misfit_of(on_engines("heat 9000")), HasSubstr("the engines reach 1.07"));
     EXPECT_THAT(misfit_of(on_engines("heat", "vu9p")), HasSubstr("20 memory channels"));
     EXPECT_THAT(misfit_of(on_engines("amr --schedule per-block")), HasSubstr("all-blocks"));
     EXPECT_THAT(misfit_of(on_engines("electrode --atoms 900 --lanes 1,1,26")),
@@ -120,18 +123,21 @@ TEST_F(EstimateCommand, CountsTheProductsOfARealSolve) {
 TEST_F(EstimateCommand, SearchesLanesByTheCountsOfYosys) {
     std::ifstream file(SOURCE_FOLDER "/tools/estimate/rtl_area.json");
     const json parts = json::parse(file).at("parts");
-    const auto dsps_of = [&](const char* lane) { return parts.at(lane).at("dsps").get<int>(); };
+    const auto dsps_of = [&](const std::string& lane, int narrow, int wide) {
+        return narrow * parts.at(lane + "_40").at("dsps").get<int>() +
+               wide * parts.at(lane + "_64").at("dsps").get<int>();
+    };
     const int dsps =
-        32 * dsps_of("zero_wave_40") + 32 * dsps_of("short_range_40") + 2 * dsps_of("waves_40");
+        dsps_of("zero_wave", 64, 8) + dsps_of("short_range", 64, 8) + dsps_of("waves", 4, 1);
     const std::string cell = "electrode --atoms 32000 --precision narrow --luts 9000000";
     const auto lanes_within = [&](const std::string& flags, int budget) {
         return on_engines(cell + flags + " --dsps " + std::to_string(budget), "vu9p");
     };
 
     // With N / 8 wave vectors, the waves have a sixteenth of the terms of the other two.
-    EXPECT_EQ(lanes_within("", dsps).at("lanes"), json({32, 32, 2}));
+    EXPECT_EQ(lanes_within("", dsps).at("lanes"), json({64, 64, 4}));
     EXPECT_EQ(lanes_within("", dsps).at("area").at("dsps"), dsps);
-    EXPECT_EQ(lanes_within("", dsps - 1).at("lanes"), json({31, 31, 2}));
+    EXPECT_EQ(lanes_within("", dsps - 1).at("lanes"), json({63, 63, 4}));
     EXPECT_GT(lanes_within(" --modes 32000", dsps).at("lanes").at(2), 8);
     EXPECT_TRUE(lanes_within("", 10).at("seconds").is_null());
 }

@@ -29,7 +29,8 @@ TEST_F(EstimatedCycles, OfSolves) {
 }
 
 TEST_F(EstimatedCycles, OfHeat) {
-    for (const char* work : {"heat 190 19", "heat 90 5 --grid unstructured"}) {
+    for (const char* work : {"heat 190 19", "heat 117 30", "heat 90 5 --grid unstructured",
+                             "heat 125 2 --shuffle full"}) {
         expect_near(simulate(std::string(work) + " --r 0.2"), work);
     }
 }

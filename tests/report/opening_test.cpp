@@ -37,15 +37,17 @@ TEST_F(Opening, IsOneCaseOfEachWholeJobUnderProductNames) {
     for (const json& job : jobs(release)) {
         problems.push_back(job["problem"]);
     }
-    EXPECT_THAT(problems, ElementsAre("laplace3d:128, with its set-up", "4096 x 4096, 30 steps",
-                                      "increased-blocks", "576 atoms", "20,736 atoms"));
+    // The first is there because the CPU wins it.
+    EXPECT_THAT(problems, ElementsAre("laplace2d:100", "laplace3d:128, with its set-up",
+                                      "4096 x 4096, 30 steps", "increased-blocks", "576 atoms",
+                                      "20,736 atoms"));
     // The CPU's `fast` is quicker there, but is another case.
-    EXPECT_THAT(jobs(release)[3]["fastest"]["next"]["case"].dump(), HasSubstr("method=direct"));
+    EXPECT_THAT(jobs(release)[4]["fastest"]["next"]["case"].dump(), HasSubstr("method=direct"));
     for (const std::string& text : {rendered(".html", release), rendered(".md", release),
                                     run("wavelane report " + release).out}) {
         EXPECT_THAT(text.substr(0, text.find("smoother")),
                     AllOf(HasSubstr("Intel Xeon"), HasSubstr("77.8 ms"), HasSubstr("14.8 J"),
-                          HasSubstr("NVIDIA H100 80GB HBM3 is fastest in 5 of 5 jobs"),
+                          HasSubstr("NVIDIA H100 80GB HBM3 is fastest in 5 of 6 jobs"),
                           HasSubstr("--watts cpu=W"), Not(HasSubstr("triad"))));
     }
 }

@@ -62,8 +62,8 @@ LaneMarket market_of(const ElectrodeCase& electrodes, const Board& board, const 
     if (design.has_engines) {
         const PairImage image(electrodes.bits);
         market.costs = image.lane;
-        market.budget = {market.budget.luts - image.rest.luts,
-                         market.budget.dsps - image.rest.dsps};
+        market.budget = {std::max(market.budget.luts - image.rest.luts, 0.0),
+                         std::max(market.budget.dsps - image.rest.dsps, 0.0)};
         market.most = PairImage::most_lanes;
         market.given = electrodes.is_as_built ? image.usual_lanes : market.given;
     } else {
@@ -165,14 +165,14 @@ double cycles_beside_products(const ElectrodeSize& size, LaneSplit split, int al
                               const Board& board) {
     constexpr double vector_passes = 12;
     /// Fitted: the sequencer's part of an iteration.
-    constexpr double scalar_cycles = 3500;
+    constexpr double scalar_cycles = 1500;
     const double steps =
         vector_passes * EngineCycles(board).vector_pass(size.atoms, 2, true) + scalar_cycles;
     for (std::size_t kernel = 0; kernel < split.lanes.size() && bits < 64; ++kernel) {
-        split.lanes[kernel] = std::min(split.lanes[kernel], PairImage(bits).refining_lanes[kernel]);
+        split.lanes[kernel] = PairImage::refining_lanes(kernel, split.lanes[kernel]);
     }
     const int residuals = 1 + (size.has_starting_charges ? 1 : 0) + (bits < 64 ? 1 : 0);
-    return (size.iterations + 1) * steps +
+    return size.iterations * steps +
            residuals * std::ranges::max(engine_cycles_of(size, split, all_boards));
 }
 

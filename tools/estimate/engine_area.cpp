@@ -56,11 +56,16 @@ PairImage::PairImage(int bits)
       rest(counted("wide_electrode_shell")),
       usual_lanes(bits == 64 ? lanes_in_double : narrow_lanes) {
     rest.luts -= sum_of(lanes_in_double) * luts_around_lane();
-    if (bits < 64) {
-        refining_lanes = lanes_beside_narrow;
-        const Area refining = area_of(refining_lanes, lanes_of(64));
-        rest = {rest.luts + refining.luts, rest.dsps + refining.dsps};
+    const ByKernel<Area> wide = lanes_of(64);
+    for (std::size_t kernel = 0; kernel < lane.size() && bits < 64; ++kernel) {
+        const double share = 1.0 * lanes_beside_narrow[kernel] / narrow_lanes[kernel];
+        lane[kernel] = {lane[kernel].luts + share * wide[kernel].luts,
+                        lane[kernel].dsps + share * wide[kernel].dsps};
     }
+}
+
+int PairImage::refining_lanes(std::size_t kernel, int narrow) {
+    return std::max(1, narrow * lanes_beside_narrow[kernel] / narrow_lanes[kernel]);
 }
 
 }  // namespace wavelane::tools

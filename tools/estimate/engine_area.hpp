@@ -13,10 +13,12 @@ Area amr_image_area();
 struct PairImage {
     explicit PairImage(int bits);
 
-    ByKernel<Area> lane;  ///< With its registers in the engine.
-    Area rest;            ///< With the lanes of 64 bits that refine the result of narrow ones.
+    /// The lanes of 64 bits that stand beside so many narrow ones, for the residuals.
+    static int refining_lanes(std::size_t kernel, int narrow);
+
+    ByKernel<Area> lane;  ///< With its registers in the engine, and its share of a refining lane.
+    Area rest;
     ByKernel<int> usual_lanes;
-    ByKernel<int> refining_lanes{};
 
     /// The queue of an engine's writer holds no more sums.
     static constexpr ByKernel<int> most_lanes{187, 158, 25};

@@ -69,6 +69,12 @@ std::vector<Band> even_bands(double rows, double steps, double loaded_entries) {
     return {static_cast<std::size_t>(count), Band{steps, loaded_entries / line_words / count}};
 }
 
+double loaded_when_scattered(double rows, double scattered_in_row) {
+    const double of_band =
+        rows * (1 - std::exp(-scattered_in_row * line_words * Band::rows / rows));
+    return rows <= Band::kept_entries ? rows : of_band * rows / Band::rows;
+}
+
 EngineCycles::EngineCycles(const Board& board)
     : beat_(beat_bytes * board.megahertz / 1e3 / board.channel_gigabytes_per_second),
       least_burst_(beat_ * board.least_burst_bytes / beat_bytes),
@@ -110,8 +116,16 @@ double EngineCycles::heat_steps(Index side, int steps) const {
         pitch <= heat_strip_beats ? 1 : std::ceil((pitch - 2.0) / (heat_strip_beats - 2));
     passes += strips > 1 ? (steps - passes) % 2 : 0;
     const double beats = pitch + 2 * (strips - 1);
-    return passes * (strips * start_of_heat_pass +
-                     (side + heat_chain_steps) * beats * beat_words * streamed(2));
+    // Fitted: a row that ends within a line is written in a burst of its own.
+    constexpr double beats_of_ragged_row = 2.4;
+    constexpr double turns_of_ragged_row = 1.45;
+    const double ragged = pitch % (line_words / beat_words) == 0
+                              ? 0
+                              : beats_of_ragged_row * beats * beat_ * beat_words / line_words +
+                                    turns_of_ragged_row * turnaround_;
+    return passes *
+           (strips * start_of_heat_pass +
+            (side + heat_chain_steps) * std::max(beats * beat_words * streamed(2), ragged));
 }
 
 double EngineCycles::sweep_pass(const AmrOptions& options, double blocks, bool has_levels,

@@ -31,6 +31,9 @@ std::vector<Band> bands_of(const CsrView& matrix);
 /// For a matrix of which only its totals are known. Each band has the same share.
 std::vector<Band> even_bands(double rows, double steps, double loaded_entries);
 
+/// The entries of x that are loaded in all, if each row reads so many that lie anywhere.
+double loaded_when_scattered(double rows, double scattered_in_row);
+
 class EngineCycles {
 public:
     /// The board must have a memory channel.

@@ -15,7 +15,7 @@ namespace wavelane::tools {
 namespace {
 
 /// Fitted: the longest row of a band over the mean row.
-constexpr double padding_of_renumbered = 1.15;
+constexpr double padding_of_renumbered = 1.3;
 constexpr double padding_of_coarse_level = 1.35;
 constexpr double padding_of_transfer = 1.7;
 /// As in the solver: engines multiply with the inverse of a last level of up to so many rows.
@@ -44,9 +44,10 @@ const std::map<std::string, Pass> vector_passes{{"cg-direction", {5, false, 435}
                                                 {"scale-entries", {2}},
                                                 {"axpy", {3}},
                                                 {"undo-preparation", {2}}};
-/// On engines these count as set-up, or are part of the product with a dense inverse.
+/// On engines these count as set-up, are part of the product with a dense inverse, or are counted
+/// apart.
 const std::set<std::string> uncounted{"sample-small-values", "start-probe", "lu-solve",
-                                      "lu-scatter"};
+                                      "lu-scatter", "gather-vector"};
 
 /// The solver renumbers a matrix that has a quarter of its entries far from those of the row
 /// before.
@@ -87,7 +88,8 @@ public:
         : engines_(board),
           levels_(setup.levels),
           rows_(matrix.rows()),
-          bands_(is_renumbered(matrix) ? renumbered_bands(matrix) : bands_of(matrix)) {
+          is_renumbered_(is_renumbered(matrix)),
+          bands_(is_renumbered_ ? renumbered_bands(matrix) : bands_of(matrix)) {
         for (const Band& band : bands_) {
             loads_of_x_ += Band::line_words * band.lines / rows_;
             longest_row_ = std::max(longest_row_, band.steps);
@@ -108,10 +110,19 @@ public:
         if (name == "restrict" || name == "prolong") {
             return transfer(name == "restrict", rows, multiply_adds);
         }
-        if (name == "dense-solve" || (name == "lu-gather" && rows <= most_dense_rows)) {
+        if (name == "dense-solve" ||
+            (name == "lu-gather" && !levels_.empty() && rows <= most_dense_rows)) {
             return engines_.product(even_bands(rows, rows, rows), rows, 1);
         }
         return of_whole_matrix(name);
+    }
+
+    /// b and x go into a new numbering, and x comes back. There are no calls without one.
+    [[nodiscard]] KernelWork gathers() const {
+        const double calls = is_renumbered_ ? 3 : 0;
+        return {"gather-vector", std::llround(rows_), calls,
+                calls * engines_.product(even_bands(rows_, 1, loaded_when_scattered(rows_, 1)),
+                                         rows_, 1)};
     }
 
 private:
@@ -139,9 +150,6 @@ private:
         const double product = engines_.product(bands_, rows_, 1);
         const double sum = engines_.vector_pass(rows_, 1, true);
         const double update = engines_.vector_pass(rows_, 3);
-        const auto one_entry = [&](double vectors) {
-            return engines_.product(even_bands(rows_, 1, rows_), rows_, vectors);
-        };
         if (name == "true-residual") {
             return 2 * product + 5 * sum;
         }
@@ -149,17 +157,19 @@ private:
             return 2 * product + 3 * sum;
         }
         if (name == "compensated-residual") {
-            return 3 * product + 5 * sum + 5 * update + longest_row_ * one_entry(4);
+            return 3 * product + 5 * sum + 5 * update +
+                   longest_row_ * engines_.product(even_bands(rows_, 1, rows_), rows_, 4);
         }
         if (name == "relax-fixed-rows") {
             return engines_.vector_pass(rows_, 2) + 2 * update;
         }
-        return name == "gather-vector" ? std::optional(one_entry(1)) : std::nullopt;
+        return std::nullopt;
     }
 
     EngineCycles engines_;
     const std::vector<LevelReport>& levels_;
     double rows_;
+    bool is_renumbered_;
     std::vector<Band> bands_;
     double loads_of_x_ = 0;
     double longest_row_ = 0;
@@ -169,6 +179,9 @@ private:
 
 BoardWork solve_on_engines(const CsrView& matrix, const SolveCount& count, const Board& board) {
     BoardWork work = work_on_solver_image(board);
+    // Those of the caller, of CG, of the finest level and of the stopping test.
+    constexpr double vectors = 12;
+    work.vector_bytes = vectors * sizeof(double) * matrix.rows();
     const SolveCycles cycles(matrix, count.setup, board);
     std::set<std::string> without_engine;
     for (const auto& [key, launches] : count.kernels) {
@@ -179,6 +192,9 @@ BoardWork solve_on_engines(const CsrView& matrix, const SolveCount& count, const
         } else if (!uncounted.contains(name)) {
             without_engine.insert(name);
         }
+    }
+    if (const KernelWork gathers = cycles.gathers(); gathers.calls > 0) {
+        work.kernels.push_back(gathers);
     }
     if (work.obstacle.empty() && !without_engine.empty()) {
         work.obstacle = fmt::format("{} needs kernels that have no engine: {}",

@@ -59,7 +59,11 @@ EstimateJob solve_job(const SystemSources& sources) {
     if (system->rhs.count > 1) {
         return asked;
     }
-    const std::string name = std::filesystem::path(sources.source_name()).filename();
+    std::string name = std::filesystem::path(sources.source_name()).filename();
+    // Another tolerance makes another job than the one that `bench` names so.
+    if (sources.options.tolerance != SolverOptions().tolerance) {
+        name += fmt::format(" to {:g}", sources.options.tolerance);
+    }
     asked.add_case = [system, name](studies::Plan& plan) {
         const SolverOptions& options = system->options;
         const bool is_auto = options.method == Method::automatic &&

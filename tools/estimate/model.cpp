@@ -42,6 +42,12 @@ std::string Estimate::misfit() const {
         return fmt::format("it needs {:.1f} GB, and the board has {:g}", work.resident_bytes / 1e9,
                            board.memory_gigabytes);
     }
+    constexpr int vector_channels = 4;
+    if (const double room = 1e6 * vector_channels * board.channel_megabytes;
+        design.has_engines && work.vector_bytes > room) {
+        return fmt::format("its vectors need {:.2f} GB, and the engines reach {:.2f}",
+                           work.vector_bytes / 1e9, room / 1e9);
+    }
     if (work.area && (work.area->luts > work.budget.luts || work.area->dsps > work.budget.dsps)) {
         return work.split ? "these lanes are beyond the budget" : "its image is beyond the budget";
     }
@@ -58,7 +64,8 @@ BoardWork work_on_solver_image(const Board& board) {
     const double channels =
         std::floor(board.memory_gigabytes_per_second / board.channel_gigabytes_per_second);
     if (channels < ports) {
-        return {.obstacle = fmt::format("its image needs {} memory channels, and the board has {}",
+        return {.obstacle = fmt::format("its image needs {} memory channels, and the board has {}; "
+                                        "--launch estimates a SYCL design",
                                         ports, channels)};
     }
     return {.area = solver_image_area(), .budget = usable_area(board)};

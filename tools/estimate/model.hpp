@@ -44,6 +44,7 @@ struct BoardWork {
     double waits = 0;
     double copied_bytes = 0;    ///< Between host and board, while the kernels stand still.
     double resident_bytes = 0;  ///< In the board's memory.
+    double vector_bytes = 0;    ///< Those that RTL engines keep in their four channels for vectors.
     int boards = 1;
     /// The kernels then run side by side, and these cycles come after them.
     std::optional<LaneSplit> split;

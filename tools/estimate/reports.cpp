@@ -41,6 +41,61 @@ std::string miss_words(const Workload& workload) {
                : "No published time exists to check this SYCL model against.\n";
 }
 
+std::string table_row(std::size_t width, std::string_view name, std::string_view design,
+                      std::string_view time, std::string_view energy, std::string_view words) {
+    const std::string line =
+        fmt::format("{:<{}}  {:<13} {:>9} {:>9}  {}", name, width, design, time, energy, words);
+    return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+}
+
+std::string parts_of(const Estimate& estimate, const EstimatedTime& time) {
+    return estimate.design.has_engines
+               ? fmt::format("{:.3g} cycles", time.pipeline * 1e6 * estimate.board.megahertz)
+               : fmt::format("{}-bound: pipeline {}, memory {}, launches {}", time.bound,
+                             format_seconds(time.pipeline), format_seconds(time.memory),
+                             format_seconds(time.launches));
+}
+
+std::string rows_of_estimate(std::size_t width, const Workload& workload,
+                             const Estimate& estimate) {
+    const BoardWork& work = estimate.work;
+    const std::string design = design_words(workload, estimate);
+    if (!work.obstacle.empty()) {
+        return table_row(width, estimate.board.name, design, "", "",
+                         "no estimate: " + work.obstacle);
+    }
+    std::string text =
+        table_row(width, estimate.board.name, design, format_seconds(estimate.time.seconds),
+                  format_joules(estimate.joules()), parts_of(estimate, estimate.time));
+    const std::string misfit = estimate.misfit();
+    for (const std::string& words :
+         {work.remark, work.boards > 1 ? fmt::format("on {} boards", work.boards) : "",
+          work.area ? area_words(work, *work.area) : "",
+          misfit.empty() ? "" : "does not fit: " + misfit}) {
+        text += words.empty() ? "" : fmt::format("  {}\n", words);
+    }
+    return text;
+}
+
+std::string rows_of_kernels(std::size_t width, const Estimate& estimate) {
+    std::string text;
+    for (std::size_t place = 0; place < estimate.work.kernels.size(); ++place) {
+        const KernelWork& kernel = estimate.work.kernels[place];
+        const EstimatedTime& time = estimate.kernel_times[place];
+        text += table_row(width, fmt::format("  {} {}", kernel.name, kernel.size),
+                          fmt::format("x {:.0f}", kernel.calls), format_seconds(time.seconds), "",
+                          parts_of(estimate, time));
+    }
+    return text;
+}
+
+/// The report has a column for each name, so a clock of the user's makes another product.
+std::string product_of(const Board& board) {
+    return (board.description.empty() ? board.name : board.description) +
+           (board.sources.at("megahertz") == "--mhz" ? fmt::format(" at {:g} MHz", board.megahertz)
+                                                     : "");
+}
+
 Json time_json(const EstimatedTime& time) {
     return {{"seconds", time.seconds},
             {"bound", time.bound},
@@ -61,6 +116,7 @@ std::vector<Measured> measured_in(const results::Run& run, const results::Result
             std::ranges::find(run.machine.devices, result.device, &results::DeviceRecord::id);
         Measured& row = found.emplace_back(
             Measured{.device = result.device,
+                     .source = results::source_of(result),
                      .product = device == run.machine.devices.end()
                                     ? result.device
                                     : results::product_name(run.machine, *device),
@@ -87,44 +143,16 @@ std::string estimate_text(const Workload& workload, const std::vector<Estimate>&
     for (const Estimate& estimate : estimates) {
         width = std::max(width, estimate.board.name.size());
     }
-    const auto row = [width](const auto& name, const auto&... cells) {
-        const std::string line =
-            fmt::format("{:<{}}", name, width) + fmt::format("  {:<13} {:>9} {:>9}  {}", cells...);
-        return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-    };
-    const auto parts_of = [](const Estimate& estimate, const EstimatedTime& time) {
-        return estimate.design.has_engines
-                   ? fmt::format("{:.3g} cycles", time.pipeline * 1e6 * estimate.board.megahertz)
-                   : fmt::format("{}-bound: pipeline {}, memory {}, launches {}", time.bound,
-                                 format_seconds(time.pipeline), format_seconds(time.memory),
-                                 format_seconds(time.launches));
-    };
     std::string text = labelled_line("Estimate", workload.name + ", " + workload.description);
-    text += row("device", "design", "time", "energy", "");
-    for (const auto& [device, product, seconds, joules, iterations, remark] : measured) {
-        text += row(device, "measured", seconds ? format_seconds(*seconds) : "",
-                    joules ? format_joules(*joules) : "",
-                    product + (remark.empty() ? "" : "; " + remark));
+    text += table_row(width, "device", "design", "time", "energy", "");
+    for (const auto& [device, source, product, seconds, joules, iterations, remark] : measured) {
+        text += table_row(width, device, source, seconds ? format_seconds(*seconds) : "",
+                          joules ? format_joules(*joules) : "",
+                          remark.empty() ? product : fmt::format("{}; {}", product, remark));
     }
     for (const Estimate& estimate : estimates) {
-        const BoardWork& work = estimate.work;
-        const std::string design = design_words(workload, estimate);
-        text += !work.obstacle.empty()
-                    ? row(estimate.board.name, design, "", "", "")
-                    : row(estimate.board.name, design, format_seconds(estimate.time.seconds),
-                          format_joules(estimate.joules()), parts_of(estimate, estimate.time));
-        const std::string misfit = estimate.misfit();
-        for (const std::string& words : {work.remark, work.area ? area_words(work, *work.area) : "",
-                                         misfit.empty() ? "" : "does not fit: " + misfit}) {
-            text += words.empty() ? "" : fmt::format("  {}\n", words);
-        }
-        for (std::size_t place = 0; by_kernel && place < work.kernels.size(); ++place) {
-            const KernelWork& kernel = work.kernels[place];
-            const EstimatedTime& time = estimate.kernel_times[place];
-            text += row(fmt::format("  {} {}", kernel.name, kernel.size),
-                        fmt::format("x {:.0f}", kernel.calls), format_seconds(time.seconds), "",
-                        parts_of(estimate, time));
-        }
+        text += rows_of_estimate(width, workload, estimate);
+        text += by_kernel ? rows_of_kernels(width, estimate) : "";
     }
     const auto is_sycl = [](const Estimate& estimate) { return !estimate.design.has_engines; };
     return text + (std::ranges::any_of(estimates, is_sycl) ? miss_words(workload) : "");
@@ -143,8 +171,7 @@ Json estimate_json(const Workload& workload, const Estimate& estimate) {
     Json json{{"workload", workload.name},
               {"case", workload.description},
               {"board", estimate.board.name},
-              {"board_name", estimate.board.description.empty() ? estimate.board.name
-                                                                : estimate.board.description},
+              {"board_name", product_of(estimate.board)},
               {"launch", form_of(workload, estimate.design)},
               {"iterations", workload.iterations},
               {"misfit", misfit.empty() ? Json() : Json(misfit)},

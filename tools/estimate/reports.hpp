@@ -11,6 +11,7 @@ namespace wavelane::tools {
 /// A job on a device of this machine, without its set-up, as the estimates are.
 struct Measured {
     std::string device;
+    std::string_view source;  ///< "measured", unless the device is a simulation or an emulator.
     std::string product;
     std::optional<double> seconds;
     std::optional<double> joules;

@@ -58,15 +58,14 @@ BoardWork heat_on_engines(const HeatGrid& grid, bool reorder, int steps, const B
     const std::int64_t size = std::int64_t{grid.side} * grid.side;
     const auto cells = static_cast<double>(size);
     work.resident_bytes = (grid.unstructured ? 66 : 16) * cells;
+    work.vector_bytes = 16 * cells;
     if (!grid.unstructured) {
         work.kernels = {{"heat-steps", size, 1, engines.heat_steps(grid.side, steps)}};
         return work;
     }
-    const double scattered = 4 * Band::rows * scattered_neighbours(grid, reorder);
-    const double read_by_band = cells * (1 - std::exp(-Band::line_words * scattered / cells));
     const double in_order = cells * (2 * grid.side > Band::kept_entries ? 3 : 1);
     const double loaded =
-        cells <= Band::kept_entries ? cells : std::max(in_order, read_by_band * cells / Band::rows);
+        std::max(in_order, loaded_when_scattered(cells, 4 * scattered_neighbours(grid, reorder)));
     work.kernels = {{"heat-table", size, 1.0 * steps,
                      steps * engines.product(even_bands(cells, 5, loaded), cells, 2)}};
     return work;
@@ -139,10 +138,10 @@ BoardWork amr_on_engines(const AmrOptions& options, const MeshCount& mesh, const
     constexpr double most_stages_of_launch = 1024;
     const double cells = 1.0 * options.cells[0] * options.cells[1] * options.cells[2];
     if (cells > most_cells || options.schedule != AmrSchedule::all_blocks || options.host_copies) {
-        return {.obstacle =
-                    fmt::format("the engine's formula is for the schedule all-blocks with no "
-                                "host copies, and blocks of up to {} cells",
-                                most_cells)};
+        return {.obstacle = fmt::format(
+                    "the engine's formula is for the schedule all-blocks with no "
+                    "host copies, and blocks of up to {} cells; --launch estimates a SYCL design",
+                    most_cells)};
     }
     const EngineCycles engines(board);
     KernelWork sweeps{"amr-sweep", static_cast<std::int64_t>(cells)};
@@ -156,6 +155,7 @@ BoardWork amr_on_engines(const AmrOptions& options, const MeshCount& mesh, const
     }
     return {.kernels = {sweeps},
             .resident_bytes = mesh.most_blocks * options.num_vars * 16 * cells,
+            .vector_bytes = mesh.most_blocks * options.num_vars * 16 * cells,
             .area = amr_image_area(),
             .budget = usable_area(board)};
 }

@@ -84,18 +84,24 @@ std::string title_of(const Job& job) {
     return joined({title, first.setting("program").empty() ? first.setting("method") : ""}, ", ");
 }
 
-/// For each workload and source of times, the place of the job that stands for it.
+/// For each workload, and each source of times or winner, the place of the job that stands for it.
 std::set<std::size_t> representatives(const std::vector<Job>& jobs) {
     using Claim = std::tuple<std::ptrdiff_t, double, std::size_t>;
-    std::map<std::pair<std::string, std::string_view>, Claim> best;
+    std::map<std::pair<std::string, std::string>, Claim> best;
     for (std::size_t place = 0; place < jobs.size(); ++place) {
         const std::ptrdiff_t devices = std::ranges::count_if(jobs[place].entries, &Entry::counts);
         for (const Entry& entry : jobs[place].entries) {
             // A time that lacks some kernels earns a row only with a measured one beside it.
             const bool says_little = entry.result->is_partial() && devices == 0;
             const std::string_view source = says_little ? "measured" : source_of(*entry.result);
-            Claim& claim = best[{title_of(jobs[place]), source}];
+            Claim& claim = best[{title_of(jobs[place]), std::string(source)}];
             claim = std::max(claim, {devices, amount_of(entry, Measure::seconds), place});
+        }
+        // The table must not hide that another device wins at another size.
+        if (devices > 1) {
+            const Entry& fastest = *std::ranges::min_element(jobs[place].entries, {}, precedence);
+            Claim& claim = best[{title_of(jobs[place]), "won by " + fastest.product}];
+            claim = std::max(claim, {devices, fastest.seconds(), place});
         }
     }
     std::set<std::size_t> places;

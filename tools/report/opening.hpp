@@ -27,7 +27,7 @@ struct Row {
 double solve_share(const Entry& entry);
 
 /// Each problem of the user's. Of the studies' problems, for each workload: the longest that most
-/// devices ran, the longest that was simulated, and the longest that was estimated.
+/// devices ran, that was simulated, that was estimated, and that each device wins.
 std::deque<Row> opening_rows(const Survey& survey);
 
 }  // namespace wavelane::report

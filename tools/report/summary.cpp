@@ -274,7 +274,7 @@ std::vector<std::string> caveats(const Survey& survey) {
     for (const Job& job : survey.jobs) {
         for (const Entry& entry : job.entries) {
             ++outcomes[entry.projects() ? Outcome::checked : entry.result->outcome];
-            emulated = emulated || entry.emulated();
+            emulated = emulated || (entry.emulated() && entry.result->device != "fpga-sim");
             estimated = estimated || (entry.joules() > 0 && entry.result->joules_estimated);
             on_card = on_card || (entry.joules() > 0 && !entry.projects() &&
                                   results::is_card(entry.result->device));

@@ -156,7 +156,9 @@ std::vector<double> GridRun::field() const {
 
 void GridRun::make_tables(const HeatGrid& problem, bool reorder) {
     CellTable table = shuffled_table(problem, grid_.rows);
-    if (reorder && !is_local(table)) {
+    // An engine's window of the field is shorter than 16 bits reach.
+    const bool is_shuffled = problem.shuffle > 0 || problem.full_shuffle;
+    if (reorder && (!is_local(table) || (is_shuffled && device_.traits().has_engines))) {
         table = renumbered(table);
     }
     points_ = {device_, table.points};
