@@ -266,7 +266,9 @@ double VerifiedSolve::reduction_of_pass() const {
 Refinement::Step VerifiedSolve::take_deep_pass(int max_iterations) {
     Run& run = *run_;
     KrylovMethod& method = run.method;
-    const auto [boost, start] = run.small_fields.begin_pass();
+    const SmallFields::Boosted residual = run.small_fields.begin_pass();
+    const double boost = residual.factor;
+    const double start = residual.norm;
     if (start == 0) {
         return {0, norms().prepared.value};
     }
