@@ -85,6 +85,9 @@ struct SolverOptions {
     std::variant<std::monostate, CsrView, LocalRowsView> preconditioner_matrix;
     /// For each unknown, a number for its physical field. Empty finds the fields from the matrix.
     std::vector<int> fields;
+    /// Says that all unknowns are one quantity, so that x is judged against its largest value
+    /// alone.
+    bool one_field = false;
 };
 
 /// For one solve. What is left out is as in the solver's options.

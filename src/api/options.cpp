@@ -159,6 +159,8 @@ std::vector<SolverOption> make_table() {
         row("precond", "preconditioner", set_up, "The preconditioner",
             one_of(&S::preconditioner, offered_by(solver::preconditioner_table(),
                                                   &solver::PreconditionerEntry::preconditioner))),
+        row("one-field", "one_field", set_up, "All unknowns are one quantity: skip x's tiny values",
+            yes_or_no(&S::one_field)),
         row("coarsening", "coarsening", set_up, "How the coarse levels are made",
             one_of(&M::coarsening,
                    {Coarsening::automatic, Coarsening::aggregation, Coarsening::classical})),

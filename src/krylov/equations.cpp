@@ -1,11 +1,27 @@
 #include "krylov/equations.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace wavelane::krylov {
 
 Equations::Equations(const linalg::Context& context, Index rows)
     : context_(context), rows_(rows), ownership_(comm::Ownership::gathered(context.comm, rows)) {}
+
+void Equations::relax_fixed_rows(const double* b, double* x) const {
+    // Each sweep passes a value on to rows that are nine digits smaller, until double's range ends.
+    constexpr int most_sweeps = 72;
+    double last_change = HUGE_VAL;
+    for (int sweep = 0; sweep < most_sweeps && has_fixed_rows(); ++sweep) {
+        const linalg::Buffer<double> old = sweep_fixed_rows(b, x);
+        context_.device.launch(rows_, kernels::Axpy{-1, x, old.data()});
+        const double change = context_.reduce(rows_, kernels::LargestMagnitude{{}, old.data()});
+        // A change that no longer falls is rounding.
+        if (change == 0 || change >= std::exchange(last_change, change)) {
+            return;
+        }
+    }
+}
 
 void Equations::correct(const double* b, const double* x, double rhs_scale,
                         double* solution) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/refinement/list.hpp"
+#include "krylov/deadline.hpp"
 #include "linalg/fields.hpp"
 #include "linalg/nullspace.hpp"
 
@@ -20,30 +21,26 @@ struct Preparation {
     /// Whether the methods' matrix has been made regular by springs, or still has the latter.
     bool pinned = false;
     const linalg::Fields* fields = nullptr;  ///< Null for a single field.
-    bool knows_all_fields = false;           ///< If so, x is not searched for a trace field.
+    bool has_named_fields = false;           ///< Whether the caller has given them.
+    bool symmetric = false;
     bool is_transposed = false;
 
     [[nodiscard]] Preparation transposed() const {
         return {scale,  units,  weights,          right_nullspace, left_nullspace,
-                pinned, fields, knows_all_fields, !is_transposed};
+                pinned, fields, has_named_fields, symmetric,       !is_transposed};
     }
 };
 
-/// Of each row, on the device.
-struct RowSizes {
-    linalg::Buffer<double> terms;  ///< |A||x| + |b|
-    linalg::Buffer<double> diagonal;
-};
-
-/// An x in which to look for a trace field. Each known field's values count times its weight.
-struct TraceQuery {
-    /// Below this, a field's errors are subnormal numbers.
-    static constexpr double least_size = 1e-290;
+/// An x whose small values are still to be found. The vectors are on the device.
+struct Tail {
+    /// Relaxation leaves a row whose residual is within so many roundings of its terms.
+    static constexpr int roundings = 32;
 
     const double* b;
-    const double* x;
-    double large;  ///< A trace field's values are all below this.
-    std::span<const double> field_weights;
+    double* x;
+    const double* weights;  ///< They bring the known fields to one size. Null stands for ones.
+    double noise;           ///< The values below this, with their weights, have been set to zero.
+    double negligible;      ///< A correction below this is not needed.
 };
 
 /// A caller's equations, as the stopping test sees them. Methods find only corrections to x, from
@@ -74,12 +71,19 @@ public:
     virtual void simulate_rounding(const kernels::ResidualTarget& /*target*/,
                                    const double* /*x*/) const {}
     /// Solves the rows that fix a value for their own unknowns.
-    virtual void relax_fixed_rows(const double* b, double* x) const = 0;
+    void relax_fixed_rows(const double* b, double* x) const;
 
-    /// Those of a function are estimates.
-    [[nodiscard]] virtual RowSizes measure_rows(const double* b, const double* x) const = 0;
-    /// The size of the smallest trace field, or infinity if x has none.
-    [[nodiscard]] virtual double trace_size(const TraceQuery& query) const = 0;
+    /// |A||x| + |b|. Those of a function are estimates.
+    [[nodiscard]] virtual linalg::Buffer<double> terms_of_rows(const double* b,
+                                                               const double* x) const = 0;
+    [[nodiscard]] virtual kernels::ComponentwiseSums test_components(
+        const kernels::ComponentwiseTest& test, std::span<const double> field_weights) const = 0;
+    /// Finds small values by relaxation, for as long as that is quicker than passes. Returns
+    /// whether it has changed x.
+    [[nodiscard]] virtual bool relax_tail(const Tail& /*tail*/,
+                                          const Deadline& /*deadline*/) const {
+        return false;
+    }
     /// Gives each unknown its field's weight, in a vector of that length. It is empty if they are.
     [[nodiscard]] linalg::Buffer<double> weights_of_unknowns(std::span<const double> field_weights,
                                                              Index length) const;
@@ -97,11 +101,15 @@ public:
     [[nodiscard]] double largest_change(kernels::AnyVector solution,
                                         std::span<const double> field_weights) const;
 
-    /// What a device's builder has spent so far on `trace_size` and `start_probe`. Like all its
-    /// work, that counts as set-up.
+    /// What a device's builder has spent so far on `test_components` and `start_probe`. Like all
+    /// its work, that counts as set-up.
     [[nodiscard]] virtual double builder_seconds() const { return 0; }
 
 protected:
+    [[nodiscard]] virtual bool has_fixed_rows() const = 0;
+    /// One step of Jacobi's on those rows. Returns x as it was.
+    [[nodiscard]] virtual linalg::Buffer<double> sweep_fixed_rows(const double* b,
+                                                                  double* x) const = 0;
     /// Whether the unknowns of the rows that fix a value depend on the others. In a transpose, they
     /// are the reactions.
     [[nodiscard]] virtual bool has_reactions() const { return false; }

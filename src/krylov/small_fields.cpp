@@ -3,22 +3,19 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "krylov/unknown_sizes.hpp"
 #include "linalg/system_matrix.hpp"
 
 namespace wavelane::krylov {
 namespace {
 
-/// Of the largest value of x: those above the second hide no field, and those below the first may.
-constexpr double least_large = 2e-3;
-constexpr double most_large = 0.03;
 /// Every method gets this far in one pass, with a preconditioner in float too.
 constexpr double deepest_reduction = 1e-10;
 /// The largest entry of an error falls only roughly in step with its residual.
 constexpr double margin_of_deepening = 0.1;
-/// A field within this of the estimated error may be nothing but error.
+/// A value within this of its estimated error may be nothing but error.
 constexpr double margin_of_noise = 10;
-/// A flush raises the error by about the gain, so the next waits until it has fallen this far.
+/// A flush raises the error by about the gain, so it waits until that has fallen this far. A long
+/// decay gains nothing by it, so each further one waits for twice as many digits.
 constexpr double fall_between_flushes = 1e-4;
 /// A pass that leaves more of the error is idle, and so many in a row end the solve.
 constexpr double least_gain = 0.9;
@@ -28,46 +25,20 @@ constexpr double rounding_of_function = 16;
 
 }  // namespace
 
-double SmallFields::share_of_known_fields(const ResidualNorms& norms) const {
-    double share = norms.field_weights.least_share;
-    if (!norms.field_weights.has_zero_field) {
-        return share;
-    }
-    const Buffer<double> weights =
-        equations_.weights_of_unknowns(norms.field_weights.of_fields, equations_.rows());
-    const UnknownSizes unknowns(equations_, {residual_.rhs(), x_, 0, {}}, weights.data(), true);
-    for (const double size :
-         equations_.preparation().fields->largest_by_field(unknowns.sizes.data(), nullptr)) {
-        share = size >= TraceQuery::least_size ? std::min(share, size / norms.largest_x) : share;
-    }
-    return share;
-}
-
-double SmallFields::smallest_share(const ResidualNorms& norms) {
-    const double known = share_of_known_fields(norms);
-    if (equations_.preparation().knows_all_fields) {
-        return known;
-    }
-    const double trace = equations_.trace_size(
-        {residual_.rhs(), x_, large_share_ * norms.largest_x, norms.field_weights.of_fields});
-    has_trace_ = trace < norms.largest_x;
-    return std::min(trace / norms.largest_x, known);
-}
-
 SmallFields::Boosted SmallFields::load_residual() const {
     const linalg::Context& context = equations_.context();
     const Preparation prepared = equations_.preparation();
     const Index rows = equations_.rows();
     double* r = estimator_.method().residual();
-    residual_.evaluate(x_, r, true);
+    residual_.load_compensated(x_, r);
     // The first pass works on all rows, and so finds the digits that lie under their rounding.
-    if (passes_ > 0) {
+    if (is_deep()) {
         // Each pass rounds x anew, which must not bring back a row that was left out.
         const double rounding =
-            DBL_EPSILON * (passes_ + 1) * (equations_.compensates() ? 1 : rounding_of_function);
-        const RowSizes sizes = equations_.measure_rows(residual_.rhs(), x_);
+            DBL_EPSILON * (roundings_ + 1) * (equations_.compensates() ? 1 : rounding_of_function);
+        const Buffer<double> terms = equations_.terms_of_rows(residual_.rhs(), x_);
         context.device.launch(rows, kernels::DropBelow{rounding * residual_.scale(),
-                                                       prepared.weights, sizes.terms.data(), r});
+                                                       prepared.weights, terms.data(), r});
         if (prepared.left_nullspace != nullptr) {
             prepared.left_nullspace->remove_from(r);
         }
@@ -78,54 +49,74 @@ SmallFields::Boosted SmallFields::load_residual() const {
 }
 
 SmallFields::Boosted SmallFields::begin_pass() {
-    const Boosted boosted = load_residual();
+    const Boosted boosted = loaded_ ? *loaded_ : load_residual();
     awaits_pass_ = was_cut_short_ = false;
-    ++passes_;
+    ++roundings_;
     return boosted;
 }
 
-double SmallFields::error_above_rounding(const ResidualNorms& norms) const {
-    const Boosted boosted = load_residual();
-    const double correction = estimator_.largest_correction(estimator_.method().residual(), norms);
-    return estimator_.gain() * correction / residual_.scale() / norms.largest_x / boosted.factor;
+SmallFields::Errors SmallFields::estimate_errors(const ResidualNorms& norms, double allowed) {
+    const Boosted boosted = loaded_.emplace(load_residual());
+    if (boosted.norm == 0) {
+        return {};
+    }
+    KrylovMethod& method = estimator_.method();
+    const kernels::AnyVector values = method.precondition(method.residual());
+    const double unit = residual_.scale() * boosted.factor;
+    const double largest = equations_.largest_change(values, norms.field_weights.of_fields) / unit;
+    return {estimator_.gain() * largest / norms.largest_x,
+            componentwise_error(equations_, residual_.rhs(), x_, norms, {values, unit, largest},
+                                estimator_.gain(), allowed)};
 }
 
-void SmallFields::flush(const ResidualNorms& norms, double least_share) const {
+void SmallFields::flush(const ResidualNorms& norms, double error, double allowed) {
     const Buffer<double> weights =
         equations_.weights_of_unknowns(norms.field_weights.of_fields, equations_.rows());
+    const double noise = margin_of_noise * error * norms.largest_x;
     equations_.context().device.launch(
         equations_.rows(),
-        kernels::FlushSmallValues{{x_, weights.data(), equations_.preparation().units},
-                                  least_share * norms.largest_x,
-                                  x_});
+        kernels::FlushSmallValues{weights.data(), equations_.preparation().units, noise, x_});
+    const double negligible = margin_of_deepening * allowed * least_size(norms) / estimator_.gain();
+    may_relax_ =
+        may_relax_ &&
+        equations_.relax_tail({residual_.rhs(), x_, weights.data(), noise, negligible}, deadline_);
+    if (may_relax_) {
+        roundings_ = std::max(roundings_, 2 * Tail::roundings);
+    }
     equations_.relax_fixed_rows(residual_.rhs(), x_);
 }
 
-SmallFields::Verdict SmallFields::judge(const ResidualNorms& norms, double error, double allowed) {
-    if (passes_ == 0) {
-        // Values of this size are right to a few times the allowance.
-        large_share_ = std::clamp(error / allowed / 3, least_large, most_large);
+SmallFields::Verdict SmallFields::judge(const SolutionState& state, double error, double allowed) {
+    const ResidualNorms& norms = state.norms;
+    loaded_.reset();
+    if (!is_deep()) {
         error_at_flush_ = error;
     }
-    error = passes_ > 0 ? std::min(error, error_above_rounding(norms)) : error;
-    // A restarted method comes back after each cycle, and a search may cost more than one.
-    if (error <= error_at_next_search_) {
-        share_ = smallest_share(norms);
-        error_at_next_search_ = std::max(allowed * share_, error * fall_between_flushes);
-    }
-    error_of_smallest_ = error / share_;
-    if (error_of_smallest_ <= allowed ||
-        error * norms.largest_x < allowed * TraceQuery::least_size) {
+    const bool is_measured = !is_deep() && state.componentwise.gain == estimator_.gain();
+    const Errors errors =
+        is_measured ? Errors{error, state.componentwise} : estimate_errors(norms, allowed);
+    error = is_deep() ? std::min(error, errors.normwise) : error;
+    const double share = norms.field_weights.least_share;
+    const double worst =
+        std::max(error / share, errors.componentwise.error / componentwise_allowance);
+    if (worst <= allowed || error * norms.largest_x < allowed * least_size(norms)) {
         // What the rounding of the rows leaves is only known to be within the passes' aim.
-        error_of_smallest_ = std::clamp(error_of_smallest_,
-                                        passes_ > 0 ? margin_of_deepening * allowed : 0, allowed);
+        const double least = is_deep() ? margin_of_deepening * allowed : 0;
+        error_of_smallest_ =
+            std::clamp(std::max(error / share, errors.componentwise.mean), least, allowed);
+        small_values_ = roundings_ > 1 ? SmallValues::costly : SmallValues::cheap;
         return Verdict::right;
     }
+    error_of_smallest_ = worst;
+    small_values_ = SmallValues::unresolved;
+    const bool has_noise =
+        margin_of_noise * std::max(error / share, errors.componentwise.error) > 1;
     // A field that is absent would be chased without end. From zero, its residual shows its size.
-    if (share_ < margin_of_noise * error && error < fall_between_flushes * error_at_flush_) {
-        flush(norms, margin_of_noise * error);
+    if (has_noise && error < std::pow(fall_between_flushes, 1 << flushes_) * error_at_flush_) {
+        flush(norms, error, allowed);
+        ++flushes_;
         error_at_flush_ = error;
-        lowest_error_ = error_at_next_search_ = HUGE_VAL;
+        lowest_error_ = HUGE_VAL;
         return Verdict::flushed;
     }
     // The largest entry of an error need not fall in each cycle of a restarted method.
@@ -133,14 +124,15 @@ SmallFields::Verdict SmallFields::judge(const ResidualNorms& norms, double error
     lowest_error_ = std::min(lowest_error_, error);
     if (idle_passes_ < most_idle_passes) {
         awaits_pass_ = true;
-        reduction_ =
-            std::max(deepest_reduction, margin_of_deepening * allowed / error_of_smallest_);
+        reduction_ = has_noise ? deepest_reduction
+                               : std::max(deepest_reduction, margin_of_deepening * allowed / worst);
         return Verdict::deeper;
     }
-    // No x fits the rounding of a singular matrix's b. A known field that all but vanishes has met
-    // the test at the size that can be resolved.
-    if (estimator_.found_singular() && !has_trace_) {
+    // No x fits the rounding of a singular matrix's b. A field that all but vanishes has met the
+    // test at the size that can be resolved.
+    if (estimator_.found_singular()) {
         error_of_smallest_ = 0;
+        small_values_ = SmallValues::cheap;
         return Verdict::right;
     }
     return Verdict::stuck;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include "krylov/true_residual.hpp"
+#include "krylov/componentwise.hpp"
 
 namespace wavelane::krylov {
 
@@ -16,6 +16,7 @@ struct SolutionState {
     /// The error as a pass from a compensated residual has shown it. Unlike the gain, this does not
     /// take the rounding of x for a slow mode.
     double shown_error = HUGE_VAL;
+    ComponentwiseError componentwise;  ///< Its gain is zero until it has been measured.
 
     /// The estimated largest error over x's largest value. The correction must be known.
     [[nodiscard]] double error(double gain) const;

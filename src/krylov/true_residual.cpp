@@ -87,8 +87,17 @@ ResidualNorms TrueResidual::evaluate(const double* x, double* r, bool compensate
     return norms;
 }
 
+void TrueResidual::load_compensated(const double* x, double* r) const {
+    static_cast<void>(equations_.residual(target(r), x, true));
+    remove_unreachable(r);
+}
+
 void TrueResidual::simulate_rounding(const double* x, double* r) const {
     equations_.simulate_rounding(target(r), x);
+    remove_unreachable(r);
+}
+
+void TrueResidual::remove_unreachable(double* r) const {
     if (const linalg::Nullspace* nullspace = equations_.preparation().left_nullspace) {
         nullspace->remove_from(r);
     }

@@ -42,6 +42,8 @@ public:
     /// zero, if the system has no weights. Sums are compensated where rounding could decide the
     /// verdict, or if that is asked for.
     ResidualNorms evaluate(const double* x, double* r, bool compensate = false) const;
+    /// Sets r likewise, with compensated sums, and takes no norms.
+    void load_compensated(const double* x, double* r) const;
     /// Likewise for a residual that is nothing but rounding; see Equations.
     void simulate_rounding(const double* x, double* r) const;
 
@@ -56,6 +58,7 @@ private:
 
     [[nodiscard]] Reference measure(const double* vector, double* scratch) const;
     [[nodiscard]] kernels::ResidualTarget target(double* r) const;
+    void remove_unreachable(double* r) const;
 
     const Equations& equations_;
     const double* b_;

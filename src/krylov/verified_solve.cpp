@@ -15,6 +15,8 @@ namespace {
 constexpr double through_the_noise = 1e-8;
 /// A pass that goes this far has taken most of the step to the solution.
 constexpr double telling_step = 1e-3;
+/// A plain pass, which costs less than a deep one, makes up for an error this far above its bound.
+constexpr double largest_plain_shortfall = 1e3;
 /// A probe needs about as many iterations as a solve from zero, whatever limit suits the caller's.
 constexpr int least_probe_iterations = 2000;
 /// The rounding of a few stiff rows cancels in up to two samples of three, so in all of these less
@@ -72,10 +74,24 @@ void VerifiedSolve::load_residual(double* r) {
     }
 }
 
-void VerifiedSolve::measure_correction(SolutionState& state, const double* r,
-                                       const ErrorEstimator& estimator) const {
-    const double largest = estimator.largest_correction(r, state.norms);
-    state.correction = largest == 0 ? 0 : largest / residual_.scale() / state.norms.largest_x;
+Correction VerifiedSolve::measure_correction(SolutionState& state, const double* r,
+                                             const ErrorEstimator& estimator) const {
+    const kernels::AnyVector values = estimator.method().precondition(r);
+    const double largest =
+        equations_.largest_change(values, state.norms.field_weights.of_fields) / residual_.scale();
+    state.correction = largest == 0 ? 0 : largest / state.norms.largest_x;
+    return {values, residual_.scale(), largest};
+}
+
+void VerifiedSolve::measure_errors(SolutionState& state, const double* x, const double* r,
+                                   const ErrorEstimator& estimator) const {
+    const Correction correction = measure_correction(state, r, estimator);
+    const double allowed = test_.largest_error(state.norms);
+    if (state.error(estimator.gain()) <= allowed &&
+        (run_ == nullptr || !run_->small_fields.is_deep())) {
+        state.componentwise = componentwise_error(equations_, residual_.rhs(), x, state.norms,
+                                                  correction, estimator.gain(), allowed);
+    }
 }
 
 void VerifiedSolve::try_correction(double* candidate, double unit, double* r,
@@ -84,7 +100,7 @@ void VerifiedSolve::try_correction(double* candidate, double unit, double* r,
     SolutionState next{residual_.evaluate(candidate, r, compensate_)};
     bool better = next.norms.reducible < state_.norms.reducible;
     if (direct || test_.residuals_settle(next.norms)) {
-        measure_correction(next, r, estimator);
+        measure_errors(next, candidate, r, estimator);
         // Under the noise of a residual, only the correction tells which x is nearer. One as large
         // as this shows an x that a singular matrix has blown up.
         constexpr double meaningless = 0.1;
@@ -125,10 +141,11 @@ Ending VerifiedSolve::run(ErrorEstimator& estimator, const MethodLimits& method_
             estimator,
             method_limits,
             {method_limits, norms().reducible},
-            {equations_, residual_, estimator, x_}};
+            {equations_, residual_, estimator, limits().deadline, x_}};
     run_ = &run;
     const Ending ending = refine();
     run_ = nullptr;
+    small_values_ = run.small_fields.small_values();
 
     if (!state_.correction && estimator.vouches()) {
         load_residual(method.residual());
@@ -188,7 +205,7 @@ std::optional<Ending> VerifiedSolve::judge_error() {
     ErrorEstimator& estimator = run.estimator;
     if (!state_.correction) {
         load_residual(run.method.residual());
-        measure_correction(state_, run.method.residual(), estimator);
+        measure_errors(state_, x_, run.method.residual(), estimator);
     }
     const bool exact = norms().reducible == 0;
     if (!exact && !estimator.vouches()) {
@@ -213,6 +230,9 @@ std::optional<Ending> VerifiedSolve::judge_error() {
         measure_noise() <= test_.largest_error(norms())) {
         const bool telling = norms().reducible > norms().prepared.floor();
         estimator.error_per_residual = telling ? error / norms().reducible : 0;
+        if (nearly_passes_componentwise()) {
+            return std::nullopt;
+        }
         return judge_small_fields(error);
     }
     if (run.idle_passes > 1) {
@@ -227,9 +247,16 @@ std::optional<Ending> VerifiedSolve::judge_error() {
     return std::nullopt;
 }
 
+bool VerifiedSolve::nearly_passes_componentwise() const {
+    const double shortfall =
+        state_.componentwise.error / componentwise_allowance / test_.largest_error(norms());
+    return shortfall > 1 && shortfall < largest_plain_shortfall && run_->idle_passes == 0 &&
+           !failure() && norms().reducible > largest_plain_shortfall * norms().prepared.floor();
+}
+
 std::optional<Ending> VerifiedSolve::judge_small_fields(double error) {
     using Verdict = SmallFields::Verdict;
-    const Verdict verdict = run_->small_fields.judge(norms(), error, test_.largest_error(norms()));
+    const Verdict verdict = run_->small_fields.judge(state_, error, test_.largest_error(norms()));
     loaded_ = nullptr;
     if (verdict == Verdict::right || verdict == Verdict::stuck) {
         return verdict == Verdict::right ? Ending::converged : Ending::at_rounding_level;
@@ -250,8 +277,12 @@ double VerifiedSolve::reduction_of_pass() const {
     const Run& run = *run_;
     const ErrorEstimator& estimator = run.estimator;
     const bool settled = test_.residuals_settle(norms());
-    const double error =
-        settled ? state_.error(estimator.gain()) : estimator.error_per_residual * norms().reducible;
+    const double error = settled
+                             ? std::max(state_.error(estimator.gain()),
+                                        nearly_passes_componentwise()
+                                            ? state_.componentwise.error / componentwise_allowance
+                                            : 0)
+                             : estimator.error_per_residual * norms().reducible;
     double reduction =
         std::min(test_.reduction(norms(), error), iterations() > 0 || settled ? 0.5 : 1);
     if (run.idle_passes > 0 || (settled && estimator.awaits_step())) {

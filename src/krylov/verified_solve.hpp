@@ -43,6 +43,7 @@ public:
     [[nodiscard]] const StoppingTest& test() const { return test_; }
     /// Of the last run. It is one where nothing vouches for any digit of x.
     [[nodiscard]] double error_estimate() const { return error_estimate_; }
+    [[nodiscard]] SmallValues small_values() const { return small_values_; }
 
 private:
     /// One method's work on x.
@@ -65,6 +66,8 @@ private:
     std::optional<Ending> judge() override;
     /// Applies the stopping test to an x whose residuals have settled.
     std::optional<Ending> judge_error();
+    /// Whether x's componentwise error is too large, but within the reach of a plain pass.
+    [[nodiscard]] bool nearly_passes_componentwise() const;
     /// For an x that has passed the test. Asks for a deeper pass if it has a field that is too
     /// small for the estimate.
     std::optional<Ending> judge_small_fields(double error);
@@ -78,8 +81,11 @@ private:
     /// Puts the residual of x in `r`, unless it is there.
     void load_residual(double* r);
     /// `r` holds the residual of the state's x.
-    void measure_correction(SolutionState& state, const double* r,
-                            const ErrorEstimator& estimator) const;
+    Correction measure_correction(SolutionState& state, const double* r,
+                                  const ErrorEstimator& estimator) const;
+    /// The same, and the componentwise error too if that x may pass.
+    void measure_errors(SolutionState& state, const double* x, const double* r,
+                        const ErrorEstimator& estimator) const;
     /// Takes a solution for the residual times `unit` if it improves x. What a `deep` one improves
     /// is too small to show.
     void try_correction(double* candidate, double unit, double* r, const ErrorEstimator& estimator,
@@ -98,6 +104,7 @@ private:
     SolutionState state_;
     double noise_ = 0;
     double error_estimate_ = 1;
+    SmallValues small_values_ = SmallValues::cheap;
     Run* run_ = nullptr;
 };
 

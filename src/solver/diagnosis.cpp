@@ -166,6 +166,13 @@ std::string why_no_progress(const PreparedSystem& system) {
            "scaled for this method";
 }
 
+bool has_named_fields(const PreparedSystem& system) {
+    return system.stored().structure().given_fields() > 0;
+}
+
+constexpr std::string_view advice_on_small_values =
+    "if they do not matter, name the fields, or set one-field for a single quantity";
+
 std::string words_for(Obstacle obstacle, const Outcome& outcome, const PreparedSystem& system) {
     const std::string_view which =
         system.preconditions_itself() ? "this matrix" : "the preconditioner's matrix";
@@ -270,6 +277,9 @@ std::string cause_of(const Outcome& outcome, const PreparedSystem& system) {
         case Ending::out_of_time:
             return "the time limit was reached, and x is the best so far";
         case Ending::at_rounding_level:
+            if (outcome.small_values == krylov::SmallValues::unresolved) {
+                return "the error stopped falling";
+            }
             return fmt::format(
                 "rounding in double leaves an estimated error of {:.1e}, so the tolerance is out "
                 "of "
@@ -317,6 +327,12 @@ std::string diagnosis_of(const Outcome& outcome, const Outcome* singular,
     if (singular != nullptr && !outcome.is(Ending::converged) && !outcome.is(Ending::out_of_time)) {
         return cause_of(*singular, system) + ", and no solution was found for this b";
     }
+    if (outcome.small_values == krylov::SmallValues::unresolved && !outcome.is(Ending::converged)) {
+        return fmt::format(
+            "{}; x is right beside its largest value, but not yet in far smaller ones{}{}",
+            cause_of(outcome, system), has_named_fields(system) ? "" : "; ",
+            has_named_fields(system) ? "" : advice_on_small_values);
+    }
     if (!outcome.is(Ending::stagnated)) {
         return cause_of(outcome, system);
     }
@@ -325,7 +341,7 @@ std::string diagnosis_of(const Outcome& outcome, const Outcome* singular,
                        asymmetry.empty() ? why_no_progress(system) : asymmetry);
 }
 
-std::string note_on(const Outcome& outcome) {
+std::string note_on(const Outcome& outcome, const PreparedSystem& system) {
     if (!outcome.is(Ending::converged)) {
         return {};
     }
@@ -338,9 +354,15 @@ std::string note_on(const Outcome& outcome) {
             "tolerance; the estimated error does",
             outcome.norms.plain.rounding);
     }
-    return outcome.probe_found_singular
-               ? "the matrix is singular to working precision, so x is one of many solutions, and "
-                 "the error is that from the nearest"
+    if (outcome.probe_found_singular) {
+        return "the matrix is singular to working precision, so x is one of many solutions, and "
+               "the error is that from the nearest";
+    }
+    return outcome.small_values == krylov::SmallValues::costly && !has_named_fields(system)
+               ? fmt::format(
+                     "much of the time went to values far below x's largest, which may be a trace "
+                     "field; {}",
+                     advice_on_small_values)
                : "";
 }
 

@@ -22,7 +22,7 @@ std::string cause_of(const Outcome& outcome, const PreparedSystem& system);
 std::string diagnosis_of(const Outcome& outcome, const Outcome* singular,
                          const PreparedSystem& system);
 /// As in SolveReport.
-std::string note_on(const Outcome& outcome);
+std::string note_on(const Outcome& outcome, const PreparedSystem& system);
 
 /// A change of method in the middle of a solve.
 struct Fallback {

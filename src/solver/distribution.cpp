@@ -21,12 +21,13 @@ void require_same_options(const comm::Communicator& comm, const SolverOptions& o
     const std::vector<double>& eigenvalues = multigrid.largest_eigenvalues;
     comm::require_same(
         comm, "the solver's options",
-        comm::as_numbers(
-            options.method, options.preconditioner, options.tolerance, options.transpose,
-            options.max_iterations, multigrid.smoother, multigrid.coarsening, multigrid.degree,
-            multigrid.max_levels, multigrid.precision, multigrid.block_size, multigrid.restriction,
-            multigrid.eigenvalue_ratio, std::reduce(eigenvalues.begin(), eigenvalues.end()),
-            options.preconditioner_matrix.index()));
+        comm::as_numbers(options.method, options.preconditioner, options.tolerance,
+                         options.transpose, options.one_field, options.max_iterations,
+                         multigrid.smoother, multigrid.coarsening, multigrid.degree,
+                         multigrid.max_levels, multigrid.precision, multigrid.block_size,
+                         multigrid.restriction, multigrid.eigenvalue_ratio,
+                         std::reduce(eigenvalues.begin(), eigenvalues.end()),
+                         options.preconditioner_matrix.index()));
 }
 
 void check_offsets(const LocalRowsView& rows, int rank) {

@@ -248,7 +248,7 @@ void FallbackSolver::finish(krylov::VerifiedSolve& solve, const Request& request
 
     report.status = outcome.status();
     report.diagnosis = diagnosis_of(outcome, singular ? &*singular : nullptr, system_);
-    report.note = note_on(outcome);
+    report.note = note_on(outcome, system_);
     report.iterations = solve.iterations();
     report.residual = solve.norms().plain.value;
     report.error_estimate = solve.error_estimate();
@@ -280,6 +280,7 @@ Outcome FallbackSolver::run(krylov::VerifiedSolve& solve, const Request& request
     outcome.norms = solve.norms();
     outcome.iterations = solve.iterations();
     outcome.error = solve.error_estimate();
+    outcome.small_values = solve.small_values();
     outcome.probe_found_singular = estimator.found_singular();
     outcome.above_tolerance = outcome.norms.plain.value > request.tolerances.relative;
     outcome.only_absolute =

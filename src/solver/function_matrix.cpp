@@ -45,59 +45,22 @@ public:
                                 kernels::RoundingOfProduct{{target, x}, matrix_.sizes_.data()});
     }
 
-    void relax_fixed_rows(const double* b, double* x) const override {
-        if (!has_fixed_rows()) {
-            return;
-        }
-        const Buffer<double> product = matrix_.new_vector();
-        // The second sweep settles the couplings among these rows, and the rounding of their sizes.
-        for (int sweep = 0; sweep < 2; ++sweep) {
-            matrix_.call(transposed_, x, product.data());
-            context().device.launch(
-                rows(), kernels::RelaxByProduct{matrix_.sizes_.data(), preparation().units, b,
-                                                product.data(), x});
-        }
-    }
-
-    [[nodiscard]] krylov::RowSizes measure_rows(const double* b, const double* x) const override {
-        device::Executor& device = context().device;
-        krylov::RowSizes sizes{matrix_.new_vector(), matrix_.new_vector()};
-        device.copy(sizes.diagonal.data(), matrix_.sizes_.data(), rows());
+    [[nodiscard]] Buffer<double> terms_of_rows(const double* b, const double* x) const override {
+        Buffer<double> terms = matrix_.new_vector();
         const Buffer<double> second = matrix_.new_vector();
-        multiply_with_random_signs(x, sizes.terms.data());
+        multiply_with_random_signs(x, terms.data());
         multiply_with_random_signs(x, second.data());
-        device.launch(rows(), kernels::EstimateTerms{b, x, sizes.diagonal.data(), second.data(),
-                                                     sizes.terms.data()});
-        return sizes;
+        context().device.launch(rows(), kernels::EstimateTerms{b, x, matrix_.sizes_.data(),
+                                                               second.data(), terms.data()});
+        return terms;
     }
 
-    /// A likeness that lacks some links shows more fields, and so is safe to go by. One with no
-    /// links only shows that x has small values.
-    [[nodiscard]] double trace_size(const krylov::TraceQuery& query) const override {
-        const linalg::SystemMatrix& likeness = matrix_.likeness_.given();
-        const linalg::DistributedRows given{likeness.for_setup(), likeness.map()};
-        if (transposed_ && !likeness.symmetric() && !transposed_likeness_) {
-            transposed_likeness_ = linalg::transpose(context().device.builder(), given);
-        }
-        Inspection inspection(context().device, builder_seconds_);
-        const TraceSearch::Found found =
-            search_.run(*this, transposed_likeness_ ? transposed_likeness_->view() : given,
-                        likeness.symmetric(), query, inspection);
-        if (!found.has_small_values) {
-            return HUGE_VAL;
-        }
-        const bool has_links = likeness.total_nonzeros() > likeness.total_rows();
-        const double by_products = search_by_products(
-            *this, query, matrix_.symmetric_, !has_links,
-            [this](const double* x, double* y) { multiply_with_random_signs(x, y); });
-        return has_links ? std::min(found.size, by_products) : by_products;
-    }
-
-    [[nodiscard]] double builder_seconds() const override { return builder_seconds_; }
-
-    void forget_likeness() {
-        search_ = {};
-        transposed_likeness_.reset();
+    [[nodiscard]] kernels::ComponentwiseSums test_components(
+        const kernels::ComponentwiseTest& test,
+        std::span<const double> /*field_weights*/) const override {
+        const Buffer<double> terms = terms_of_rows(test.b, test.x);
+        return context().reduce(
+            rows(), kernels::TestComponentsBySizes{test, terms.data(), matrix_.sizes_.data()});
     }
 
     void start_probe(double* weights, double* e) const override {
@@ -135,15 +98,24 @@ private:
         matrix_.call(transposed_, mixed.data(), y);
     }
 
-    [[nodiscard]] bool has_fixed_rows() const { return matrix_.likeness_.scaling().fixed_rows > 0; }
+    [[nodiscard]] bool has_fixed_rows() const override {
+        return matrix_.likeness_.scaling().fixed_rows > 0;
+    }
+    [[nodiscard]] Buffer<double> sweep_fixed_rows(const double* b, double* x) const override {
+        Buffer<double> old = matrix_.new_vector();
+        context().device.copy(old.data(), x, rows());
+        const Buffer<double> product = matrix_.new_vector();
+        matrix_.call(transposed_, x, product.data());
+        context().device.launch(
+            rows(), kernels::RelaxByProduct{matrix_.sizes_.data(), preparation().units, b,
+                                            product.data(), x});
+        return old;
+    }
     [[nodiscard]] bool has_reactions() const override { return transposed_ && has_fixed_rows(); }
 
     const FunctionMatrix& matrix_;
     bool transposed_;
     mutable std::uint32_t evaluations_ = 0;
-    mutable std::optional<linalg::DistributedCsr> transposed_likeness_;
-    mutable TraceSearch search_;
-    mutable double builder_seconds_ = 0;
 };
 
 class FunctionMatrix::Product final : public linalg::Operator {
@@ -223,13 +195,12 @@ krylov::Preparation FunctionMatrix::preparation(bool transposed) const {
     const krylov::Preparation like = likeness_.preparation();
     const krylov::Preparation own{
         scale_,     like.weights, like.units,  symmetric_ ? nullspace_ : nullptr,
-        nullspace_, false,        like.fields, like.knows_all_fields};
+        nullspace_, false,        like.fields, like.has_named_fields,
+        symmetric_};
     return transposed ? own.transposed() : own;
 }
 
 bool FunctionMatrix::inspect() {
-    forward_->forget_likeness();
-    backward_->forget_likeness();
     const Index rows = function_.rows;
     const double* units = likeness_.preparation().units;
     const Buffer<double> u = sample(0);

@@ -26,6 +26,10 @@ public:
         device_.copy(copy, array, size);
         return copy;
     }
+    kernels::AnyVector take(kernels::AnyVector vector, Offset size) {
+        return vector.doubles() != nullptr ? kernels::AnyVector(take(vector.doubles(), size))
+                                           : kernels::AnyVector(take(vector.floats(), size));
+    }
     kernels::Csr take(kernels::Csr matrix) {
         matrix.offsets = take(matrix.offsets, matrix.rows);
         matrix.ends = take(matrix.ends, matrix.rows);

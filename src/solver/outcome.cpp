@@ -16,7 +16,8 @@ Status Outcome::status() const {
 }
 
 bool Outcome::lost_all_digits() const {
-    return (is(Ending::at_rounding_level) && (probe_found_singular || error >= 1)) ||
+    const bool has_no_digit = error >= 1 && small_values != krylov::SmallValues::unresolved;
+    return (is(Ending::at_rounding_level) && (probe_found_singular || has_no_digit)) ||
            (is(Ending::unverified) && method == Method::direct);
 }
 

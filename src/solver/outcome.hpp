@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "krylov/refinement.hpp"
-#include "krylov/true_residual.hpp"
+#include "krylov/small_fields.hpp"
 #include "wavelane/solver.hpp"
 
 namespace wavelane::solver {
@@ -25,6 +25,7 @@ struct Outcome {
     krylov::ResidualNorms norms;
     int iterations = 0;
     double error = 1;
+    krylov::SmallValues small_values = krylov::SmallValues::cheap;
     bool probe_found_singular = false;
     bool only_absolute = false;    ///< It met the absolute tolerance, and not the stopping test.
     bool above_tolerance = false;  ///< Of the plain residual.

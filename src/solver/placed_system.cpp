@@ -38,6 +38,7 @@ StructureHints take_structure(const comm::Communicator& comm, const Matrices& ma
                                      matrices.field == linalg::Field::real &&
                                      multigrid.coarse_levels.empty(),
                          .fields = std::exchange(options.fields, {}),
+                         .one_field = options.one_field,
                          .wanted = options.preconditioner};
     if (hints.searches) {
         const Index rows = matrix->rows.rows();

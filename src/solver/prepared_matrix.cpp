@@ -21,7 +21,6 @@ PreparedMatrix::PreparedMatrix(const linalg::Context& context, const CsrView& ma
       structure_(context, matrix_.given(), std::move(hints)) {}
 
 void PreparedMatrix::scale() {
-    forget_values();
     floated_ = std::exchange(floating_, nullptr) != nullptr;
     nullspace_ = nullptr;
     pinned_ = searched_ = false;
@@ -114,7 +113,8 @@ krylov::Preparation PreparedMatrix::preparation() const {
             .right_nullspace = nullspace_,
             .pinned = pinned_,
             .fields = structure_.fields(),
-            .knows_all_fields = structure_.knows_all_fields()};
+            .has_named_fields = structure_.given_fields() > 0,
+            .symmetric = prepared().symmetric()};
 }
 
 void PreparedMatrix::prepare_alike(linalg::ScaledMatrix& other) const {

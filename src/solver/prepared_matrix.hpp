@@ -69,9 +69,11 @@ public:
     void prepare_alike(linalg::ScaledMatrix& other) const;
 
 private:
-    [[nodiscard]] const linalg::SystemMatrix& given_matrix() const override { return given(); }
     [[nodiscard]] linalg::DistributedRows given_rows() const override {
         return {given().scaled(), given().map()};
+    }
+    [[nodiscard]] kernels::Csr rows_on_builder(Inspection& /*inspection*/) const override {
+        return given().for_setup();
     }
     [[nodiscard]] linalg::DistributedRows prepared_rows() const override {
         return {prepared().scaled(), given().map()};

@@ -1,6 +1,7 @@
 #include "solver/stored_equations.hpp"
 
 #include "linalg/ghost_values.hpp"
+#include "solver/tail_relaxation.hpp"
 
 namespace wavelane::solver {
 
@@ -13,33 +14,51 @@ kernels::ResidualSums StoredEquations::residual(const kernels::ResidualTarget& t
                        : context().reduce(rows(), kernels::TrueResidual{of_rows, matrix});
 }
 
-void StoredEquations::relax_fixed_rows(const double* b, double* x) const {
+linalg::Buffer<double> StoredEquations::sweep_fixed_rows(const double* b, double* x) const {
     const auto [matrix, map] = given_rows();
-    // The second sweep settles the couplings among these rows.
-    for (int sweep = 0; sweep < 2 && has_fixed_rows(); ++sweep) {
-        const linalg::Buffer<double> old = linalg::copy_with_ghosts(context().device, map, x);
-        context().device.launch(
-            rows(), kernels::RelaxFixedRows{matrix, preparation().units, b, old.data(), x});
-    }
+    linalg::Buffer<double> old = linalg::copy_with_ghosts(context().device, map, x);
+    context().device.launch(rows(),
+                            kernels::RelaxFixedRows{matrix, preparation().units, b, old.data(), x});
+    return old;
 }
 
-krylov::RowSizes StoredEquations::measure_rows(const double* b, const double* x) const {
+linalg::Buffer<double> StoredEquations::terms_of_rows(const double* b, const double* x) const {
     device::Executor& device = context().device;
     const auto [matrix, map] = given_rows();
     const linalg::WithGhosts whole(device, map, x);
-    krylov::RowSizes sizes{{device, rows()}, {device, rows()}};
-    device.launch(rows(), kernels::MeasureTerms{matrix, b, whole.data(), sizes.terms.data(),
-                                                sizes.diagonal.data()});
-    return sizes;
+    linalg::Buffer<double> terms(device, rows());
+    device.launch(rows(), kernels::MeasureTerms{matrix, b, whole.data(), terms.data()});
+    return terms;
 }
 
-double StoredEquations::trace_size(const krylov::TraceQuery& query) const {
-    Inspection inspection(context().device, builder_seconds_);
-    const kernels::Csr matrix = preparation().is_transposed ? inspection.take(given_rows().matrix)
-                                                            : given_matrix().for_setup();
-    return search_
-        .run(*this, {matrix, given_rows().map}, given_matrix().symmetric(), query, inspection)
-        .size;
+kernels::ComponentwiseSums StoredEquations::test_components(
+    const kernels::ComponentwiseTest& test, std::span<const double> field_weights) const {
+    device::Executor& device = context().device;
+    const auto [matrix, map] = given_rows();
+    const linalg::Buffer<double> weights = weights_of_unknowns(field_weights, matrix.width());
+    if (!field_weights.empty()) {
+        linalg::fetch_ghosts(device, map, weights.data());
+    }
+    const linalg::WithGhosts whole(device, map, test.x);
+    Inspection inspection(device, builder_seconds_);
+    kernels::TestComponents kernel{test, rows_on_builder(inspection),
+                                   inspection.take(weights.data(), weights.size())};
+    kernel.b = inspection.take(test.b, rows());
+    kernel.x = inspection.take(whole.data(), matrix.width());
+    kernel.correction = inspection.take(test.correction, rows());
+    kernel.units = inspection.take(test.units, rows());
+    return context().builder().reduce(rows(), kernel);
+}
+
+bool StoredEquations::relax_tail(const krylov::Tail& tail, const krylov::Deadline& deadline) const {
+    device::Executor& device = context().device;
+    // An accelerator's passes are quicker than the host's relaxation.
+    if (context().comm.largest(!device.traits().shares_host_memory)) {
+        return false;
+    }
+    device.wait();
+    const int workers = context().comm.largest(std::max(device.traits().serial_workers, 1));
+    return solver::relax_tail(given_rows(), preparation().symmetric, tail, workers, deadline);
 }
 
 void StoredEquations::start_probe(double* weights, double* e) const {

@@ -20,9 +20,6 @@ public:
     }
 
 private:
-    [[nodiscard]] const linalg::SystemMatrix& given_matrix() const override {
-        return matrix_.given();
-    }
     [[nodiscard]] linalg::DistributedRows given_rows() const override { return given_.view(); }
     [[nodiscard]] linalg::DistributedRows prepared_rows() const override {
         return prepared_ ? prepared_->view() : given_.view();

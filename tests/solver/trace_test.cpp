@@ -250,27 +250,6 @@ TEST_P(TraceFields, ReversibleSpeciesAreRightInAVeryShortStep) {
     expect_right(system, source_in_first_field(system));
 }
 
-TEST_P(TraceFields, TheTailOfAPulseIsNotFollowedToItsEnd) {
-    constexpr Index side = 96;
-    const Rows grid = flow_grid(side, 0);
-    const auto cells = static_cast<Index>(grid.size());
-    Rows wave(2 * grid.size());
-    Vector b(wave.size());
-    for (Index i = 0; i < cells; ++i) {
-        wave[i] = {{i, 1}, {cells + i, -0.1}};
-        wave[cells + i][cells + i] = 1;
-        for (const auto& [j, value] : grid[i]) {
-            wave[cells + i][j] = 0.1 * value;
-        }
-        const Index row = i / side;
-        b[i] = std::exp(-(std::pow(i % side - 30, 2) + std::pow(row - 30, 2)) / 18);
-    }
-    const Solved solved = solve(to_csr(wave), b, {.preconditioner = Preconditioner::jacobi});
-    EXPECT_TRUE(solved.report.converged());
-    // Its two fields react, so the tail is resolved to the rounding of the peak, but no further.
-    EXPECT_LE(solved.report.iterations, 25);
-}
-
 TEST_P(TraceFields, AProductIsRightThoughUnevenCellsBalanceSomeOfItsReactions) {
     for (unsigned seed = 1; seed <= 4; ++seed) {
         SCOPED_TRACE(seed);
@@ -302,33 +281,103 @@ TEST_P(TraceFields, APenaltyInAStrongFlowIsNotTakenForAProduct) {
               solve(to_csr(with_identity), b, ilu).report.iterations);
 }
 
-TEST_P(TraceFields, AFlowIsNotTakenForAReaction) {
-    constexpr Index side = 40;
-    Rows rows = shifted(flow_grid(side, 2), 4);
-    // With a cross wind, the flow cuts two corners.
-    for (Index i = 0; i < side * side; ++i) {
-        rows[i][i] += 3;
-        if (i >= side) {
-            rows[i][i - side] -= 3;
-        }
+TEST_P(TraceFields, AnyChainOfSpeciesIsRightInAnyNumbering) {
+    for (unsigned seed = 1; seed <= 24; ++seed) {
+        SCOPED_TRACE(seed);
+        const SpeciesChain chain = SpeciesChain::random(seed);
+        const CoupledSystem system = seed % 3 == 0 ? chain.system() : chain.system().shuffled(seed);
+        const Vector b = SpeciesChain::source(system);
+        const Vector exact = by_jacobi(system, b, SpeciesChain::jacobi_sweeps);
+        const SolverOptions options =
+            std::array{SolverOptions{}, SolverOptions{.preconditioner = Preconditioner::amg},
+                       SolverOptions{.fields = system.fields},
+                       SolverOptions{.preconditioner = Preconditioner::jacobi}}[seed % 4];
+        const Solved solved = solve(to_csr(system.rows), b, options);
+        EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+        EXPECT_LE(system.error(solved.x, exact), 1e-5) << solved.setup.specification;
     }
-    const CsrMatrix plume = to_csr(rows);
-    Vector b(plume.rows());
-    b[820] = 1;
-    const SolverOptions jacobi{.preconditioner = Preconditioner::jacobi};
-    SolverOptions one_field = jacobi;
-    one_field.fields.assign(b.size(), 0);
-    EXPECT_EQ(solve(plume, b, jacobi).report.iterations,
-              solve(plume, b, one_field).report.iterations);
 }
 
-TEST_P(TraceFields, ADecayIsNotTakenForATraceSpecies) {
+TEST_P(TraceFields, SpeciesAreRightThoughTheirMatrixIsThatOfOneQuantity) {
+    // With equal rates at one wall, the two grids are the halves of one that is twice as long.
+    const CoupledSystem system = SpeciesChain{.lines = 40, .back = 1}.system().shuffled(1);
+    const CsrMatrix matrix = to_csr(system.rows);
+    const Vector b = SpeciesChain::source(system);
+    const Vector exact = by_jacobi(system, b, SpeciesChain::jacobi_sweeps);
+    EXPECT_LE(system.error(solve(matrix, b).x, exact), 1e-5);
+    Vector x(b.size());
+    EXPECT_TRUE(Solver(function_of(matrix), {}, device()).solve(b, x).converged());
+    EXPECT_LE(system.error(x, exact), 1e-5);
+}
+
+TEST_P(TraceFields, AChainOfRowsThatFixTheirValuesIsFollowedToItsEnd) {
+    constexpr int members = 12;
+    constexpr double rate = 1e-12;
+    constexpr Index side = 6;
+    CoupledSystem system;
+    add_species(system, 0, side);
+    for (int member = 1; member < members; ++member) {
+        const Index row = system.add_row(member);
+        system.rows[row] = {{row - 1, -rate}, {row, 1}};
+    }
+    expect_right(system, source_in_first_field(system));
+}
+
+TEST_P(TraceFields, EveryValueOfADecayIsRightToItsOwnSize) {
+    // Between fixed ends that are far away, x falls by the same factor in each cell.
+    constexpr Index cells = 1500;
+    constexpr double fall = 0.5;
+    Rows rows(cells);
+    for (Index i = 0; i < cells; ++i) {
+        rows[i][i] = fall + 1 / fall;
+        if (i > 0) {
+            rows[i][i - 1] = rows[i - 1][i] = -1;
+        }
+    }
+    Vector b(cells);
+    b[0] = 1;
+    for (const Preconditioner chosen : {Preconditioner::jacobi, Preconditioner::amg}) {
+        const Solved solved = solve(to_csr(rows), b, {.preconditioner = chosen});
+        EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+        EXPECT_THAT(solved.report.note, HasSubstr("one-field"));
+        double worst = 0;
+        for (Index i = 0; std::pow(fall, i + 1) > 1e-280; ++i) {
+            worst = std::max(worst, std::fabs(solved.x[i] / std::pow(fall, i + 1) - 1));
+        }
+        EXPECT_LE(worst, 1e-5) << solved.setup.specification;
+    }
+}
+
+TEST_P(TraceFields, TheDecayOfOneFieldIsNotFollowed) {
     const CsrMatrix short_step = to_csr(shifted(flow_grid(40, 0), 100));
     Vector b(short_step.rows());
     b[820] = 1;
-    const Solved solved = solve(short_step, b);
-    EXPECT_TRUE(solved.report.converged());
-    EXPECT_LE(solved.report.iterations, 6);
+    for (const SolverOptions& options :
+         {SolverOptions{.one_field = true}, SolverOptions{.fields = std::vector<int>(b.size())}}) {
+        const Solved solved = solve(short_step, b, options);
+        EXPECT_TRUE(solved.report.converged());
+        EXPECT_LE(solved.report.iterations, 6);
+        EXPECT_EQ(solved.report.note, "");
+    }
+    EXPECT_THROW(solve(short_step, b, {.fields = std::vector<int>(b.size()), .one_field = true}),
+                 InputError);
+}
+
+TEST_P(TraceFields, ALimitThatLeavesOnlySmallValuesWrongSaysSo) {
+    const CsrMatrix short_step = to_csr(shifted(flow_grid(40, 0), 100));
+    Vector b(short_step.rows());
+    b[820] = 1;
+    const Solved solved = solve(short_step, b, {.max_iterations = 6});
+    EXPECT_EQ(solved.report.status, Status::max_iterations);
+    EXPECT_THAT(solved.report.diagnosis, HasSubstr("x is right beside its largest value"));
+}
+
+TEST_P(TraceFields, AValueThatVanishesBySymmetryCostsNothing) {
+    constexpr Index side = 31;
+    const CsrMatrix matrix = to_csr(shifted(flow_grid(side, 0), 1));
+    const Vector b = tabulate(side * side, [](Index i) { return i % side - (side - 1) / 2.0; });
+    EXPECT_EQ(solve(matrix, b).report.iterations,
+              solve(matrix, b, {.one_field = true}).report.iterations);
 }
 
 }  // namespace wavelane::test

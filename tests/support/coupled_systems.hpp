@@ -243,6 +243,68 @@ struct RemoteProduct {
     static constexpr double inlet = 20;
 };
 
+/// A time step of species on one grid, each of which turns into the next. The first enters at one
+/// wall.
+struct SpeciesChain {
+    /// So many bring the smallest values of these systems to rounding.
+    static constexpr int jacobi_sweeps = 1200;
+
+    int species = 2;
+    Index lines = 12;          ///< Of cells, from wall to wall.
+    Index reacting_lines = 1;  ///< They lie at the wall opposite the inlet.
+    double step = 1;
+    double rate = 1;
+    double back = 0;      ///< The reverse rate over the forward one.
+    double mobility = 1;  ///< Of every second species.
+
+    static SpeciesChain random(unsigned seed) {
+        std::mt19937 engine(seed);
+        const auto one_of = [&]<class T>(std::initializer_list<T> values) {
+            return values.begin()[engine() % values.size()];
+        };
+        const int species = one_of({2, 3, 8, 20});
+        const Index lines = 120 / species;
+        return {.species = species,
+                .lines = lines,
+                .reacting_lines = one_of({1, 2, lines}),
+                .step = one_of({1e-3, 0.1, 1.0}),
+                .rate = one_of({1e-4, 0.03, 1.0}),
+                .back = one_of({0.0, 0.3, 1.0}),
+                .mobility = one_of({0.0, 0.2, 1.0})};
+    }
+
+    /// Numbered by species.
+    [[nodiscard]] CoupledSystem system() const {
+        CoupledSystem result;
+        const Index cells = lines * width;
+        const auto transfer = [&](Index from, Index to, double share) {
+            if (share > 0) {
+                result.rows[from][from] += step * share;
+                result.rows[to][from] -= step * share;
+            }
+        };
+        for (Index i = 0; i < species * cells; ++i) {
+            const int kind = i / cells;
+            const Index line = i % cells / width;
+            result.rows[result.add_row(kind)][i] = kind == 0 && line == 0 ? inlet : 1;
+            for (const Index stride : {i % width > 0 ? 1 : 0, line > 0 ? width : 0}) {
+                const double link = stride == 0 ? 0 : kind % 2 == 0 ? 1 : mobility;
+                transfer(i, i - stride, link);
+                transfer(i - stride, i, link);
+            }
+            if (kind > 0 && line >= lines - reacting_lines) {
+                transfer(i - cells, i, rate);
+                transfer(i, i - cells, back * rate);
+            }
+        }
+        return result;
+    }
+    static Vector source(const CoupledSystem& of) { return RemoteProduct::source(of); }
+
+    static constexpr Index width = 6;
+    static constexpr double inlet = RemoteProduct::inlet;
+};
+
 /// A makes B and B makes C, in a step so short that every coupling is weak.
 inline CoupledSystem short_step_of_species(Index side, double reverse_rate) {
     CoupledSystem system;

@@ -47,8 +47,8 @@ const std::map<std::string, Pass> vector_passes{{"cg-direction", {5, false, 435}
                                                 {"undo-preparation", {2}}};
 /// On engines these count as set-up, are part of the product with a dense inverse, or are counted
 /// apart.
-const std::set<std::string> uncounted{"sample-small-values", "start-probe", "lu-solve",
-                                      "lu-scatter", "gather-vector"};
+const std::set<std::string> uncounted{"test-components", "start-probe", "lu-solve", "lu-scatter",
+                                      "gather-vector"};
 
 /// The solver renumbers a matrix that has a quarter of its entries far from those of the row
 /// before.

@@ -43,6 +43,7 @@ class SolverOptions(SolveOptions, DeviceOptions, total=False):
     preconditioner_matrix: Any
     nullspace: ArrayLike | None
     fields: ArrayLike | None
+    one_field: bool
     coarsening: Literal["auto", "aggregation", "classical"]
     smoother: Literal["auto", "chebyshev", "jacobi", "sgs", "ilu"]
     degree: int
@@ -89,6 +90,9 @@ class Solver(RealOperator):
         Columns that A annihilates to rounding.
     fields
         A whole number for the physical field of each unknown. Without it they are found from A.
+    one_field
+        Says that all unknowns are one quantity. That saves the time for values of x that are
+        negligible beside its largest, as far from a local source.
     coarsening, smoother, degree, max_levels, precision
         Of multigrid: "aggregation" or "classical"; "chebyshev", "jacobi", "sgs" or "ilu"; its
         steps; the most levels; and "mixed" or "double".

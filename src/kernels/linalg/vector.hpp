@@ -18,6 +18,8 @@ public:
     [[nodiscard]] bool is(const double* values) const { return full_ == values; }
     /// Null for floats.
     [[nodiscard]] const double* doubles() const { return full_; }
+    /// Null for doubles.
+    [[nodiscard]] const float* floats() const { return single_; }
     [[nodiscard]] double item_bytes() const { return single_ != nullptr ? 4 : 8; }
 
 private:

@@ -43,10 +43,13 @@ std::vector<int> distinct_fields(const comm::Communicator& comm, const std::vect
 
 Structure::Structure(const linalg::Context& context, const linalg::SystemMatrix& given,
                      StructureHints hints)
-    : context_(context), hints_(std::move(hints)) {
+    : context_(context), hints_(std::move(hints)), given_count_(hints_.one_field ? 1 : 0) {
     const std::vector<int> fields = std::exchange(hints_.fields, {});
     if (!context.comm.largest(!fields.empty())) {
         return;
+    }
+    if (hints_.one_field) {
+        throw InputError("both fields and one-field were given; leave one of them out");
     }
     const std::vector<int> numbers = distinct_fields(context.comm, fields, given.rows());
     given_count_ = static_cast<int>(numbers.size());

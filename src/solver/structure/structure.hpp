@@ -42,10 +42,6 @@ public:
                nodes()->points.empty() && !hints_.has_modes;
     }
     [[nodiscard]] int given_fields() const { return given_count_; }
-    /// Cells that were found may be parts of larger ones, but then no component is a pressure.
-    [[nodiscard]] bool knows_all_fields() const {
-        return given_count_ > 0 || (has_cells_ && nodes_->suits_cpr());
-    }
     /// Null for a single field.
     [[nodiscard]] const linalg::Fields* fields() const { return fields_ ? &*fields_ : nullptr; }
 

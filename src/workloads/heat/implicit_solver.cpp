@@ -59,7 +59,8 @@ LocalRows with_global_columns(const comm::Communicator& comm, CsrMatrix matrix,
 
 Solver multigrid_for(const Device& device, CsrMatrix& matrix, std::span<const GlobalIndex> ghosts) {
     const comm::Communicator& comm = comm::communicator_of(device.processes());
-    const SolverOptions method{.method = Method::cg, .preconditioner = Preconditioner::amg};
+    const SolverOptions method{
+        .method = Method::cg, .preconditioner = Preconditioner::amg, .one_field = true};
     if (comm.alone()) {
         return {matrix.view(), method, device};
     }

@@ -91,21 +91,31 @@ TEST(SharedCoupledSystems, ATraceSpeciesIsRightOnAnyRank) {
     expect_fields_right(short_step_of_species(60, 0).shuffled(2), {}, "jacobi", 20, false, 1e-5);
 }
 
+void expect_species_right(const CoupledSystem& system, int jacobi_sweeps) {
+    const DealtMatrix dealt(to_csr(system.rows));
+    const Vector b = RemoteProduct::source(system);
+    Solver solver(dealt.rows.view(), {.preconditioner = Preconditioner::jacobi},
+                  rank_devices().back());
+    Vector x(dealt.rows.rows());
+    EXPECT_TRUE(solver.solve(dealt.part({system.size(), 1, b}).values, x).converged());
+    EXPECT_LE(system.error(world_communicator().concatenate<double>(x),
+                           by_jacobi(system, b, jacobi_sweeps)),
+              1e-5);
+}
+
 TEST(SharedCoupledSystems, AProductOfADecayedSpeciesIsRightOnAnyRank) {
     for (const RemoteProduct& kind :
          {RemoteProduct{.back = 0.2, .wind = 0.5}, RemoteProduct{.mobility = 0}}) {
-        for (const CoupledSystem& system :
-             {kind.system().shuffled(1), kind.system().by_component(2)}) {
-            const DealtMatrix dealt(to_csr(system.rows));
-            const Vector b = RemoteProduct::source(system);
-            Solver solver(dealt.rows.view(), {.preconditioner = Preconditioner::jacobi},
-                          rank_devices().back());
-            Vector x(dealt.rows.rows());
-            EXPECT_TRUE(solver.solve(dealt.part({system.size(), 1, b}).values, x).converged());
-            EXPECT_LE(
-                system.error(world_communicator().concatenate<double>(x), by_jacobi(system, b)),
-                1e-5);
-        }
+        expect_species_right(kind.system().shuffled(1), 300);
+        expect_species_right(kind.system().by_component(2), 300);
+    }
+}
+
+TEST(SharedCoupledSystems, ALongDecayIsFollowedAcrossRanks) {
+    for (const double back : {0.0, 1.0}) {
+        const SpeciesChain chain{.species = 3, .lines = 100, .step = 0.1, .back = back};
+        expect_species_right(chain.system(), SpeciesChain::jacobi_sweeps);
+        expect_species_right(chain.system().shuffled(1), SpeciesChain::jacobi_sweeps);
     }
 }
 
