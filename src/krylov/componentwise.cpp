@@ -8,12 +8,20 @@ namespace {
 
 /// A preconditioner in float shows no correction that is this far below its largest.
 constexpr double range_of_corrections = 1e-25;
-/// So many values that cancel are a field, as one of 64 species is.
-constexpr double least_cancelled_share = 0.01;
+/// A solid or a flow has values that vanish on each plane of symmetry, and are no field. On a mesh
+/// of 16 cells a side, two such planes have 6 % of the unknowns.
+constexpr double most_share_of_planes = 0.1;
 /// Chance exceeds so many standard deviations once in a thousand times.
 constexpr double telling_deviations = 3;
 /// The error of such a field is not known, so each pass aims this much lower until it passes.
 constexpr double shortfall_of_cancelled = 300;
+
+/// Whether more values are too small than chance explains, and over `least`. Those that cancel by
+/// chance are spread evenly, so about as many narrowly pass as fail.
+bool shows_field(const kernels::CancelledValues& values, double least) {
+    return values.too_small - values.narrow >
+           std::max(least, telling_deviations * std::sqrt(values.too_small + values.narrow));
+}
 
 }  // namespace
 
@@ -39,17 +47,15 @@ ComponentwiseError componentwise_error(const Equations& equations, const double*
                                    .factor = gain * std::fabs(prepared.scale) / correction.unit,
                                    .least_error = gain * range_of_corrections * correction.largest,
                                    .least_size = least_size(of_x),
-                                   .allowance = allowance,
-                                   .symmetric = prepared.symmetric},
+                                   .allowance = allowance},
                                   of_x.field_weights.of_fields);
     const auto rows = static_cast<double>(equations.total_rows());
-    // Values that cancel by chance are spread evenly, so about as many narrowly pass as fail.
-    const bool has_cancelled_field =
-        sums.too_small - sums.narrow >
-        std::max(least_cancelled_share * rows,
-                 telling_deviations * std::sqrt(sums.too_small + sums.narrow));
-    return {std::max(sums.error, has_cancelled_field ? shortfall_of_cancelled * allowance : 0),
-            sums.relative_errors / rows, gain};
+    const double on_planes = prepared.symmetric_as_given ? most_share_of_planes * rows : 0;
+    const bool only_cancelled =
+        sums.error <= allowance &&
+        (shows_field(sums.by_rhs, 0) || shows_field(sums.by_neighbours, on_planes));
+    return {only_cancelled ? shortfall_of_cancelled * allowance : sums.error,
+            sums.all_errors / rows, gain, only_cancelled};
 }
 
 }  // namespace wavelane::krylov

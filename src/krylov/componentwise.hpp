@@ -5,8 +5,8 @@
 namespace wavelane::krylov {
 
 /// An unknown beside its own size may have this many times the error that is allowed beside the
-/// largest. At the default tolerance, that is 3e-6: a margin under the 1e-5
-/// that each field is to be right to.
+/// largest. At the default tolerance, that is 3e-6: a margin under the 1e-5 that each field is to
+/// be right to.
 inline constexpr double componentwise_allowance = 3;
 
 /// The correction M⁻¹r of an x, in the prepared system's units.
@@ -23,6 +23,8 @@ struct ComponentwiseError {
     /// them.
     double mean = 0;
     double gain = 0;  ///< That it was estimated with.
+    /// Whether it is too large only for values that are the small difference of their terms.
+    bool only_cancelled = false;
 };
 
 /// Below this, the errors of x's values are subnormal numbers, or their residuals are.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "kernels/refinement/list.hpp"
 #include "krylov/deadline.hpp"
 #include "linalg/fields.hpp"
@@ -23,11 +25,15 @@ struct Preparation {
     const linalg::Fields* fields = nullptr;  ///< Null for a single field.
     bool has_named_fields = false;           ///< Whether the caller has given them.
     bool symmetric = false;
+    bool symmetric_as_given = false;  ///< Apart from the rows that fix a value, and from signs.
     bool is_transposed = false;
 
     [[nodiscard]] Preparation transposed() const {
-        return {scale,  units,  weights,          right_nullspace, left_nullspace,
-                pinned, fields, has_named_fields, symmetric,       !is_transposed};
+        Preparation result = *this;
+        std::swap(result.weights, result.units);
+        std::swap(result.left_nullspace, result.right_nullspace);
+        result.is_transposed = !is_transposed;
+        return result;
     }
 };
 

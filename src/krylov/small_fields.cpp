@@ -130,7 +130,9 @@ SmallFields::Verdict SmallFields::judge(const SolutionState& state, double error
     }
     // No x fits the rounding of a singular matrix's b. A field that all but vanishes has met the
     // test at the size that can be resolved.
-    if (estimator_.found_singular()) {
+    const ComponentwiseError& componentwise = errors.componentwise;
+    if (estimator_.found_singular() && (componentwise.only_cancelled ||
+                                        componentwise.error <= componentwise_allowance * allowed)) {
         error_of_smallest_ = 0;
         small_values_ = SmallValues::cheap;
         return Verdict::right;

@@ -196,7 +196,7 @@ krylov::Preparation FunctionMatrix::preparation(bool transposed) const {
     const krylov::Preparation own{
         scale_,     like.weights, like.units,  symmetric_ ? nullspace_ : nullptr,
         nullspace_, false,        like.fields, like.has_named_fields,
-        symmetric_};
+        symmetric_, symmetric_};
     return transposed ? own.transposed() : own;
 }
 

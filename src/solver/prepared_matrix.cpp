@@ -114,7 +114,9 @@ krylov::Preparation PreparedMatrix::preparation() const {
             .pinned = pinned_,
             .fields = structure_.fields(),
             .has_named_fields = structure_.given_fields() > 0,
-            .symmetric = prepared().symmetric()};
+            .symmetric = prepared().symmetric(),
+            .symmetric_as_given =
+                given().symmetric() || (prepared().symmetric() && !scaling_.scales_rows)};
 }
 
 void PreparedMatrix::prepare_alike(linalg::ScaledMatrix& other) const {

@@ -323,6 +323,57 @@ TEST_P(TraceFields, AChainOfRowsThatFixTheirValuesIsFollowedToItsEnd) {
     expect_right(system, source_in_first_field(system));
 }
 
+TEST_P(TraceFields, ASmallDifferenceOfTwoSourcesIsRight) {
+    constexpr Index side = 20;
+    constexpr Index cells = side * side;
+    constexpr double share = 1e-7;
+    struct Kind {
+        Index cells_of_product;
+        double rate;
+        double back;  ///< The matrix is symmetric, or row scales make it so, or neither.
+    };
+    for (const Kind kind : {Kind{cells, 0.5, 0.5}, Kind{cells, 0.5, 0.1}, Kind{cells, 0.5, 0},
+                            Kind{1, 0.5, 0.5}, Kind{1, 1e-12, 0}}) {
+        SCOPED_TRACE(testing::Message() << kind.cells_of_product << " cells, back " << kind.back);
+        CoupledSystem system;
+        add_species(system, 0, side);
+        add_species(system, 1, side);
+        if (kind.cells_of_product == cells) {
+            add_species(system, 2, side);
+        } else {
+            system.rows[system.add_row(2)][2 * cells] = 1;
+        }
+        // The two sources differ in their decay, or else their errors would cancel too.
+        for (Index i = 0; i < cells; ++i) {
+            system.rows[i][i] += 1;
+        }
+        const Vector noise = random_vector(cells, 3);
+        Vector exact(system.size());
+        for (Index i = 0; i < cells; ++i) {
+            exact[i] = 2 + noise[i];
+            exact[cells + i] = -exact[i] * (1 - share);
+        }
+        for (Index i = 0; i < kind.cells_of_product; ++i) {
+            const Index product = 2 * cells + i;
+            exact[product] = kind.rate * share * exact[i];
+            for (const Index source : {i, cells + i}) {
+                system.rows[product][source] = -kind.rate;
+                if (kind.back > 0) {
+                    system.rows[source][product] = -kind.back;
+                }
+            }
+        }
+        const Vector b = multiply(to_csr(system.rows), exact);
+        // A block size of one keeps the fields from being found.
+        const Solved solved =
+            solve(to_csr(system.rows), b,
+                  {.preconditioner = Preconditioner::amg, .multigrid = {.block_size = 1}});
+        EXPECT_TRUE(solved.report.converged()) << solved.report.diagnosis;
+        EXPECT_THAT(solved.setup.fields, testing::IsEmpty());
+        EXPECT_LE(system.error(solved.x, exact), 1e-5);
+    }
+}
+
 TEST_P(TraceFields, EveryValueOfADecayIsRightToItsOwnSize) {
     // Between fixed ends that are far away, x falls by the same factor in each cell.
     constexpr Index cells = 1500;
