@@ -42,6 +42,7 @@ public:
     void release(void* memory, std::size_t bytes) noexcept override {
         pool_.release(memory, bytes);
     }
+    void drop_spare_memory() noexcept override { pool_.drop_spare_pages(); }
     Code zero(void* memory, std::size_t bytes) noexcept override {
         zero_bytes(threads_, memory, bytes);
         return Code::ok;

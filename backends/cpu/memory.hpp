@@ -16,13 +16,13 @@ public:
     /// Memory on a cache line's boundary, or null.
     void* allocate(std::size_t bytes) noexcept;
     void release(void* memory, std::size_t bytes) noexcept;
+    void drop_spare_pages() noexcept;
 
 private:
     /// A released huge page holds the address of the one released before it.
     struct SparePage {
         SparePage* next;
     };
-    void drop_spare_pages() noexcept;
     /// Gives back spare pages for memory that cannot reuse them, so that they never raise the peak.
     void make_way_for(std::size_t bytes) noexcept;
 

@@ -122,6 +122,7 @@ public:
     Memory allocate(std::size_t bytes);
     /// For the messages of a GPU-aware MPI. It is slow, so keep what it returns.
     Memory allocate_exportable(std::size_t bytes);
+    void drop_spare_memory() { backend_->drop_spare_memory(); }
     [[nodiscard]] bool holds(const void* memory) const { return backend_->holds(memory); }
     [[nodiscard]] bool is_managed(const void* memory) const { return backend_->is_managed(memory); }
     [[nodiscard]] bool owns(const Memory& memory) const {

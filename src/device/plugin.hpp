@@ -92,6 +92,8 @@ public:
         return allocate(bytes, memory);
     }
     virtual void release(void* memory, std::size_t bytes) noexcept = 0;
+    /// Gives back the released memory that it keeps for later allocations.
+    virtual void drop_spare_memory() noexcept {}
     virtual Code zero(void* memory, std::size_t bytes) noexcept = 0;
     /// Either side may be on the host, and can be used as soon as this returns.
     virtual Code copy(void* to, const void* from, std::size_t bytes) noexcept = 0;

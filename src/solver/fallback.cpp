@@ -119,7 +119,14 @@ bool FallbackSolver::affords(double seconds) {
     // A large matrix is not even gathered for a look, unless that could pay.
     const double least = direct::least_factor_seconds(static_cast<double>(matrix.total_rows()),
                                                       static_cast<double>(matrix.total_nonzeros()));
-    return least <= seconds && builder_.factors().affords(seconds);
+    if (least > seconds) {
+        return false;
+    }
+    // An ordering cannot use the pages that an earlier set-up has left, and would add to them.
+    if (built_) {
+        system_.context().device.builder().drop_spare_memory();
+    }
+    return builder_.factors().affords(seconds);
 }
 
 bool FallbackSolver::pin_floating_parts() {

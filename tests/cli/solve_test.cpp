@@ -324,6 +324,10 @@ TEST_F(Solve, TheTransposeAndASeparatePreconditioner) {
                 ContainsRegex("Solver +minres\\(none\\)"));
 }
 
+TEST_F(Solve, OneFieldIsNamedWithoutAFile) {
+    EXPECT_EQ(report_of("wavelane solve laplace2d:2 --one-field")["structure"], "1 given field");
+}
+
 TEST_F(Solve, FieldsAreFoundOrReadFromAFile) {
     EXPECT_THAT(run("wavelane solve darcy3d:10").out,
                 ContainsRegex("Structure +a saddle point of 3000 unknowns and 1000 pressures"));

@@ -134,6 +134,10 @@ CompressedGraph compress_symmetric(const Pattern& pattern, std::span<const doubl
         graph.offsets[vertex + 1] = count;
     }
     graph.neighbours.resize(count);
+    // Twins leave much of the room unused, and the graph lives through the ordering.
+    if (graph.size() < rows_of(pattern)) {
+        graph.neighbours.shrink_to_fit();
+    }
     return result;
 }
 

@@ -24,8 +24,8 @@ struct ComponentwiseSums {
     /// The largest error over size. It is exact only where it is above the allowance.
     double error = 0;
     double all_errors = 0;  ///< Their sum.
-    CancelledValues by_rhs;
-    CancelledValues by_neighbours;
+    CancelledValues by_rhs{};
+    CancelledValues by_neighbours{};
 };
 
 /// A value that crosses zero has no digits of its own to ask for. So an unknown's size is at least
