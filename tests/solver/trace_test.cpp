@@ -282,7 +282,7 @@ TEST_P(TraceFields, APenaltyInAStrongFlowIsNotTakenForAProduct) {
 }
 
 TEST_P(TraceFields, AnyChainOfSpeciesIsRightInAnyNumbering) {
-    for (unsigned seed = 1; seed <= 24; ++seed) {
+    for (unsigned seed = 1; seed <= seeds(24); ++seed) {
         SCOPED_TRACE(seed);
         const SpeciesChain chain = SpeciesChain::random(seed);
         const CoupledSystem system = seed % 3 == 0 ? chain.system() : chain.system().shuffled(seed);

@@ -196,11 +196,12 @@ struct TraceSpecies {
 /// Jacobi's own iteration keeps the digits of every field of a dominant M-matrix.
 inline Vector by_jacobi(const CoupledSystem& system, const Vector& b, int sweeps = 300) {
     const CsrMatrix matrix = to_csr(system.rows);
+    const Vector diagonal = tabulate(system.size(), [&](Index i) { return system.rows[i].at(i); });
     Vector exact(b.size());
     for (int sweep = 0; sweep < sweeps; ++sweep) {
         const Vector product = multiply(matrix, exact);
         for (Index i = 0; i < system.size(); ++i) {
-            exact[i] += (b[i] - product[i]) / system.rows[i].at(i);
+            exact[i] += (b[i] - product[i]) / diagonal[i];
         }
     }
     return exact;

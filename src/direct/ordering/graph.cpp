@@ -21,38 +21,43 @@ Index rows_of(const Pattern& pattern) {
     return static_cast<Index>(pattern.offsets.size()) - 1;
 }
 
-/// Going down the rows meets the entries of each column in the order of its mirror image. Columns
-/// that do not ascend only make the answer false.
-bool mirrors_itself(const Pattern& pattern) {
+/// Calls `take(row, column)` for each entry whose mirror image is missing, row after row. Going
+/// down the rows meets the entries of each column in the order of that image. Columns that do not
+/// ascend only add to the calls.
+template <class Take>
+void for_each_unmirrored(const Pattern& pattern, const Take& take) {
     std::vector<Offset> next(pattern.offsets.begin(), pattern.offsets.end() - 1);
     for (Index row = 0; row < rows_of(pattern); ++row) {
         for (const Index column : row_of(pattern, row)) {
-            const Offset mirror = next[column]++;
-            if (mirror == pattern.offsets[column + 1] || pattern.columns[mirror] != row) {
-                return false;
+            Offset& mirror = next[column];
+            const Offset end = pattern.offsets[column + 1];
+            while (mirror < end && pattern.columns[mirror] < row) {
+                ++mirror;
+            }
+            if (mirror == end || pattern.columns[mirror] != row) {
+                take(row, column);
             }
         }
     }
-    return true;
 }
 
-/// The pattern of A + Aᵀ, with ascending columns.
+/// The pattern of A + Aᵀ, with ascending columns. It is A's own if that lacks no mirror image.
 class SymmetrizedPattern {
 public:
-    explicit SymmetrizedPattern(const Pattern& pattern) : offsets_(pattern.offsets.size()) {
+    explicit SymmetrizedPattern(const Pattern& pattern) : view_(pattern) {
         const Index rows = rows_of(pattern);
-        std::vector<Offset> starts(pattern.offsets.size());
-        for (const Index column : pattern.columns) {
-            ++starts[column];
-        }
+        // A row's count lies two places on, so that filling the row leaves its end one place on.
+        std::vector<Offset> starts(Offset{rows} + 2);
+        for_each_unmirrored(pattern, [&](Index /*row*/, Index column) { ++starts[column + 2]; });
         std::partial_sum(starts.begin(), starts.end(), starts.begin());
-        std::vector<Index> mirrored(pattern.columns.size());
-        for (Index row = rows - 1; row >= 0; --row) {
-            for (const Index column : row_of(pattern, row)) {
-                mirrored[--starts[column]] = row;
-            }
+        if (starts.back() == 0) {
+            return;
         }
-        columns_.reserve(2 * mirrored.size());
+        std::vector<Index> mirrored(starts.back());
+        for_each_unmirrored(pattern,
+                            [&](Index row, Index column) { mirrored[starts[column + 1]++] = row; });
+        offsets_.resize(pattern.offsets.size());
+        columns_.reserve(pattern.columns.size() + mirrored.size());
         std::vector<Index> own;
         for (Index row = 0; row < rows; ++row) {
             own.assign(row_of(pattern, row).begin(), row_of(pattern, row).end());
@@ -63,11 +68,13 @@ public:
                                    std::back_inserter(columns_));
             offsets_[row + 1] = std::ssize(columns_);
         }
+        view_ = {offsets_, columns_};
     }
 
-    [[nodiscard]] Pattern view() const { return {offsets_, columns_}; }
+    [[nodiscard]] Pattern view() const { return view_; }
 
 private:
+    Pattern view_;
     std::vector<Offset> offsets_;
     std::vector<Index> columns_;
 };
@@ -119,12 +126,14 @@ CompressedGraph compress_symmetric(const Pattern& pattern, std::span<const doubl
     for (const Index row : leaders) {
         most += row_of(pattern, row).size();
     }
-    graph.neighbours.resize(most);
+    // Twins leave much of this room unused, so it is not touched until it is needed.
+    graph.neighbours.reserve(most);
     graph.offsets.resize(leaders.size() + 1);
     std::vector<Index> last_seen_from(leaders.size(), -1);
     Index count = 0;
     for (Index vertex = 0; vertex < graph.size(); ++vertex) {
         last_seen_from[vertex] = vertex;
+        graph.neighbours.resize(count + row_of(pattern, leaders[vertex]).size());
         for (const Index column : row_of(pattern, leaders[vertex])) {
             const Index other = result.vertices[column];
             graph.neighbours[count] = other;
@@ -134,10 +143,6 @@ CompressedGraph compress_symmetric(const Pattern& pattern, std::span<const doubl
         graph.offsets[vertex + 1] = count;
     }
     graph.neighbours.resize(count);
-    // Twins leave much of the room unused, and the graph lives through the ordering.
-    if (graph.size() < rows_of(pattern)) {
-        graph.neighbours.shrink_to_fit();
-    }
     return result;
 }
 
@@ -147,7 +152,7 @@ CompressedGraph compress(const ScalarMatrix& matrix) {
     const Pattern pattern = matrix.visit([](const auto& rows) {
         return Pattern{rows.offsets, rows.columns};
     });
-    return matrix.symmetry() == Symmetry::entries || mirrors_itself(pattern)
+    return matrix.symmetry() == Symmetry::entries
                ? compress_symmetric(pattern, matrix.diagonal())
                : compress_symmetric(SymmetrizedPattern(pattern).view(), matrix.diagonal());
 }
