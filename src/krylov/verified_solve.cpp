@@ -230,7 +230,7 @@ std::optional<Ending> VerifiedSolve::judge_error() {
         measure_noise() <= test_.largest_error(norms())) {
         const bool telling = norms().reducible > norms().prepared.floor();
         estimator.error_per_residual = telling ? error / norms().reducible : 0;
-        if (nearly_passes_componentwise()) {
+        if (error_for_plain_pass() > 0) {
             return std::nullopt;
         }
         return judge_small_fields(error);
@@ -247,11 +247,12 @@ std::optional<Ending> VerifiedSolve::judge_error() {
     return std::nullopt;
 }
 
-bool VerifiedSolve::nearly_passes_componentwise() const {
-    const double shortfall =
-        state_.componentwise.error / componentwise_allowance / test_.largest_error(norms());
-    return shortfall > 1 && shortfall < largest_plain_shortfall && run_->idle_passes == 0 &&
-           !failure() && norms().reducible > largest_plain_shortfall * norms().prepared.floor();
+double VerifiedSolve::error_for_plain_pass() const {
+    const double error = state_.componentwise.error / componentwise_allowance;
+    const double shortfall = error / test_.largest_error(norms());
+    const bool can_go_on = run_->idle_passes == 0 && !failure() &&
+                           norms().reducible > largest_plain_shortfall * norms().prepared.floor();
+    return can_go_on && shortfall > 1 && shortfall < largest_plain_shortfall ? error : 0;
 }
 
 std::optional<Ending> VerifiedSolve::judge_small_fields(double error) {
@@ -277,12 +278,8 @@ double VerifiedSolve::reduction_of_pass() const {
     const Run& run = *run_;
     const ErrorEstimator& estimator = run.estimator;
     const bool settled = test_.residuals_settle(norms());
-    const double error = settled
-                             ? std::max(state_.error(estimator.gain()),
-                                        nearly_passes_componentwise()
-                                            ? state_.componentwise.error / componentwise_allowance
-                                            : 0)
-                             : estimator.error_per_residual * norms().reducible;
+    const double error = settled ? std::max(state_.error(estimator.gain()), error_for_plain_pass())
+                                 : estimator.error_per_residual * norms().reducible;
     double reduction =
         std::min(test_.reduction(norms(), error), iterations() > 0 || settled ? 0.5 : 1);
     if (run.idle_passes > 0 || (settled && estimator.awaits_step())) {

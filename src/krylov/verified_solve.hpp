@@ -66,8 +66,9 @@ private:
     std::optional<Ending> judge() override;
     /// Applies the stopping test to an x whose residuals have settled.
     std::optional<Ending> judge_error();
-    /// Whether x's componentwise error is too large, but within the reach of a plain pass.
-    [[nodiscard]] bool nearly_passes_componentwise() const;
+    /// The componentwise error in the units of the usual one, if it is too large but within the
+    /// reach of a plain pass. Otherwise zero.
+    [[nodiscard]] double error_for_plain_pass() const;
     /// For an x that has passed the test. Asks for a deeper pass if it has a field that is too
     /// small for the estimate.
     std::optional<Ending> judge_small_fields(double error);
