@@ -86,7 +86,7 @@ int main(int argc, char** argv) {
 
     wavelane::CsrMatrix matrix = five_point_pattern();
     assemble(matrix, 1);
-    wavelane::Solver solver(matrix.view());
+    wavelane::Solver solver(matrix.view(), {.one_field = true});
 
     std::vector<double> c = exact_solution(0);
     std::vector<double> middle = c;
